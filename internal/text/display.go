@@ -1,0 +1,69 @@
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Safe spells out every character that could drive a terminal or reorder a line. Tabs and newlines stay.
+func Safe(s string) string {
+	var out strings.Builder
+	for _, r := range s {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// Plain is Safe for a program's output, whose colours and CRLF endings are noise and are dropped.
+func Plain(s string) string {
+	return Safe(ansi.Strip(lineEndings.Replace(strings.ToValidUTF8(s, "\uFFFD"))))
+}
+
+// Inline is Safe for a value that must stay on one line, such as a path.
+func Inline(s string) string {
+	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(Safe(s))
+}
+
+// Headline returns the first line of s that is not blank, safe to print and at most width cells wide.
+func Headline(s string, width int) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
+	return ansi.Truncate(Safe(strings.Join(strings.Fields(line), " ")), width, "…")
+}
+
+// List joins values for a message, and counts those past the tenth.
+func List[S ~string](values []S) string {
+	const most = 10
+	shown := make([]string, 0, most)
+	for _, value := range values[:min(len(values), most)] {
+		shown = append(shown, Inline(string(value)))
+	}
+	if len(values) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(values)-most)
+	}
+	return strings.Join(shown, ", ")
+}
+
+// Count returns "1 file" or "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Size spells a byte count in the largest binary unit that it fills.
+func Size(bytes int64) string {
+	units := []string{"bytes", "KiB", "MiB", "GiB"}
+	for len(units) > 1 && bytes >= 1024 {
+		bytes, units = bytes/1024, units[1:]
+	}
+	return fmt.Sprintf("%d %s", bytes, units[0])
+}
