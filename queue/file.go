@@ -1,0 +1,86 @@
+package queue
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"glider/internal/yamlform"
+)
+
+// FormatVersion is the version of the queue that this release writes, and the newest that it reads.
+const FormatVersion = 1
+
+// Only an unindented line closes the header, so a --- inside a YAML block stays text.
+var (
+	headerOpening = regexp.MustCompile(`\A\s*---+[ \t]*(\n|\z)`)
+	headerClosing = regexp.MustCompile(`(?m)^---+[ \t]*(\n|\z)`)
+)
+
+func splitHeader(file string) (header, body string, err error) {
+	opening := headerOpening.FindString(file)
+	if opening == "" {
+		return "", file, nil
+	}
+	rest := file[len(opening):]
+	closing := headerClosing.FindStringIndex(rest)
+	if closing == nil {
+		return "", "", errors.New("the header has no closing line; add a line of --- before the prompt")
+	}
+	// Blank lines stand in for the opening, so that YAML's line numbers are the file's.
+	return strings.Repeat("\n", strings.Count(opening, "\n")) + rest[:closing[0]], rest[closing[1]:], nil
+}
+
+// ParseRequest reads a hand-written task: an optional YAML header between lines of ---, then the prompt.
+func ParseRequest(file string) (Request, error) {
+	header, body, err := splitHeader(file)
+	if err != nil {
+		return Request{}, err
+	}
+	var written struct {
+		Request      `yaml:",inline"`
+		HeaderPrompt string `yaml:"prompt"`
+	}
+	if err := yamlform.Decode(header, &written); err != nil {
+		return Request{}, err
+	}
+	if body = strings.TrimSpace(body); body != "" && written.HeaderPrompt != "" {
+		return Request{}, errors.New("there is a prompt in the header and another below it; remove one")
+	}
+	written.Prompt = strings.TrimSpace(written.HeaderPrompt) + body
+	return written.Request, nil
+}
+
+// Encode returns the task's file.
+func Encode(task *Task) ([]byte, error) {
+	file := bytes.NewBufferString("---\n")
+	encoder := yaml.NewEncoder(file)
+	encoder.SetIndent(2)
+	if err := errors.Join(encoder.Encode(task), encoder.Close()); err != nil {
+		return nil, err
+	}
+	file.WriteString("---\n" + task.Prompt + "\n")
+	return file.Bytes(), nil
+}
+
+// Decode reads a file that Encode wrote.
+func Decode(file []byte) (*Task, error) {
+	header, body, err := splitHeader(string(file))
+	if err != nil {
+		return nil, err
+	}
+	task := &Task{}
+	if err := yaml.Unmarshal([]byte(header), task); err != nil {
+		return nil, err
+	}
+	if !task.ID.Valid() || !slices.Contains(States(), task.State) {
+		return nil, fmt.Errorf("the header has no valid id and state (found %q and %q)", task.ID, task.State)
+	}
+	task.Prompt = strings.TrimSuffix(body, "\n")
+	return task, nil
+}

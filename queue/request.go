@@ -1,0 +1,94 @@
+package queue
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"glider/internal/text"
+	"glider/verify"
+)
+
+// Request is what the primary asks for. A hand-written task file holds these fields.
+type Request struct {
+	Prompt         string        `json:"prompt"          yaml:"-"`
+	Agent          string        `json:"agent"           yaml:"agent,omitempty"`
+	Adapter        string        `json:"adapter"         yaml:"adapter,omitempty"`
+	Model          string        `json:"model"           yaml:"model,omitempty"`
+	AllowedPaths   []verify.Path `json:"allowed_paths"   yaml:"allowed_paths,omitempty"`
+	DeniedPaths    []verify.Path `json:"denied_paths"    yaml:"denied_paths,omitempty"`
+	ReadOnly       bool          `json:"readonly"        yaml:"readonly,omitempty"`
+	Checks         []string      `json:"checks"          yaml:"checks,omitempty"`
+	Verifiers      []string      `json:"verifiers"       yaml:"verifiers,omitempty"`
+	Priority       Priority      `json:"priority"        yaml:"priority,omitempty"`
+	After          []ID          `json:"after"           yaml:"after,omitempty"`
+	Parent         ID            `json:"parent"          yaml:"parent,omitempty"`
+	Exclusive      bool          `json:"exclusive"       yaml:"exclusive,omitempty"`
+	Timeout        Duration      `json:"timeout"         yaml:"timeout,omitempty"`
+	Deadline       string        `json:"deadline"        yaml:"deadline,omitempty"` // RFC 3339 once queued
+	Context        []string      `json:"context"         yaml:"context,omitempty"`
+	AnswerFormat   string        `json:"answer_format"   yaml:"answer_format,omitempty"`
+	FixedDecisions []string      `json:"fixed_decisions" yaml:"fixed_decisions,omitempty"`
+	Prohibitions   []string      `json:"prohibitions"    yaml:"prohibitions,omitempty"`
+	OpenQuestions  []string      `json:"open_questions"  yaml:"open_questions,omitempty"`
+	Base           string        `json:"base"            yaml:"base,omitempty"` // a commit once queued
+	Target         Branch        `json:"target"          yaml:"target,omitempty"`
+}
+
+// Branch is the short name of a local branch.
+type Branch string
+
+// Priority orders the queue. Within one priority, tasks start in the order they were queued.
+type Priority string
+
+// The priorities.
+const (
+	Critical Priority = "critical"
+	High     Priority = "high"
+	Normal   Priority = "normal"
+	Low      Priority = "low"
+)
+
+var priorities = []Priority{Critical, High, Normal, Low}
+
+// UnmarshalText reads a priority in any letter case.
+func (p *Priority) UnmarshalText(written []byte) error {
+	name := Priority(strings.ToLower(strings.TrimSpace(string(written))))
+	if !slices.Contains(priorities, name) {
+		return fmt.Errorf("priority %q is not one of %s%s", written, text.List(priorities), text.DidYouMean(string(name), priorities))
+	}
+	*p = name
+	return nil
+}
+
+// Duration is a length of time, written as "90s" or "1h30m". Zero means not set.
+type Duration time.Duration
+
+func (d Duration) String() string {
+	if d == 0 {
+		return ""
+	}
+	written := time.Duration(d).String()
+	if strings.HasSuffix(written, "m0s") {
+		written = strings.TrimSuffix(written, "0s")
+	}
+	if strings.HasSuffix(written, "h0m") {
+		written = strings.TrimSuffix(written, "0m")
+	}
+	return written
+}
+
+// MarshalText writes the duration as UnmarshalText reads it.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText reads a positive duration. A bare number is refused, since its unit would be a guess.
+func (d *Duration) UnmarshalText(written []byte) error {
+	compact := strings.ToLower(strings.Join(strings.Fields(string(written)), ""))
+	parsed, err := time.ParseDuration(compact)
+	if compact != "" && (err != nil || parsed <= 0) {
+		return fmt.Errorf("%q is not a length of time; write a positive number with a unit, such as 90s, 10m or 2h", written)
+	}
+	*d = Duration(parsed)
+	return nil
+}

@@ -1,0 +1,163 @@
+package queue
+
+import (
+	"cmp"
+	"slices"
+
+	"glider/verify"
+)
+
+// Schedule decides which queued tasks may start.
+type Schedule struct {
+	// Tasks holds every task that is queued, holds paths or awaits its merge, and the tasks that those come after.
+	Tasks map[ID]*Task
+	// WaitForReview makes a task that awaits its merge hold its paths and its dependents.
+	WaitForReview bool
+	// MaxReady is how many results may await review before nothing new starts. Zero is no limit.
+	MaxReady int
+}
+
+// Obstacle is the kind of thing that a queued task waits for.
+type Obstacle string
+
+// The obstacles.
+const (
+	WaitsForDependency Obstacle = "dependency"
+	WaitsForPaths      Obstacle = "paths"
+	WaitsForExclusive  Obstacle = "exclusive"
+	WaitsForReview     Obstacle = "max_ready"
+)
+
+// Blocker is one thing that keeps a queued task from starting.
+type Blocker struct {
+	Obstacle Obstacle
+	Task     ID
+}
+
+// Next returns the first task in line that may start and that wanted accepts, or nil.
+func (s Schedule) Next(wanted func(*Task) bool) *Task {
+	line := s.line()
+	for _, task := range line.queued {
+		if wanted(task) && len(line.blockers(task)) == 0 {
+			return task
+		}
+	}
+	return nil
+}
+
+// Blockers returns all that keeps a queued task from starting.
+func (s Schedule) Blockers(task *Task) []Blocker { return s.line().blockers(task) }
+
+// BrokenDependency returns a task that this one comes after and can no longer build on, or "".
+func (s Schedule) BrokenDependency(task *Task) ID {
+	for _, id := range task.After {
+		dependency := s.Tasks[id]
+		if dependency == nil {
+			return id
+		}
+		builtOn, built := task.BuiltOn[id]
+		switch state := dependency.State; {
+		case built && builtOn != dependency.Result,
+			state == Failed, state == Violation, state.Closed() && state != Merged,
+			dependency.Reason == ReasonDependency:
+			return id
+		}
+	}
+	return ""
+}
+
+// line is a schedule sorted once, for many questions.
+type line struct {
+	Schedule
+	queued, holding, unreviewed []*Task
+	// exclusive is the first exclusive task that waits only for running tasks. Later tasks let it through.
+	exclusive *Task
+}
+
+func (s Schedule) line() *line {
+	l := &line{Schedule: s}
+	for _, task := range s.Tasks {
+		switch {
+		case task.State == Queued:
+			l.queued = append(l.queued, task)
+		case task.State.HoldsPaths():
+			l.holding = append(l.holding, task)
+		case task.State.AwaitsMerge():
+			l.unreviewed = append(l.unreviewed, task)
+		}
+	}
+	for _, tasks := range [][]*Task{l.queued, l.holding, l.unreviewed} {
+		slices.SortFunc(tasks, compareTurn)
+	}
+	for _, task := range l.queued {
+		if task.Exclusive && !slices.ContainsFunc(l.blockers(task), l.outlastsRunningTasks) {
+			l.exclusive = task
+			break
+		}
+	}
+	return l
+}
+
+func (l *line) outlastsRunningTasks(blocker Blocker) bool {
+	other := l.Tasks[blocker.Task]
+	return blocker.Obstacle == WaitsForDependency || other.State != Running && other.State != Checking
+}
+
+func compareTurn(a, b *Task) int {
+	rank := func(t *Task) int { return slices.Index(priorities, cmp.Or(t.Priority, Normal)) }
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), a.QueuedAt.Compare(b.QueuedAt), cmp.Compare(a.ID, b.ID))
+}
+
+func (l *line) blockers(task *Task) []Blocker {
+	var blockers []Blocker
+	for _, id := range task.After {
+		if !l.delivered(l.Tasks[id]) {
+			blockers = append(blockers, Blocker{WaitsForDependency, id})
+		}
+	}
+	for _, other := range l.holding {
+		if task.Exclusive || other.Exclusive {
+			blockers = append(blockers, Blocker{WaitsForExclusive, other.ID})
+		} else if overlap(task, other) {
+			blockers = append(blockers, Blocker{WaitsForPaths, other.ID})
+		}
+	}
+	if l.exclusive != nil && compareTurn(l.exclusive, task) < 0 {
+		blockers = append(blockers, Blocker{WaitsForExclusive, l.exclusive.ID})
+	}
+	return append(blockers, l.reviewBlockers(task)...)
+}
+
+func (l *line) delivered(dependency *Task) bool {
+	return dependency != nil &&
+		(dependency.State == Merged || dependency.State == Done || dependency.State.AwaitsMerge() && !l.WaitForReview)
+}
+
+func (l *line) reviewBlockers(task *Task) []Blocker {
+	if !l.WaitForReview && l.MaxReady == 0 {
+		return nil
+	}
+	var blockers, chains []Blocker
+	for _, other := range l.unreviewed {
+		if l.WaitForReview && overlap(task, other) {
+			blockers = append(blockers, Blocker{WaitsForPaths, other.ID})
+		}
+		if !l.extendsChain(other) {
+			chains = append(chains, Blocker{WaitsForReview, other.ID})
+		}
+	}
+	if l.MaxReady > 0 && len(chains) >= l.MaxReady && !l.extendsChain(task) {
+		blockers = append(blockers, chains...)
+	}
+	return blockers
+}
+
+func (l *line) extendsChain(task *Task) bool {
+	return slices.ContainsFunc(task.After, func(id ID) bool { return l.Tasks[id] != nil && l.Tasks[id].State.AwaitsMerge() })
+}
+
+func overlap(a, b *Task) bool {
+	return !a.ReadOnly && !b.ReadOnly && slices.ContainsFunc(a.AllowedPaths, func(path verify.Path) bool {
+		return slices.ContainsFunc(b.AllowedPaths, path.Overlaps)
+	})
+}

@@ -1,0 +1,117 @@
+// Package queue defines a task, its file format, and the order in which tasks may start.
+package queue
+
+import (
+	"encoding/json"
+	"regexp"
+	"time"
+
+	"glider/internal/text"
+	"glider/verify"
+)
+
+// ID names a task. It is safe in a file name and in a git ref.
+type ID string
+
+var idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
+
+// Valid reports whether id has the form of a task id.
+func (id ID) Valid() bool { return idPattern.MatchString(string(id)) }
+
+// Commit is the full hash of a git commit.
+type Commit string
+
+// Task is a request and all that has happened to it.
+type Task struct {
+	ID     ID     `json:"id"     yaml:"id"`
+	State  State  `json:"state"  yaml:"state"`
+	Reason Reason `json:"reason" yaml:"reason,omitempty"`
+	// Detail explains the state to a person.
+	Detail  string `json:"detail" yaml:"detail,omitempty"`
+	Request `yaml:",inline"`
+	Sender  string `json:"sender" yaml:"sender,omitempty"`
+	// Workspace is the checkout that the task was queued from, which supplies its config and agents.
+	Workspace string    `json:"workspace"  yaml:"workspace,omitempty"`
+	CreatedAt time.Time `json:"created_at" yaml:"created_at"`
+	// QueuedAt is the task's place in line, which a retry renews.
+	QueuedAt time.Time `json:"queued_at" yaml:"queued_at"`
+	Attempt  `yaml:",inline"`
+	Landing  *Landing `json:"landing" yaml:"landing,omitempty"`
+	Events   []Event  `json:"events"  yaml:"events,omitempty"`
+}
+
+// Attempt is one run of a task.
+type Attempt struct {
+	Number     int       `json:"attempt"              yaml:"attempt"`
+	StartedAt  time.Time `json:"started_at,omitzero"  yaml:"started_at,omitempty"`
+	FinishedAt time.Time `json:"finished_at,omitzero" yaml:"finished_at,omitempty"`
+	// Worktree is where the attempt ran. Once the attempt has ended, other tasks reuse the folder.
+	Worktree string `json:"worktree" yaml:"worktree,omitempty"`
+	// Start..Result is the change that is judged and landed.
+	Start  Commit `json:"start"  yaml:"start,omitempty"`
+	Result Commit `json:"result" yaml:"result,omitempty"`
+	// BuiltOn holds the result that each dependency had when the attempt started.
+	BuiltOn         map[ID]Commit                `json:"built_on"         yaml:"built_on,omitempty"`
+	Changed         []verify.Path                `json:"changed"          yaml:"changed,omitempty"`
+	Violations      []verify.Path                `json:"violations"       yaml:"violations,omitempty"`
+	ViolationCauses map[verify.Path]verify.Cause `json:"violation_causes" yaml:"violation_causes,omitempty"`
+	CheckResults    []CheckResult                `json:"check_results"    yaml:"check_results,omitempty"`
+	Verdicts        []VerifierResult             `json:"verdicts"         yaml:"verdicts,omitempty"`
+	// Passed identifies the tree, commands and setup inputs with which the checks last passed.
+	Passed   string   `json:"-"        yaml:"passed,omitempty"`
+	Answer   string   `json:"answer"   yaml:"answer,omitempty"`
+	Session  string   `json:"session"  yaml:"session,omitempty"`
+	Usage    Usage    `json:"usage"    yaml:"usage,omitempty"`
+	Warnings []string `json:"warnings" yaml:"warnings,omitempty"`
+}
+
+// CheckResult is the outcome of one check, as Glider saw it.
+type CheckResult struct {
+	Command  string `json:"command"   yaml:"command"`
+	ExitCode int    `json:"exit_code" yaml:"exit_code"`
+	// Output is the end of what the command printed.
+	Output string `json:"output" yaml:"output,omitempty"`
+}
+
+// VerifierResult is what one verifier agent concluded.
+type VerifierResult struct {
+	Agent   string         `json:"agent"   yaml:"agent"`
+	Verdict verify.Verdict `json:"verdict" yaml:"verdict"`
+	Answer  string         `json:"answer"  yaml:"answer,omitempty"`
+}
+
+// Usage is what a delegate consumed.
+type Usage struct {
+	// InputTokens includes CachedInputTokens.
+	InputTokens       int64 `json:"input_tokens"        yaml:"input_tokens,omitempty"`
+	CachedInputTokens int64 `json:"cached_input_tokens" yaml:"cached_input_tokens,omitempty"`
+	OutputTokens      int64 `json:"output_tokens"       yaml:"output_tokens,omitempty"`
+	// CostUSD is nil when the CLI reports no cost.
+	CostUSD *float64 `json:"cost_usd" yaml:"cost_usd,omitempty"`
+}
+
+// Landing says where a staged or merged task went.
+type Landing struct {
+	Branch Branch `json:"branch" yaml:"branch,omitempty"`
+	// Commit is on the branch. It is empty while the task is staged.
+	Commit Commit `json:"commit" yaml:"commit,omitempty"`
+	// Change differs from its parent by exactly what the task landed. A user's own Commit may hold more.
+	Change Commit `json:"change" yaml:"change,omitempty"`
+	// Checkout is where the task was staged.
+	Checkout string `json:"checkout" yaml:"checkout,omitempty"`
+}
+
+// Event puts a decision about a task on record.
+type Event struct {
+	At   time.Time `json:"at"   yaml:"at"`
+	Text string    `json:"text" yaml:"text"`
+}
+
+// Title is the first line of the prompt, safe to print.
+func (t *Task) Title() string { return text.Headline(t.Prompt, 72) }
+
+// MarshalJSON writes empty lists as [], so that scripts need no test for null.
+func (t *Task) MarshalJSON() ([]byte, error) {
+	type fields Task
+	return json.Marshal(withEmptyLists(fields(*t)))
+}

@@ -1,0 +1,141 @@
+// Package verify holds the rules that decide whether a change may land. It runs nothing.
+package verify
+
+import (
+	"slices"
+	"strings"
+)
+
+// Scope is what one change may touch.
+type Scope struct {
+	Allowed []Path
+	Denied  []Path
+	// Protected adds to the paths that are always protected.
+	Protected []Path
+	ReadOnly  bool
+}
+
+// Kind is what a path holds on one side of a change.
+type Kind int
+
+// The kinds of entry in a git tree.
+const (
+	Absent Kind = iota
+	File
+	Symlink
+	Submodule
+)
+
+// Change is one path that differs between two trees. A rename is two changes.
+type Change struct {
+	Path          Path
+	Before, After Kind
+}
+
+// Cause is the rule that a violation broke.
+type Cause string
+
+// The causes of a violation.
+const (
+	OutsideScope     Cause = "outside_scope"
+	DeniedPath       Cause = "denied"
+	ProtectedPath    Cause = "protected"
+	ReadOnlyTask     Cause = "read_only"
+	EscapingSymlink  Cause = "escaping_symlink"
+	NestedRepository Cause = "nested_repository"
+	InsideSubmodule  Cause = "inside_submodule"
+)
+
+// Violation is a path that changed and may not.
+type Violation struct {
+	Path  Path
+	Cause Cause
+}
+
+var (
+	// These steer agents, CI and git itself, so a change to them outlives the task.
+	protectedPaths = []Path{".glider", ".claude", ".cursor", ".codex", ".gemini", ".github/workflows", ".husky", ".gitmodules"}
+	protectedNames = []string{"agents.md", "claude.md", "gemini.md", ".mcp.json"}
+)
+
+// Judge returns the changes that break the scope, in the order given.
+// links holds the target of every symlink in the resulting tree; it is read only if a change leaves a symlink.
+func (s Scope) Judge(changes []Change, links map[Path]string) []Violation {
+	var replacedSubmodules []Path
+	for _, change := range changes {
+		if change.Before == Submodule && change.After == Absent {
+			replacedSubmodules = append(replacedSubmodules, change.Path)
+		}
+	}
+	var violations []Violation
+	for _, change := range changes {
+		cause := s.pathCause(change.Path)
+		switch {
+		case change.After == Symlink && escapes(change.Path, links):
+			cause = EscapingSymlink
+		case change.After == Submodule && change.Before != Submodule:
+			cause = NestedRepository
+		case slices.ContainsFunc(replacedSubmodules, func(sub Path) bool { return editsSubmodule(sub, change.Path, changes) }):
+			cause = InsideSubmodule
+		}
+		if cause != "" {
+			violations = append(violations, Violation{Path: change.Path, Cause: cause})
+		}
+	}
+	return violations
+}
+
+// editsSubmodule reports whether changed is part of files taking the place of the submodule.
+func editsSubmodule(submodule, changed Path, changes []Change) bool {
+	if changed != submodule {
+		return submodule.Contains(changed)
+	}
+	return slices.ContainsFunc(changes, func(c Change) bool { return c.Path != submodule && submodule.Contains(c.Path) })
+}
+
+// pathCause ignores letter case wherever that refuses more, because macOS opens .Claude as .claude.
+func (s Scope) pathCause(changed Path) Cause {
+	if s.ReadOnly {
+		return ReadOnlyTask
+	}
+	if slices.ContainsFunc(s.Denied, func(denied Path) bool { return denied.folded().Contains(changed.folded()) }) {
+		return DeniedPath
+	}
+	narrowest := -1
+	for _, allowed := range s.Allowed {
+		if allowed.Contains(changed) {
+			narrowest = max(narrowest, allowed.depth())
+		}
+	}
+	switch {
+	case narrowest < 0:
+		return OutsideScope
+	case narrowest < s.protectedDepth(changed.folded()):
+		return ProtectedPath
+	}
+	return ""
+}
+
+// protectedDepth is how many segments of changed an allowed path must spell out.
+func (s Scope) protectedDepth(changed Path) int {
+	depth := 0
+	for _, protected := range slices.Concat(protectedPaths, s.Protected) {
+		// Overlap, not containment: a symlink at .github supplies .github/workflows.
+		if protected.folded().Overlaps(changed) {
+			depth = max(depth, min(protected.depth(), changed.depth()))
+		}
+	}
+	for i, segment := range strings.Split(string(changed), "/") {
+		if slices.Contains(protectedNames, segment) {
+			depth = max(depth, i+1)
+		}
+	}
+	return depth
+}
+
+func (p Path) depth() int {
+	if p == Root {
+		return 0
+	}
+	return strings.Count(string(p), "/") + 1
+}
