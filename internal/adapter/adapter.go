@@ -1,0 +1,77 @@
+// Package adapter knows how to start each agent CLI and how to read what it prints. It starts no process.
+package adapter
+
+import (
+	"maps"
+	"slices"
+)
+
+// Adapter describes one agent CLI.
+type Adapter interface {
+	// Program is the executable to look for on PATH.
+	Program() string
+	// Format names the Decoder for the CLI's stdout.
+	Format() Format
+	// StateFolders lists what the CLI must be able to write. They may not exist yet.
+	StateFolders(home string) []string
+	// Command says how to start run, and may write files in run.Private.
+	Command(run Run) (Command, error)
+}
+
+// Run is one attempt at a task. Its paths are absolute.
+type Run struct {
+	Worktree string
+	// Private is an existing folder outside the worktree that the delegate can read.
+	Private string
+	// Briefing holds the standing instructions. A resumed conversation keeps its first one.
+	Briefing string
+	// Message is the task envelope. It starts with fixed text, or claude could take it for a slash command.
+	Message string
+	// Script is the user's raw prompt, which the shell adapter runs.
+	Script string
+	// Model is "" for the CLI's default.
+	Model    string
+	ReadOnly bool
+	// Verifier may run commands but not edit, and loads none of the repository's CLI settings, hooks or MCP servers.
+	Verifier bool
+	// Confined says that Glider's own sandbox surrounds the CLI.
+	Confined bool
+	// Writable lists the folders besides the worktree that commands need, for a CLI's own sandbox.
+	Writable []string
+	// Session is the conversation to resume, or "".
+	Session string
+	// GrantedTools are extra tools that the user allowed. They never let a read-only run or a verifier edit.
+	GrantedTools []string
+}
+
+func (r Run) mayEdit() bool { return !r.ReadOnly && !r.Verifier }
+
+// Command is a process to start in the worktree.
+type Command struct {
+	Argv []string
+	// Env holds NAME=value additions to the environment.
+	Env []string
+	// Stdin is all of the input. Close the stream after it: codex waits for the end.
+	Stdin string
+}
+
+// Hosted is the order in which `auto` looks for an installed CLI.
+var Hosted = []string{"claude", "codex"}
+
+var builtIn = map[string]Adapter{"claude": claude{}, "codex": codex{}, "shell": shell{}}
+
+// Lookup finds an adapter by name. configured maps names to argv, and wins over a built-in.
+func Lookup(name string, configured map[string][]string) (Adapter, bool) {
+	if argv, ok := configured[name]; ok {
+		return custom{name: name, argv: argv}, true
+	}
+	adapter, ok := builtIn[name]
+	return adapter, ok
+}
+
+// Names returns every name that Lookup knows, sorted.
+func Names(configured map[string][]string) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(builtIn)), maps.Keys(configured))
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,68 @@
+package adapter
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"glider/internal/text"
+)
+
+const (
+	longestAnswer   = 64 << 10
+	longestLogEntry = 8 << 10
+	longestDetail   = 400
+	longestName     = 200
+	mostDeniedTools = 50
+	toolOutputLines = 10
+)
+
+var cutNotice = "[cut: only the last " + text.Size(longestAnswer) + " of the answer were kept]\n"
+
+// capAnswer keeps the end of a long answer, because a verdict comes last.
+func capAnswer(answer string) string {
+	answer = strings.ToValidUTF8(answer, "\uFFFD")
+	if len(answer) <= longestAnswer {
+		return answer
+	}
+	return cutNotice + strings.ToValidUTF8(answer[len(answer)-longestAnswer:], "")
+}
+
+// clip keeps about the first limit bytes of s, and marks a cut.
+func clip[S string | []byte](s S, limit int) string {
+	if len(s) <= limit {
+		return string(s)
+	}
+	end := limit
+	for end > limit-utf8.UTFMax && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	return string(s[:end]) + "…"
+}
+
+// logEntry makes s safe to print. It clips twice, since spelling out control characters lengthens the text.
+func logEntry[S string | []byte](s S) string {
+	return clip(strings.TrimRight(text.Plain(clip(s, 2*longestLogEntry)), " \t\n"), longestLogEntry)
+}
+
+// oneLine makes s a short line that is safe to print.
+func oneLine(s string) string {
+	return clip(strings.Join(strings.Fields(logEntry(s)), " "), longestDetail)
+}
+
+// toolCall is the log line for the start of a tool.
+func toolCall(tool, subject string) string {
+	return "> " + oneLine(tool+" "+subject)
+}
+
+// toolOutput indents the first lines of what a tool printed.
+func toolOutput(output string) string {
+	var shown []string
+	for line := range strings.Lines(logEntry(output)) {
+		if len(shown) == toolOutputLines {
+			shown = append(shown, "  …")
+			break
+		}
+		shown = append(shown, "  "+clip(strings.TrimSuffix(line, "\n"), longestDetail))
+	}
+	return strings.Join(shown, "\n")
+}

@@ -1,0 +1,76 @@
+package adapter
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var (
+	claudeReadingTools = []string{"Read", "Grep", "Glob"}
+	claudeEditingTools = []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}
+)
+
+// claude is Anthropic's Claude Code.
+type claude struct{}
+
+func (claude) Program() string { return "claude" }
+
+func (claude) Format() Format { return FormatClaude }
+
+func (claude) StateFolders(home string) []string {
+	return []string{stateFolder("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))}
+}
+
+func (c claude) Command(run Run) (Command, error) {
+	if err := run.checkArguments(); err != nil {
+		return Command{}, err
+	}
+	briefing, err := run.writePrivate("system-prompt.md", run.Briefing)
+	if err != nil {
+		return Command{}, err
+	}
+	argv := []string{c.Program(), "-p", "--output-format=stream-json", "--verbose", "--append-system-prompt-file=" + briefing}
+	argv = append(argv, claudePermissions(run)...)
+	// A repository's hooks and MCP servers run commands whatever the permissions say.
+	if !run.mayEdit() {
+		argv = append(argv, "--setting-sources=user", "--strict-mcp-config")
+	}
+	if run.Model != "" {
+		argv = append(argv, "--model="+run.Model)
+	}
+	if run.Session != "" {
+		argv = append(argv, "--resume="+run.Session)
+	}
+	return Command{Argv: argv, Stdin: run.Message}, nil
+}
+
+// claudePermissions avoids bypassPermissions, which claude refuses to root.
+func claudePermissions(run Run) []string {
+	if run.mayEdit() {
+		allowed := append([]string{"Bash"}, run.GrantedTools...)
+		return []string{"--permission-mode=acceptEdits", "--allowedTools=" + strings.Join(allowed, ",")}
+	}
+	mayRunCommands := run.Confined || run.Verifier
+	var allowed []string
+	if mayRunCommands {
+		allowed = append(allowed, "Bash")
+	}
+	allowed = append(allowed, run.GrantedTools...)
+	offered := slices.Clone(claudeReadingTools)
+	denied := slices.Clone(claudeEditingTools)
+	if !mayRunCommands {
+		denied = append(denied, "Bash")
+	}
+	for _, rule := range allowed {
+		if tool, _, _ := strings.Cut(rule, "("); !slices.Contains(offered, tool) && !slices.Contains(denied, tool) {
+			offered = append(offered, tool)
+		}
+	}
+	// A denial outranks every grant, the user's own settings included.
+	flags := []string{"--permission-mode=dontAsk", "--tools=" + strings.Join(offered, ","), "--disallowedTools=" + strings.Join(denied, ",")}
+	if len(allowed) > 0 {
+		flags = append(flags, "--allowedTools="+strings.Join(allowed, ","))
+	}
+	return flags
+}

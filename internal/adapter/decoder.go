@@ -1,0 +1,83 @@
+package adapter
+
+import (
+	"fmt"
+	"strings"
+
+	"glider/queue"
+)
+
+// Format names the way in which a CLI writes its stdout.
+type Format string
+
+// The formats.
+const (
+	FormatText   Format = "text"
+	FormatClaude Format = "claude"
+	FormatCodex  Format = "codex"
+)
+
+// Decoder reads the stdout of one run. Its memory stays flat however many lines come.
+type Decoder interface {
+	// Line takes one line without its newline. The line may be cut short, and is not retained.
+	Line(line []byte) Event
+	// Report sums up the run once the process has ended.
+	Report(exitCode int, stderrTail string) Report
+}
+
+// Event is what one line of output means.
+type Event struct {
+	// Log is bounded text that is safe to print, without a final newline. It is "" when there is nothing to show.
+	Log string
+	// Finished says that the final result was seen, so the CLI may be ended after a grace.
+	Finished bool
+	// Hopeless says that the CLI is retrying what cannot succeed, and should be stopped now.
+	Hopeless bool
+}
+
+// Report is the outcome of a run, as the CLI tells it.
+type Report struct {
+	// Answer is the end of the final text, as the delegate wrote it: not safe to print.
+	Answer  string `json:"answer,omitempty"`
+	Session string `json:"session,omitempty"`
+	// Usage is as reported. After a resume, claude's cost and codex's tokens cover the whole conversation.
+	Usage queue.Usage `json:"usage"`
+	// Failure is "", ReasonAuth, ReasonRateLimited, ReasonBudget or ReasonAgentError.
+	Failure queue.Reason `json:"failure,omitempty"`
+	// Detail is the cause of Failure, on one line that is safe to print.
+	Detail      string   `json:"detail,omitempty"`
+	DeniedTools []string `json:"denied_tools,omitempty"`
+}
+
+// NewDecoder returns a decoder for one run. An unknown format is read as text.
+func NewDecoder(format Format) Decoder {
+	switch format {
+	case FormatClaude:
+		return &claudeDecoder{}
+	case FormatCodex:
+		return &codexDecoder{}
+	default:
+		return &textDecoder{}
+	}
+}
+
+// withStderr adds the line of stderr that most likely explains summary: the last error, or else the last line.
+func withStderr(summary, stderrTail string) string {
+	var last, lastError string
+	for line := range strings.Lines(stderrTail) {
+		if line = oneLine(line); line == "" {
+			continue
+		}
+		last = line
+		if strings.HasPrefix(strings.ToLower(line), "error") {
+			lastError = line
+		}
+	}
+	switch {
+	case lastError != "":
+		return fmt.Sprintf("%s: %s", summary, lastError)
+	case last != "":
+		return fmt.Sprintf("%s: %s", summary, last)
+	}
+	return summary
+}
