@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -58,14 +57,11 @@ func ParseRequest(file string) (Request, error) {
 
 // Encode returns the task's file.
 func Encode(task *Task) ([]byte, error) {
-	file := bytes.NewBufferString("---\n")
-	encoder := yaml.NewEncoder(file)
-	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(task), encoder.Close()); err != nil {
+	header, err := yamlform.Encode(task)
+	if err != nil {
 		return nil, err
 	}
-	file.WriteString("---\n" + task.Prompt + "\n")
-	return file.Bytes(), nil
+	return []byte("---\n" + header + "---\n" + task.Prompt + "\n"), nil
 }
 
 // Decode reads a file that Encode wrote.

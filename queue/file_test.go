@@ -60,7 +60,7 @@ func TestParseRequestNamesTheCause(t *testing.T) {
 		"---\ntimeout: 30\n---\nx":                    "line 2: \"30\" is not a length of time",
 		"---\npriority: hihg\n---\nx":                 `did you mean "high"?`,
 		"---\nchecks:\n- echo a: b\n---\nx":           "line 3: an entry of checks must be a single value",
-		"---\nchecks:\n- ! grep TODO a.go\n---\nx":    "line 3: an entry of checks starts with !",
+		"---\nchecks:\n- ! grep TODO a.go\n---\nx":    "line 3: the value starts with !",
 		"---\nprompt: one\n---\ntwo":                  "remove one",
 		"---\nstate: ready\nallowed_paths: a\n---\nx": `unknown key "state"`,
 	} {

@@ -1,4 +1,5 @@
-// Package yamlform decodes YAML that a person typed: forgiving about spelling, strict about meaning.
+// Package yamlform reads YAML that a person typed, forgiving about spelling and strict about meaning,
+// and writes YAML that reads back exactly.
 package yamlform
 
 import (
@@ -35,6 +36,9 @@ func Decode[T any](document string, target *T) error {
 	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) && (err != nil || extra.Content[0].Tag != "!!null") {
 		return errors.New("there are settings after a line of ---; remove that line")
 	}
+	if err := refuseTags(&root, strings.Split(document, "\n")); err != nil {
+		return err
+	}
 	if err := conform(root.Content[0], reflect.TypeFor[T](), "the settings"); err != nil {
 		return err
 	}
@@ -45,6 +49,21 @@ func Decode[T any](document string, target *T) error {
 var oddSpaces = regexp.MustCompile(`(?m)^[ \x{a0}]*(-[ \x{a0}]+)?([\w-]+:[ \x{a0}]+)?|\x{a0}+$`)
 
 func plainSpaces(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") }
+
+// refuseTags guards `! grep x`, which YAML reads as a tag and `grep x`: the opposite check.
+func refuseTags(node *yaml.Node, lines []string) error {
+	if node.Kind == yaml.ScalarNode && node.Line <= len(lines) {
+		if line := []rune(lines[node.Line-1]); node.Column <= len(line) && line[node.Column-1] == '!' {
+			return fmt.Errorf("line %d: the value starts with !, which YAML would drop; put quotes around it", node.Line)
+		}
+	}
+	for _, child := range node.Content {
+		if err := refuseTags(child, lines); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // conform rewrites node into the one spelling that the YAML library maps onto shape.
 func conform(node *yaml.Node, shape reflect.Type, name string) error {
@@ -160,10 +179,6 @@ func conformScalar(node *yaml.Node, shape reflect.Type, name string) error {
 		}
 		node.Tag, node.Style, node.Value = "!!int", 0, strconv.FormatUint(value, 10)
 	default:
-		// YAML reads `! grep x` as a tag and `grep x`, which would turn a check into its opposite.
-		if strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
-			return fmt.Errorf("line %d: %s starts with !, which YAML would drop; put quotes around it", node.Line, name)
-		}
 	}
 	return nil
 }
