@@ -182,3 +182,10 @@ func conformScalar(node *yaml.Node, shape reflect.Type, name string) error {
 	}
 	return nil
 }
+
+// Version returns the document's top-level version number, or 0 if it has none that can be read.
+func Version(document string) int {
+	var versioned struct{ Version int }
+	_ = yaml.Unmarshal([]byte(document), &versioned)
+	return versioned.Version
+}

@@ -1,0 +1,179 @@
+// Package config reads .glider/config.yaml over the user's defaults.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"glider/internal/fault"
+	"glider/internal/text"
+	"glider/internal/yamlform"
+	"glider/queue"
+	"glider/verify"
+)
+
+// File is the project's config, relative to the top of a checkout.
+const File = ".glider/config.yaml"
+
+// MaxSize is the largest config file that is read.
+const MaxSize = 1 << 20
+
+const version = 1
+
+// AutoAdapter is the adapter name that lets Glider choose.
+const AutoAdapter = "auto"
+
+// Config is every setting, with the defaults filled in.
+type Config struct {
+	Version        int                `yaml:"version"`
+	DefaultAdapter string             `yaml:"default_adapter"`
+	Jobs           int                `yaml:"jobs"`
+	Timeout        queue.Duration     `yaml:"timeout"`
+	Checks         []Step             `yaml:"checks"`
+	Setup          []Step             `yaml:"setup"`
+	Verifiers      []string           `yaml:"verifiers"`
+	Protected      []Path             `yaml:"protected"`
+	Copy           []string           `yaml:"copy"`
+	Keep           []Path             `yaml:"keep"`
+	WaitForReview  bool               `yaml:"wait_for_review"`
+	MaxReady       int                `yaml:"max_ready"`
+	Sandbox        Sandbox            `yaml:"sandbox"`
+	Adapters       map[string]Adapter `yaml:"adapters"`
+	// Worktrees is the folder that holds task worktrees.
+	Worktrees string `yaml:"worktrees"`
+}
+
+// Adapter is a program that reads a task on stdin and answers on stdout.
+type Adapter struct {
+	Command []string `yaml:"command"`
+}
+
+func defaults() Config {
+	return Config{
+		Version: version, DefaultAdapter: AutoAdapter, Jobs: 3, Timeout: queue.Duration(30 * time.Minute),
+		Keep:      []Path{"node_modules", ".venv", "venv", "vendor", ".bundle", ".yarn", "Pods", "deps"},
+		Sandbox:   Sandbox{Mode: SandboxAuto},
+		Worktrees: filepath.Join(xdg("XDG_STATE_HOME", ".local/state"), "glider"),
+	}
+}
+
+// UserFile is the config that gives defaults to every project.
+func UserFile() string {
+	return filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "glider", "config.yaml")
+}
+
+func xdg(variable, inHome string) string {
+	if folder := os.Getenv(variable); filepath.IsAbs(folder) {
+		return folder
+	}
+	return filepath.Join(Home(), inHome)
+}
+
+// Home is the user's home folder, or a stand-in for an account that has none.
+func Home() string {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home
+	}
+	return filepath.Join(os.TempDir(), fmt.Sprintf("glider-home-%d", os.Getuid()))
+}
+
+// Load reads the config of the checkout at root. Either file may be absent.
+func Load(root string) (Config, error) {
+	config := defaults()
+	for _, file := range []string{UserFile(), filepath.Join(root, File)} {
+		content, err := text.ReadFile(file, MaxSize)
+		if errors.Is(err, fs.ErrNotExist) {
+			// Checks in a file that is never read would be a gate that is never shut.
+			if misnamed := strings.TrimSuffix(file, ".yaml") + ".yml"; isFile(misnamed) {
+				return config, fault.New(fault.Usage, "%s is not read", misnamed).Next("rename it to config.yaml")
+			}
+			continue
+		} else if err == nil {
+			err = config.overlay(content)
+		}
+		if err != nil {
+			return config, fault.New(fault.Usage, "%s: %w", file, err).Next("edit that file, then run `glider doctor`")
+		}
+	}
+	return config, nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func (c *Config) overlay(content string) error {
+	// A newer file has keys that this release does not know, and its version is the better explanation.
+	if written := yamlform.Version(content); written > version {
+		return fmt.Errorf("it is version %d, and this Glider reads version %d; upgrade Glider", written, version)
+	}
+	if err := yamlform.Decode(content, c); err != nil {
+		return err
+	}
+	c.DefaultAdapter = strings.TrimSpace(c.DefaultAdapter)
+	c.Worktrees = expandHome(c.Worktrees)
+	for i, folder := range c.Sandbox.Writable {
+		c.Sandbox.Writable[i] = expandHome(folder)
+	}
+	return c.validate()
+}
+
+func (c *Config) validate() error {
+	isEmpty := func(step Step) bool { return strings.TrimSpace(step.Run) == "" }
+	switch {
+	case c.Version != version:
+		return fmt.Errorf("version must be %d", version)
+	case c.Jobs < 1:
+		return errors.New("jobs must be 1 or more")
+	case c.Timeout == 0:
+		return errors.New("timeout is empty; write a length of time such as 30m")
+	case slices.ContainsFunc(c.Checks, isEmpty), slices.ContainsFunc(c.Setup, isEmpty):
+		return errors.New("an entry of checks or setup has no command; give it `run: COMMAND`")
+	}
+	for _, folder := range append([]string{c.Worktrees}, c.Sandbox.Writable...) {
+		if !filepath.IsAbs(folder) {
+			return fmt.Errorf("folder %q is relative; start it with / or ~/", folder)
+		}
+	}
+	for name, adapter := range c.Adapters {
+		if len(adapter.Command) == 0 || strings.TrimSpace(adapter.Command[0]) == "" {
+			return fmt.Errorf("adapter %q has no command; give it `command: [PROGRAM, ARGUMENT...]`", name)
+		}
+	}
+	return nil
+}
+
+func expandHome(folder string) string {
+	folder = strings.TrimSpace(folder)
+	for _, home := range []string{"~", "$HOME", "${HOME}"} {
+		if rest, found := strings.CutPrefix(folder+"/", home+"/"); found {
+			return filepath.Join(Home(), rest)
+		}
+	}
+	return folder
+}
+
+// AdapterCommands returns the configured adapters' commands by name.
+func (c *Config) AdapterCommands() map[string][]string {
+	commands := map[string][]string{}
+	for name, adapter := range c.Adapters {
+		commands[name] = adapter.Command
+	}
+	return commands
+}
+
+// ScopeOf returns what a request may change under this config.
+func (c *Config) ScopeOf(request queue.Request) verify.Scope {
+	scope := verify.Scope{Allowed: request.AllowedPaths, Denied: request.DeniedPaths, ReadOnly: request.ReadOnly}
+	for _, path := range c.Protected {
+		scope.Protected = append(scope.Protected, verify.Path(path))
+	}
+	return scope
+}

@@ -1,0 +1,123 @@
+// Package durable changes files so that a crash leaves the old state or the new one, never a part.
+package durable
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"glider/internal/failpoint"
+)
+
+// Write replaces the file at path, making its folder if needed.
+func Write(path string, data []byte) error {
+	if err := prepare(path); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+		return err
+	}
+	return syncFolder(path)
+}
+
+// WriteJSON is Write for a value.
+func WriteJSON[T any](path string, value T) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return Write(path, append(data, '\n'))
+}
+
+// ReadJSON reads what WriteJSON wrote. It returns nil if there is no such file.
+func ReadJSON[T any](path string) (*T, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	value := new(T)
+	if err := json.Unmarshal(data, value); err != nil {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return value, nil
+}
+
+// Touch makes an empty file, unless the file exists.
+func Touch(path string) error {
+	if Exists(path) {
+		return nil
+	}
+	if err := prepare(path); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, nil, 0o666); err != nil {
+		return err
+	}
+	return syncFolder(path)
+}
+
+// Rename moves a file within one file system.
+func Rename(from, to string) error {
+	if err := prepare(to); err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	return syncFolder(to)
+}
+
+// Remove deletes a file, if it exists.
+func Remove(path string) error {
+	if !Exists(path) {
+		return nil
+	}
+	if err := failpoint.Hit(); err != nil {
+		return err
+	}
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return syncFolder(path)
+}
+
+// Exists reports whether there is anything at path, a dangling symlink included.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func prepare(path string) error {
+	if err := failpoint.Hit(); err != nil {
+		return err
+	}
+	return makeFolder(filepath.Dir(path))
+}
+
+func makeFolder(folder string) error {
+	if Exists(folder) {
+		return nil
+	}
+	if err := makeFolder(filepath.Dir(folder)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(folder, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncFolder(folder)
+}
+
+// syncFolder makes the name of the file at path outlast a power cut.
+func syncFolder(path string) error {
+	folder, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}

@@ -1,0 +1,184 @@
+package git
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"glider/queue"
+	"glider/verify"
+)
+
+// Checkout is a working tree with an index. Its git dir is always named, never discovered:
+// a delegate can point its .git file at a config that runs commands.
+type Checkout struct {
+	GitDir, Root string
+
+	git      command
+	nullHash string
+}
+
+// Checkout returns the checkout from which the repository was opened.
+func (r *Repo) Checkout() Checkout { return r.CheckoutAt(r.GitDir, r.Dir()) }
+
+// CheckoutAt returns the worktree at root, whose git dir is gitDir.
+func (r *Repo) CheckoutAt(gitDir, root string) Checkout {
+	digits := map[string]int{"sha1": 40, "sha256": 64}[r.ObjectFormat]
+	git := command{dir: root}.withEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+root)
+	return Checkout{GitDir: gitDir, Root: root, git: git, nullHash: strings.Repeat("0", digits)}
+}
+
+// IndexFile is where the checkout's own index is.
+func (c Checkout) IndexFile() string { return filepath.Join(c.GitDir, "index") }
+
+// WithIndex returns the checkout with another index file.
+func (c Checkout) WithIndex(file string) Checkout {
+	c.git = c.git.withEnv("GIT_INDEX_FILE=" + file)
+	return c
+}
+
+// Whole returns the checkout without the settings that let git pass over files or split the index.
+func (c Checkout) Whole() Checkout {
+	c.git = c.git.withConfig("core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false",
+		"core.untrackedCache=false", "core.ignoreStat=false", "core.safecrlf=false")
+	return c
+}
+
+// Holding makes git inherit a lock, which then stays held for as long as git runs, even if Glider is killed.
+func (c Checkout) Holding(lock *os.File) Checkout {
+	c.git.inherited = []*os.File{lock}
+	return c
+}
+
+// Load fills the index from a commit. It records no file times, so git will read every file that it is asked about.
+func (c Checkout) Load(commit queue.Commit) error { return c.git.run("read-tree", string(commit)) }
+
+// Reset makes the index and the tracked files match a commit.
+func (c Checkout) Reset(commit queue.Commit) error {
+	return c.git.run("read-tree", "--reset", "-u", string(commit))
+}
+
+// Detach points HEAD at a commit.
+func (c Checkout) Detach(commit queue.Commit) error {
+	return c.git.withConfig("core.logAllRefUpdates=false").run("update-ref", "--no-deref", "HEAD", string(commit))
+}
+
+// Switch carries the change from..to into the index and the files, and keeps every other change.
+func (c Checkout) Switch(from, to queue.Commit) error {
+	return c.git.run("read-tree", "-m", "-u", string(from), string(to))
+}
+
+// CanSwitch returns the error that Switch would, and changes nothing.
+func (c Checkout) CanSwitch(from, to queue.Commit) error {
+	return c.git.run("read-tree", "--dry-run", "-m", "-u", string(from), string(to))
+}
+
+// Refresh brings the index's file times up to date.
+func (c Checkout) Refresh() error {
+	return c.git.run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
+}
+
+// Stage makes the index match the files at paths, whether they were added, changed or removed.
+func (c Checkout) Stage(paths []verify.Path) error {
+	return c.update(paths, "--add", "--remove", "--replace")
+}
+
+// Unstage drops paths from the index, whatever is on disk.
+func (c Checkout) Unstage(paths []verify.Path) error { return c.update(paths, "--force-remove") }
+
+// MarkSparse records that paths are left out of a sparse checkout.
+func (c Checkout) MarkSparse(paths []verify.Path) error { return c.update(paths, "--skip-worktree") }
+
+func (c Checkout) update(paths []verify.Path, flags ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	args := append(append([]string{"update-index"}, flags...), "-z", "--stdin")
+	return c.git.withConfig("core.fsyncMethod=batch").withInput(joinRecords(paths)).run(args...)
+}
+
+// SetEntries makes each change's path hold its After in the index.
+func (c Checkout) SetEntries(changes []Change) error {
+	var removals, additions []string
+	for _, change := range changes {
+		if change.After.Kind() == verify.Absent {
+			removals = append(removals, fmt.Sprintf("0 %s\t%s", c.nullHash, change.Path))
+		} else {
+			additions = append(additions, fmt.Sprintf("%s %s\t%s", change.After.Mode, change.After.Hash, change.Path))
+		}
+	}
+	return c.git.withInput(joinRecords(removals)+joinRecords(additions)).run("update-index", "-z", "--index-info")
+}
+
+// WriteFiles writes paths from the index, over whatever is there.
+func (c Checkout) WriteFiles(paths []verify.Path) error {
+	return c.git.withInput(joinRecords(paths)).run("checkout-index", "--force", "--index", "-z", "--stdin")
+}
+
+// Commit stores the index as a commit of Glider's own.
+func (c Checkout) Commit(parent queue.Commit, message string) (queue.Commit, error) {
+	tree, err := c.git.line("write-tree")
+	if err != nil {
+		return "", err
+	}
+	return c.git.snapshot(tree, parent, message)
+}
+
+// Staged returns how the index differs from a commit.
+func (c Checkout) Staged(since queue.Commit) ([]Change, error) {
+	return c.git.changes("diff-index", "--cached", "--no-renames", string(since), "--")
+}
+
+// Unstaged returns the tracked files that differ from the index. Refresh first, or touched files count too.
+func (c Checkout) Unstaged() ([]verify.Path, error) {
+	records, err := c.git.records("diff-files", "-z", "--name-only", "--ignore-submodules")
+	return asPaths(records), err
+}
+
+// Uncommitted returns the staged, unstaged and untracked paths: all, or those at or below the given paths.
+func (c Checkout) Uncommitted(below ...verify.Path) ([]verify.Path, error) {
+	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty", "--"}
+	for _, path := range below {
+		args = append(args, string(path))
+	}
+	records, err := c.git.withEnv("GIT_LITERAL_PATHSPECS=1").records(args...)
+	for i, record := range records {
+		records[i] = strings.TrimSuffix(record[len("XY "):], "/")
+	}
+	return asPaths(records), err
+}
+
+// Tracked returns the tracked paths at or below path, in any letter case.
+func (c Checkout) Tracked(path verify.Path) ([]verify.Path, error) {
+	records, err := c.git.records("ls-files", "-z", "--", ":(literal,icase)"+string(path))
+	return asPaths(records), err
+}
+
+// Ignored returns those of paths that the ignore rules match, tracked or not.
+func (c Checkout) Ignored(paths []verify.Path) (map[verify.Path]bool, error) {
+	ignored := map[verify.Path]bool{}
+	if len(paths) == 0 {
+		return ignored, nil
+	}
+	// With ./ in front, a name that starts with a colon is not read as pathspec magic.
+	input := "./" + strings.ReplaceAll(strings.TrimSuffix(joinRecords(paths), "\x00"), "\x00", "\x00./") + "\x00"
+	records, err := c.git.withInput(input).records("check-ignore", "--no-index", "-z", "--stdin")
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	for _, record := range records {
+		ignored[verify.Path(strings.TrimPrefix(record, "./"))] = true
+	}
+	return ignored, nil
+}
+
+// UntrackedMatching returns the untracked files that match patterns, written as in .gitignore.
+func (c Checkout) UntrackedMatching(patterns []string) ([]verify.Path, error) {
+	args := []string{"ls-files", "-z", "--others", "--ignored"}
+	for _, pattern := range patterns {
+		args = append(args, "--exclude="+pattern)
+	}
+	records, err := c.git.records(args...)
+	return asPaths(records), err
+}

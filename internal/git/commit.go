@@ -1,0 +1,130 @@
+package git
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"glider/internal/fault"
+	"glider/internal/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Snapshots need no identity of the user's, and are never signed.
+var ownIdentity = []string{
+	"GIT_AUTHOR_NAME=Glider", "GIT_AUTHOR_EMAIL=glider@localhost", "GIT_COMMITTER_NAME=Glider", "GIT_COMMITTER_EMAIL=glider@localhost",
+}
+
+func (c command) commit(tree string, parent queue.Commit, message string, flags ...string) (queue.Commit, error) {
+	if parent != "" {
+		flags = append(flags, "-p", string(parent))
+	}
+	out, err := c.withInput(message).line(slices.Concat([]string{"commit-tree"}, flags, []string{tree})...)
+	return queue.Commit(out), err
+}
+
+func (c command) snapshot(tree string, parent queue.Commit, message string) (queue.Commit, error) {
+	return c.withEnv(ownIdentity...).commit(tree, parent, message+"\n", "--no-gpg-sign")
+}
+
+func treeOf(commit queue.Commit) string { return string(commit) + "^{tree}" }
+
+// Tree returns the hash of a commit's tree.
+func (r *Repo) Tree(commit queue.Commit) (Hash, error) {
+	out, err := r.git.line("rev-parse", "--verify", "--end-of-options", treeOf(commit))
+	return Hash(out), err
+}
+
+// Reparent returns a commit of Glider's own, with the files of content, on top of parent.
+func (r *Repo) Reparent(content, parent queue.Commit, message string) (queue.Commit, error) {
+	return r.git.snapshot(treeOf(content), parent, message)
+}
+
+// CheckIdentity fails if git does not know who the user is.
+func (r *Repo) CheckIdentity() error {
+	for _, role := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
+		if err := r.git.run("var", role); exitedWith(err, 128) {
+			return fault.New(fault.Other, "git does not know who you are; run `git config --global user.name NAME` and `git config --global user.email EMAIL`")
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CommitAsUser is Reparent with the user's identity, signed if their config says so.
+func (r *Repo) CommitAsUser(content, parent queue.Commit, message string) (queue.Commit, error) {
+	settings, err := r.Settings()
+	if err != nil {
+		return "", err
+	}
+	git, signing := r.git, "--no-gpg-sign"
+	if settings.IsTrue("commit.gpgsign") {
+		git.mayPrompt, signing = true, "--gpg-sign"
+	}
+	commit, err := git.commit(treeOf(content), parent, message, signing)
+	if err == nil {
+		return commit, nil
+	} else if unknown := r.CheckIdentity(); unknown != nil {
+		return "", unknown
+	}
+	return "", fault.New(fault.Other, "the commit could not be made: %w", err).Next("check that `git commit` works here, signing included, then try again")
+}
+
+// ConflictError is a change that does not apply.
+type ConflictError struct{ Paths []verify.Path }
+
+func (e *ConflictError) Error() string { return "conflicts in " + text.List(e.Paths) }
+
+// Apply returns a commit on top of onto that makes the change from..to. It touches no checkout.
+func (r *Repo) Apply(from, to, onto queue.Commit) (queue.Commit, error) {
+	const message = "Apply a change"
+	if from == onto {
+		return r.Reparent(to, onto, message)
+	}
+	// Before git 2.40 merge-tree picks its own base, so both sides are made children of from.
+	ours, err := r.Reparent(onto, from, message)
+	if err != nil {
+		return "", err
+	}
+	theirs, err := r.Reparent(to, from, message)
+	if err != nil {
+		return "", err
+	}
+	records, err := r.git.records("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs))
+	if exitedWith(err, 1) && len(records) > 0 {
+		return "", &ConflictError{Paths: asPaths(records[1:])}
+	} else if err != nil {
+		return "", err
+	}
+	return r.git.snapshot(records[0], onto, message)
+}
+
+// Edit returns a commit on top of base in which each change's path holds its After.
+func (r *Repo) Edit(base queue.Commit, changes []Change, message string) (queue.Commit, error) {
+	scratch, err := os.MkdirTemp("", "glider-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	index := r.Checkout().WithIndex(filepath.Join(scratch, "index")).Whole()
+	if err := index.Load(base); err != nil {
+		return "", err
+	}
+	if err := index.SetEntries(changes); err != nil {
+		return "", fmt.Errorf("edit %s: %w", base, err)
+	}
+	return index.Commit(base, message)
+}
+
+func asPaths(records []string) []verify.Path {
+	var paths []verify.Path
+	for _, record := range records {
+		if record != "" {
+			paths = append(paths, verify.Path(record))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,130 @@
+package git
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"glider/queue"
+	"glider/verify"
+)
+
+// Mode is the mode of a tree entry, as git prints it.
+type Mode string
+
+// Entry is what a path holds in a tree. The zero Entry is nothing.
+type Entry struct {
+	Mode Mode
+	Hash Hash
+}
+
+// Kind says what sort of thing the entry is.
+func (e Entry) Kind() verify.Kind {
+	switch e.Mode {
+	case "":
+		return verify.Absent
+	case "120000":
+		return verify.Symlink
+	case "160000":
+		return verify.Submodule
+	}
+	return verify.File
+}
+
+// Change is a path that differs between two trees.
+type Change struct {
+	Path          verify.Path
+	Before, After Entry
+	// From is the earlier name, if renames were asked for and this is one.
+	From verify.Path
+}
+
+// Paths returns the changes' paths.
+func Paths(changes []Change) []verify.Path {
+	paths := make([]verify.Path, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths
+}
+
+// Changes returns every path that differs. A rename is a deletion and an addition.
+func (r *Repo) Changes(from, to queue.Commit) ([]Change, error) {
+	return r.git.changes("diff-tree", "-r", "--no-renames", "--end-of-options", string(from), string(to), "--")
+}
+
+// ChangesWithRenames is Changes for a person to read.
+func (r *Repo) ChangesWithRenames(from, to queue.Commit) ([]Change, error) {
+	return r.git.changes("diff-tree", "-r", "--find-renames", "--end-of-options", string(from), string(to), "--")
+}
+
+// WritePatch writes the difference in the form that `git apply` takes.
+func (r *Repo) WritePatch(out io.Writer, from, to queue.Commit) error {
+	return r.git.stream(out, "diff-tree", "-r", "-p", "--binary", "--find-renames", "--ignore-submodules=none", "--end-of-options", string(from), string(to), "--")
+}
+
+func (c command) changes(subcommand string, args ...string) ([]Change, error) {
+	records, err := c.records(append([]string{subcommand, "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	var changes []Change
+	for len(records) > 0 {
+		fields := strings.Fields(strings.TrimPrefix(records[0], ":"))
+		names := 1
+		if len(fields) == 5 && fields[4][0] == 'R' {
+			names = 2
+		}
+		if len(fields) != 5 || len(records) <= names {
+			return nil, fmt.Errorf("git %s printed %q, which is not a change", subcommand, records[0])
+		}
+		change := Change{Path: verify.Path(records[names]), Before: entry(fields[0], fields[2]), After: entry(fields[1], fields[3])}
+		if names == 2 {
+			change.From = verify.Path(records[1])
+		}
+		changes, records = append(changes, change), records[1+names:]
+	}
+	return changes, nil
+}
+
+func entry(mode, hash string) Entry {
+	if isNull(mode) {
+		return Entry{}
+	}
+	return Entry{Mode: Mode(mode), Hash: Hash(hash)}
+}
+
+// Files returns the entries of a commit's tree: all of them, or those at or below the given paths.
+func (r *Repo) Files(commit queue.Commit, below ...verify.Path) (map[verify.Path]Entry, error) {
+	args := []string{"ls-tree", "-r", "-z", "--full-tree", "--end-of-options", string(commit)}
+	for _, path := range below {
+		args = append(args, string(path))
+	}
+	records, err := r.git.withEnv("GIT_LITERAL_PATHSPECS=1").records(args...)
+	files := make(map[verify.Path]Entry, len(records))
+	for _, record := range records {
+		if about, path, ok := strings.Cut(record, "\t"); ok {
+			fields := strings.Fields(about)
+			files[verify.Path(path)] = entry(fields[0], fields[2])
+		}
+	}
+	return files, err
+}
+
+// Symlinks returns the target of every symlink in a commit.
+func (r *Repo) Symlinks(commit queue.Commit) (map[verify.Path]string, error) {
+	const longestTarget = 1 << 16
+	files, err := r.Files(commit)
+	if err != nil {
+		return nil, err
+	}
+	links := map[verify.Path]string{}
+	for path, file := range files {
+		if file.Kind() == verify.Symlink {
+			if links[path], err = r.ReadBlob(file.Hash, longestTarget); err != nil {
+				return nil, fmt.Errorf("read the symlink %q: %w", path, err)
+			}
+		}
+	}
+	return links, nil
+}

@@ -1,0 +1,79 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"glider/queue"
+)
+
+// BorrowObjects gives gitDir an object store of its own that can read the one in lender.
+func BorrowObjects(gitDir, lender string) error {
+	info := filepath.Join(gitDir, "objects", "info")
+	if err := os.MkdirAll(info, 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(info, "alternates"), []byte(filepath.Join(lender, "objects")+"\n"), 0o666)
+}
+
+// InitPrivate makes a git dir, detached at head, that reads this repository's objects and shares nothing else.
+// Commits, stashes, branches and config changes made through it stay in it.
+func (r *Repo) InitPrivate(gitDir string, head queue.Commit) error {
+	settings, err := r.Settings()
+	if err != nil {
+		return err
+	}
+	files := map[string]string{"HEAD": string(head) + "\n", "config": privateConfig(settings, r.ObjectFormat)}
+	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
+		if content, err := os.ReadFile(filepath.Join(r.Common, name)); err == nil {
+			files[name] = string(content)
+		}
+	}
+	err = BorrowObjects(gitDir, r.Common)
+	for _, folder := range []string{"refs", "info", "hooks"} {
+		err = errors.Join(err, os.MkdirAll(filepath.Join(gitDir, folder), 0o777))
+	}
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o666))
+	}
+	return err
+}
+
+// Without these, files would look changed to the delegate that look clean to Glider.
+var sharedSettings = []string{
+	"core.autocrlf", "core.eol", "core.filemode", "core.symlinks", "core.ignorecase", "core.precomposeunicode",
+	"core.excludesfile", "core.attributesfile", "user.name", "user.email",
+}
+
+var configEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+func privateConfig(settings Settings, objectFormat string) string {
+	values := Settings{
+		"core.repositoryformatversion": "0", "core.bare": "false", "core.fsmonitor": "false", "core.logallrefupdates": "true",
+		"user.name": "Glider delegate", "user.email": "delegate@localhost",
+		"commit.gpgsign": "false", "tag.gpgsign": "false", "gc.auto": "0", "maintenance.auto": "false",
+	}
+	if objectFormat != "sha1" {
+		values["core.repositoryformatversion"], values["extensions.objectformat"] = "1", objectFormat
+	}
+	for key, value := range settings {
+		if slices.Contains(sharedSettings, key) || strings.HasPrefix(key, "filter.") {
+			values[key] = value
+		}
+	}
+	var config strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		dot := strings.LastIndexByte(key, '.')
+		section, subsection, nested := strings.Cut(key[:dot], ".")
+		if nested {
+			section += ` "` + configEscapes.Replace(subsection) + `"`
+		}
+		fmt.Fprintf(&config, "[%s]\n\t%s = \"%s\"\n", section, key[dot+1:], configEscapes.Replace(values[key]))
+	}
+	return config.String()
+}

@@ -1,0 +1,71 @@
+package git
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"glider/queue"
+)
+
+// Ref is the full name of a ref.
+type Ref string
+
+// Hash names an object of any type.
+type Hash string
+
+// BranchRef returns the full name of a branch.
+func BranchRef(branch queue.Branch) Ref { return Ref("refs/heads/" + branch) }
+
+// CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
+func (r *Repo) CurrentBranch() (queue.Branch, error) {
+	out, err := r.git.optional("symbolic-ref", "--quiet", "HEAD")
+	return queue.Branch(strings.TrimPrefix(out, "refs/heads/")), err
+}
+
+// Tip returns the commit at the tip of branch, or "" if there is no such branch.
+func (r *Repo) Tip(branch queue.Branch) (queue.Commit, error) {
+	if strings.ContainsAny(string(branch), "~^:") || strings.Contains(string(branch), "@{") {
+		return "", nil
+	}
+	return r.Resolve(string(BranchRef(branch)))
+}
+
+// IsBranchName reports whether a branch may have that name.
+func (r *Repo) IsBranchName(branch queue.Branch) bool {
+	return branch != "HEAD" && !strings.HasPrefix(string(branch), "-") && r.git.run("check-ref-format", string(BranchRef(branch))) == nil
+}
+
+// Refs returns the refs under prefix.
+func (r *Repo) Refs(prefix Ref) (map[Ref]Hash, error) {
+	out, err := r.git.output("for-each-ref", "--format=%(objectname) %(refname)", string(prefix))
+	refs := map[Ref]Hash{}
+	for line := range strings.Lines(out) {
+		hash, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		refs[Ref(name)] = Hash(hash)
+	}
+	return refs, err
+}
+
+// SetRefs points Glider's own refs at objects, all or none. An empty hash deletes its ref.
+func (r *Repo) SetRefs(refs map[Ref]Hash) error {
+	var script strings.Builder
+	for ref, hash := range refs {
+		if hash == "" {
+			fmt.Fprintf(&script, "delete %s\x00\x00", ref)
+		} else {
+			fmt.Fprintf(&script, "update %s\x00%s\x00\x00", ref, hash)
+		}
+	}
+	// Within start and commit, a script that a crash cut short changes nothing.
+	return r.git.withConfig(patientLocks...).withInput("start\x00"+script.String()+"commit\x00").run("update-ref", "-z", "--stdin")
+}
+
+var patientLocks = []string{"core.filesRefLockTimeout=2000", "core.packedRefsTimeout=5000", "reftable.lockTimeout=5000"}
+
+// MoveBranch moves branch to next, and fails unless it is still at checked. An empty checked creates the branch.
+func (r *Repo) MoveBranch(branch queue.Branch, checked, next queue.Commit, why string, holding *os.File) error {
+	git := r.git.withConfig(patientLocks...)
+	git.inherited = []*os.File{holding}
+	return git.run("update-ref", "-m", why, string(BranchRef(branch)), string(next), string(checked))
+}

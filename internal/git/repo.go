@@ -1,0 +1,150 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"glider/internal/fault"
+	"glider/queue"
+)
+
+// Repo is a repository, seen from one of its checkouts.
+type Repo struct {
+	// Common is the git dir that all worktrees share.
+	Common string
+	// GitDir is this checkout's own git dir.
+	GitDir string
+	// Root is the top of this checkout, or "" in a bare repository.
+	Root string
+	// ObjectFormat is "sha1" or "sha256".
+	ObjectFormat string
+
+	git     command
+	objects objectReader
+	// Settings is the repository's whole config, read once.
+	Settings func() (Settings, error)
+}
+
+// Open finds the repository that holds dir.
+func Open(dir string) (*Repo, error) {
+	out, err := command{dir: dir}.line("rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir", "--show-object-format", "--show-toplevel")
+	lines := strings.Split(out, "\n")
+	failed, isGitError := errors.AsType[*Error](err)
+	switch {
+	case isGitError && strings.Contains(failed.Stderr, "not a git repository"):
+		return nil, fault.New(fault.Usage, "%s is not in a git repository; run `git init`, or name one with -C DIR", dir)
+	case isGitError && len(lines) == 3:
+		lines = append(lines, "") // a bare repository has no top level
+	case err != nil:
+		return nil, err
+	case len(lines) != 4:
+		if _, err := Version(); err != nil {
+			return nil, err
+		}
+		return nil, fault.New(fault.Usage, "the repository's path has a line break").Next("rename its folder")
+	}
+	repo := &Repo{Common: lines[0], GitDir: lines[1], ObjectFormat: lines[2], Root: lines[3]}
+	repo.git = command{dir: repo.Dir()}
+	repo.Settings = sync.OnceValues(repo.readSettings)
+	return repo, nil
+}
+
+// Init makes an empty repository with a first branch called main.
+func Init(dir string) (*Repo, error) {
+	if err := (command{dir: dir}).run("init", "--quiet", "--template=", "--initial-branch=main"); err != nil {
+		return nil, err
+	}
+	return Open(dir)
+}
+
+// Dir is the folder in which git runs for this repository.
+func (r *Repo) Dir() string {
+	if r.Root == "" {
+		return r.GitDir
+	}
+	return r.Root
+}
+
+// MainRoot returns the top of the main worktree, or "" if the repository is bare.
+func (r *Repo) MainRoot() (string, error) {
+	isMain := r.GitDir == r.Common
+	if isMain && r.Root != "" && filepath.Base(r.Common) == ".git" {
+		return r.Root, nil
+	}
+	settings, err := r.Settings()
+	switch tree := settings.Get("core.worktree"); {
+	case err != nil, settings.IsTrue("core.bare"):
+		return "", err
+	case filepath.IsAbs(tree):
+		return tree, nil
+	case tree != "":
+		return filepath.Join(r.Common, tree), nil
+	case filepath.Base(r.Common) == ".git":
+		return filepath.Dir(r.Common), nil
+	}
+	// With --separate-git-dir a linked worktree cannot find the main one, so none is treated as main.
+	return "", nil
+}
+
+// Resolve returns the commit that rev names, or "" if it names none.
+func (r *Repo) Resolve(rev string) (queue.Commit, error) {
+	if strings.HasPrefix(rev, "-") || strings.HasPrefix(rev, "^") || strings.ContainsRune(rev, 0) {
+		return "", nil
+	}
+	out, err := r.git.optional("rev-parse", "--quiet", "--verify", rev+"^{commit}")
+	return queue.Commit(out), err
+}
+
+// IsAncestor reports whether older is newer or in its history.
+func (r *Repo) IsAncestor(older, newer queue.Commit) (bool, error) {
+	err := r.git.run("merge-base", "--is-ancestor", "--end-of-options", string(older), string(newer))
+	if exitedWith(err, 1) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Settings holds git config values by lower-case section and key.
+type Settings map[string]string
+
+// Get returns the value of key, or "".
+func (s Settings) Get(key string) string { return s[key] }
+
+// IsTrue reads key as git reads a boolean.
+func (s Settings) IsTrue(key string) bool {
+	switch strings.ToLower(s[key]) {
+	case "", "false", "no", "off", "0":
+		return false
+	}
+	return true
+}
+
+func (r *Repo) readSettings() (Settings, error) {
+	records, err := r.git.records("config", "--list", "--show-scope", "-z")
+	if err != nil {
+		return nil, fmt.Errorf("read git's config: %w", err)
+	}
+	settings := Settings{}
+	for i := 0; i+1 < len(records); i += 2 {
+		key, value, hasValue := strings.Cut(records[i+1], "\n")
+		if records[i] == "command" && isStandingOption(key, value) {
+			continue
+		}
+		if settings[key] = value; !hasValue {
+			settings[key] = "true"
+		}
+	}
+	return settings, nil
+}
+
+func isStandingOption(key, value string) bool {
+	for _, option := range standingOptions {
+		if strings.EqualFold(option, key+"="+value) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,162 @@
+// Package git is the only place that runs the git binary or reads git's objects.
+package git
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+
+	"glider/internal/failpoint"
+	"glider/internal/fault"
+	"glider/internal/text"
+)
+
+// These tie git to one repository, index or reading of paths. Hooks inherit several of them.
+var repositoryVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE", "GIT_IMPLICIT_WORK_TREE",
+	"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE", "GIT_CONFIG", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF",
+	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}
+
+// Environ returns this process's environment without the variables that tie git to a repository.
+func Environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(repositoryVariables, name)
+	})
+}
+
+// Glider's git runs no hook or monitor, sees objects as they are, and syncs what it stores.
+var standingOptions = []string{
+	"--no-replace-objects", "--no-optional-locks",
+	"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "submodule.recurse=false",
+	"-c", "core.fsync=objects,derived-metadata,reference", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+}
+
+// command is a way to call git. Its methods return changed copies.
+type command struct {
+	dir       string
+	env       []string
+	options   []string
+	stdin     io.Reader
+	inherited []*os.File
+	// mayPrompt keeps the terminal, for a signing key's passphrase.
+	mayPrompt bool
+}
+
+func (c command) withEnv(entries ...string) command {
+	c.env = slices.Concat(c.env, entries)
+	return c
+}
+
+func (c command) withConfig(settings ...string) command {
+	for _, setting := range settings {
+		c.options = slices.Concat(c.options, []string{"-c", setting})
+	}
+	return c
+}
+
+func (c command) withInput(input string) command {
+	c.stdin = strings.NewReader(input)
+	return c
+}
+
+// Error is a git command that failed.
+type Error struct {
+	Command  string
+	ExitCode int
+	Stderr   string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("git %s failed (exit %d): %s", e.Command, e.ExitCode, text.Plain(strings.TrimSpace(e.Stderr)))
+}
+
+// exitedWith reports whether err is git's way to say "no" with that code.
+func exitedWith(err error, code int) bool {
+	failed, ok := errors.AsType[*Error](err)
+	return ok && failed.ExitCode == code
+}
+
+func (c command) stream(stdout io.Writer, args ...string) error {
+	if err := failpoint.Hit(); err != nil {
+		return err
+	}
+	cmd := exec.Command("git", slices.Concat(standingOptions, c.options, args)...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.stdin, stdout, &stderr, c.inherited
+	cmd.Env = slices.Concat(Environ(), []string{"LC_ALL=C"}, c.env)
+	// In a session of its own, git is not cut off by the Ctrl-C that asks Glider to save its work.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.mayPrompt}
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return &Error{Command: args[0], ExitCode: exit.ExitCode(), Stderr: stderr.String()}
+	} else if errors.Is(err, exec.ErrNotFound) {
+		return fault.New(fault.Other, "git is not installed").Next("install git %s or newer", OldestVersion)
+	}
+	return err
+}
+
+func (c command) output(args ...string) (string, error) {
+	var stdout strings.Builder
+	err := c.stream(&stdout, args...)
+	return stdout.String(), err
+}
+
+func (c command) run(args ...string) error { return c.stream(io.Discard, args...) }
+
+// line returns output that is one line.
+func (c command) line(args ...string) (string, error) {
+	out, err := c.output(args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// optional is line for a command that exits 1 when there is no such thing.
+func (c command) optional(args ...string) (string, error) {
+	out, err := c.line(args...)
+	if exitedWith(err, 1) {
+		return "", nil
+	}
+	return out, err
+}
+
+// records returns output that git ended with NUL bytes.
+func (c command) records(args ...string) ([]string, error) {
+	out, err := c.output(args...)
+	if out == "" {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
+}
+
+func joinRecords[S ~string](records []S) string {
+	var joined strings.Builder
+	for _, record := range records {
+		joined.WriteString(string(record) + "\x00")
+	}
+	return joined.String()
+}
+
+// OldestVersion is the first git with `merge-tree --write-tree`.
+const OldestVersion = "2.38"
+
+// Version returns the installed git's version, and an error if it is too old.
+func Version() (string, error) {
+	out, err := command{}.line("version")
+	if err != nil {
+		return "", err
+	}
+	version := strings.TrimPrefix(out, "git version ")
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
+		return version, fault.New(fault.Other, "git %s is too old", version).Next("install git %s or newer", OldestVersion)
+	}
+	return version, nil
+}

@@ -1,0 +1,153 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"glider/internal/durable"
+	"glider/queue"
+)
+
+// Worktree is one of a repository's checkouts.
+type Worktree struct {
+	Root string
+	// Branch is "" if HEAD is detached.
+	Branch queue.Branch
+	// LockReason is the text given to `git worktree lock`.
+	LockReason string
+}
+
+// Worktrees lists the repository's checkouts. Callers hold the lock on worktree administration.
+func (r *Repo) Worktrees() ([]Worktree, error) {
+	records, err := r.git.records("worktree", "list", "--porcelain", "-z")
+	var worktrees []Worktree
+	for _, record := range records {
+		switch key, value, _ := strings.Cut(record, " "); key {
+		case "worktree":
+			worktrees = append(worktrees, Worktree{Root: value})
+		case "bare":
+			worktrees = worktrees[:len(worktrees)-1]
+		case "branch":
+			worktrees[len(worktrees)-1].Branch = queue.Branch(strings.TrimPrefix(value, "refs/heads/"))
+		case "locked":
+			worktrees[len(worktrees)-1].LockReason = value
+		}
+	}
+	return worktrees, err
+}
+
+// AddWorktree registers an empty, detached and locked worktree at root, and returns its git dir.
+func (r *Repo) AddWorktree(root string, commit queue.Commit, lockReason string, holding *os.File) (string, error) {
+	git := r.Checkout().Whole().Holding(holding).git.withConfig("core.logAllRefUpdates=false")
+	git.env = nil
+	// Forced twice, it also replaces the locked record of a folder that was deleted.
+	if err := git.run("worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", "--lock", "--reason", lockReason, root, string(commit)); err != nil {
+		return "", err
+	}
+	return command{dir: root}.line("rev-parse", "--absolute-git-dir")
+}
+
+// ForgetWorktree drops git's record of a worktree whose folder is gone.
+func (r *Repo) ForgetWorktree(root string) error {
+	err := r.git.run("worktree", "remove", "--force", "--force", root)
+	if failed, ok := errors.AsType[*Error](err); ok && strings.Contains(failed.Stderr, "is not a working tree") {
+		return nil
+	}
+	return err
+}
+
+// Untrusted returns a checkout whose files a delegate controls. The user's filters still apply, but they
+// run in the user's own checkout, so that a filter such as ./clean.sh is never the delegate's copy.
+func (r *Repo) Untrusted(gitDir, root string) (Checkout, error) {
+	checkout := r.CheckoutAt(gitDir, root).Whole()
+	settings, err := r.Settings()
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	for key, filter := range settings {
+		step := filepath.Ext(key)
+		isCommand := strings.HasPrefix(key, "filter.") && (step == ".clean" || step == ".smudge" || step == ".process")
+		// git-lfs is no script of the project's, and it reads the size of the file that it cleans.
+		if isCommand && filter != "" && !strings.HasPrefix(filter, "git-lfs ") && !strings.HasPrefix(filter, "git lfs ") {
+			moved := "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; cd " + shellquote.Join(r.Dir()) + " || exit; " + filter
+			checkout.git = checkout.git.withEnv(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key),
+				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, moved), fmt.Sprintf("GIT_CONFIG_COUNT=%d", count+1))
+			count++
+		}
+	}
+	return checkout, err
+}
+
+// Operation is a git command that the user has begun and not finished.
+type Operation struct {
+	Name string
+	// Branch is the branch that a rebase or bisect will return to.
+	Branch queue.Branch
+}
+
+// Unfinished returns the operation that the checkout is in the middle of, or nil.
+func (r *Repo) Unfinished() *Operation {
+	for _, marker := range []struct{ name, file string }{
+		{"rebase", "rebase-merge/head-name"}, {"rebase", "rebase-apply/head-name"}, {"am", "rebase-apply/applying"},
+		{"merge", "MERGE_HEAD"}, {"bisect", "BISECT_START"}, {"cherry-pick", "sequencer/todo"},
+	} {
+		if content, err := os.ReadFile(filepath.Join(r.GitDir, marker.file)); err == nil {
+			return &Operation{Name: marker.name, Branch: queue.Branch(strings.TrimPrefix(strings.TrimSpace(string(content)), "refs/heads/"))}
+		}
+	}
+	// With reftable these two are not files.
+	for name, head := range map[string]string{"cherry-pick": "CHERRY_PICK_HEAD", "revert": "REVERT_HEAD"} {
+		if durable.Exists(filepath.Join(r.GitDir, head)) ||
+			durable.Exists(filepath.Join(r.Common, "reftable")) && r.git.run("rev-parse", "--quiet", "--verify", head) == nil {
+			return &Operation{Name: name}
+		}
+	}
+	return nil
+}
+
+// PackUncommitted commits the checkout's files, untracked ones included, on top of head, and writes
+// the new objects to pack. Only scratch is written to, so it works where .git is read-only.
+func (r *Repo) PackUncommitted(head queue.Commit, scratch string, pack io.Writer) (queue.Commit, error) {
+	checkout, err := r.Checkout().WithIndexCopy(filepath.Join(scratch, "index"))
+	if err != nil {
+		return "", err
+	}
+	if err := BorrowObjects(scratch, r.Common); err != nil {
+		return "", err
+	}
+	checkout.git = checkout.git.withEnv("GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects")).withConfig("core.splitIndex=false", "core.safecrlf=false")
+	if err := checkout.git.run("add", "--all"); err != nil {
+		return "", err
+	}
+	commit, err := checkout.Commit(head, "Uncommitted work")
+	if err != nil {
+		return "", err
+	}
+	return commit, checkout.git.withInput(fmt.Sprintf("%s\n^%s\n", commit, head)).stream(pack, "pack-objects", "--quiet", "--revs", "--stdout")
+}
+
+// WithIndexCopy copies the checkout's index to file, and returns the checkout with that index.
+func (c Checkout) WithIndexCopy(file string) (Checkout, error) {
+	source, err := os.Open(c.IndexFile())
+	if os.IsNotExist(err) {
+		return c.WithIndex(file), os.RemoveAll(file)
+	} else if err != nil {
+		return c, err
+	}
+	defer source.Close()
+	info, statErr := source.Stat()
+	content, readErr := io.ReadAll(source)
+	if err := errors.Join(statErr, readErr); err != nil {
+		return c, err
+	}
+	if err := os.WriteFile(file, content, 0o666); err != nil {
+		return c, err
+	}
+	// git distrusts files that are no older than the index, so the copy keeps its time.
+	return c.WithIndex(file), os.Chtimes(file, info.ModTime(), info.ModTime())
+}
