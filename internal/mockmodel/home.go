@@ -1,0 +1,54 @@
+package mockmodel
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+const madeUpKey = "made-up-key"
+
+const codexConfig = `model_provider = "scripted"
+check_for_update_on_startup = false
+
+[analytics]
+enabled = false
+
+[feedback]
+enabled = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "%s/v1"
+env_key = "SCRIPTED_MODEL_KEY"
+wire_api = "responses"
+`
+
+// Configure points claude and codex at the server, for a user whose home is the scratch folder home.
+// It returns their whole environment, HOME included, but for PATH. Pass them nothing else of the caller's.
+func (s *Server) Configure(home string) ([]string, error) {
+	claudeHome, codexHome := filepath.Join(home, ".claude"), filepath.Join(home, ".codex")
+	for path, content := range map[string]string{
+		filepath.Join(claudeHome, "settings.json"): "{}\n",
+		filepath.Join(codexHome, "config.toml"):    fmt.Sprintf(codexConfig, s.URL),
+	} {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return []string{
+		"HOME=" + home,
+		"CLAUDE_CONFIG_DIR=" + claudeHome,
+		"ANTHROPIC_BASE_URL=" + s.URL,
+		"ANTHROPIC_API_KEY=" + madeUpKey,
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"DISABLE_TELEMETRY=1",
+		"DISABLE_ERROR_REPORTING=1",
+		"DISABLE_AUTOUPDATER=1",
+		"CODEX_HOME=" + codexHome,
+		"SCRIPTED_MODEL_KEY=" + madeUpKey,
+	}, nil
+}
