@@ -32,7 +32,8 @@ type Run struct {
 	// Model is "" for the CLI's default.
 	Model    string
 	ReadOnly bool
-	// Verifier may run commands but not edit, and loads none of the repository's CLI settings, hooks or MCP servers.
+	// Verifier may run commands, and loses the editing tools that the CLI lets go of. It loads none of the
+	// repository's CLI settings, hooks, MCP servers, skills or instruction files such as AGENTS.md.
 	Verifier bool
 	// Confined says that Glider's own sandbox surrounds the CLI.
 	Confined bool
@@ -40,7 +41,7 @@ type Run struct {
 	Writable []string
 	// Session is the conversation to resume, or "".
 	Session string
-	// GrantedTools are extra tools that the user allowed. They never let a read-only run or a verifier edit.
+	// GrantedTools are extra tools that the user allowed. They give no editing tool to a read-only run or a verifier.
 	GrantedTools []string
 }
 

@@ -20,11 +20,11 @@ var cutNotice = "[cut: only the last " + text.Size(longestAnswer) + " of the ans
 
 // capAnswer keeps the end of a long answer, because a verdict comes last.
 func capAnswer(answer string) string {
-	answer = strings.ToValidUTF8(answer, "\uFFFD")
-	if len(answer) <= longestAnswer {
-		return answer
+	valid := strings.ToValidUTF8(answer, "\uFFFD")
+	if max(len(answer), len(valid)) <= longestAnswer {
+		return valid
 	}
-	return cutNotice + strings.ToValidUTF8(answer[len(answer)-longestAnswer:], "")
+	return cutNotice + strings.ToValidUTF8(valid[max(0, len(valid)-longestAnswer):], "")
 }
 
 // clip keeps about the first limit bytes of s, and marks a cut.

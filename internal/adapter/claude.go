@@ -32,8 +32,9 @@ func (c claude) Command(run Run) (Command, error) {
 	}
 	argv := []string{c.Program(), "-p", "--output-format=stream-json", "--verbose", "--append-system-prompt-file=" + briefing}
 	argv = append(argv, claudePermissions(run)...)
-	// A repository's hooks and MCP servers run commands whatever the permissions say.
-	if !run.mayEdit() {
+	// Without this, reading a file that the briefing names in the private folder is denied.
+	argv = append(argv, "--add-dir="+run.Private)
+	if run.Verifier {
 		argv = append(argv, "--setting-sources=user", "--strict-mcp-config")
 	}
 	if run.Model != "" {

@@ -34,6 +34,10 @@ func (c codex) Command(run Run) (Command, error) {
 	}
 	argv := []string{c.Program(), "exec", "--json", "-c", `approval_policy="never"`}
 	argv = append(argv, codexSandbox(run)...)
+	if run.Verifier {
+		// A repository's skills reach the model even when it is not trusted.
+		argv = append(argv, "-c", distrust(run.Worktree), "-c", "skills.include_instructions=false")
+	}
 	if run.Model != "" {
 		argv = append(argv, "--model="+run.Model)
 	}
@@ -49,6 +53,21 @@ func (c codex) Command(run Run) (Command, error) {
 	return Command{Argv: append(argv, "-"), Stdin: stdin}, nil
 }
 
+// distrust keeps codex from loading the worktree's config, hooks and MCP servers, which it does
+// when the user trusts the main checkout. The value is a table because a dotted key splits at a path's dots.
+func distrust(worktree string) string {
+	paths := []string{worktree}
+	if resolved, err := filepath.EvalSymlinks(worktree); err == nil && resolved != worktree {
+		paths = append(paths, resolved)
+	}
+	for i, path := range paths {
+		paths[i] = tomlString(path) + `={trust_level="untrusted"}`
+	}
+	return "projects={" + strings.Join(paths, ",") + "}"
+}
+
+// codexSandbox is the only limit on edits, as codex has no switch for its patch tool.
+// A verifier's tests need to write, so its edits are left for the gate to catch.
 func codexSandbox(run Run) []string {
 	switch {
 	case run.Confined:
