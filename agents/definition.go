@@ -48,12 +48,26 @@ func (d *definition) defect() *Problem {
 // refuse fails a file whose fields cannot be read. It still claims its name, so that no weaker file is used instead.
 func (d *definition) refuse(at place, reason, content string) {
 	d.fail(at, "%s", reason)
-	for line := range strings.Lines(content) {
-		if written, value, ok := cutKey(strings.TrimFunc(line, isBlank)); ok && keyOf(written) == keyName {
-			d.agent.Name = cmp.Or(looseText(value), d.agent.Name)
-			return
+	d.agent.Name = cmp.Or(salvageName(content), d.agent.Name)
+}
+
+// salvageName looks for a name among the first run of keys, since a prompt or a nested table may have one too.
+func salvageName(content string) string {
+	margin := -1
+	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
+		written, value, isKey := cutKey(strings.TrimFunc(line, isBlank))
+		if margin < 0 && isKey {
+			margin = len(indentOf(line))
+		}
+		switch {
+		case margin < 0 || len(indentOf(line)) > margin:
+		case keyOf(written) == keyName:
+			return looseText(value)
+		case isFence(line) || isCodeFence(line) || strings.HasPrefix(line, "["):
+			return ""
 		}
 	}
+	return ""
 }
 
 // apply fills the agent from a file's fields.
@@ -122,9 +136,9 @@ func (d *definition) oneLine(f field) string {
 	value, isText := f.text()
 	if !isText || strings.ContainsFunc(value, unicode.IsControl) {
 		d.fail(f.place, "%s must be one line of text; write it on one line, in quotes", f.written)
-		return ""
 	}
-	return value
+	first, _, _ := strings.Cut(value, "\n")
+	return first
 }
 
 func (d *definition) prose(f field) string {

@@ -75,8 +75,8 @@ type discovery struct {
 type identity struct{ target, name string }
 
 func (d *discovery) firstVisit(path string) bool {
-	id := identity{filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path)), stem(path)}
-	id.target = resolve(id.target)
+	// Resolving the folder first recognises a file that does not resolve itself, such as a dangling link.
+	id := identity{resolve(filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))), stem(path)}
 	first := !d.seen[id]
 	d.seen[id] = true
 	return first

@@ -12,7 +12,8 @@ import (
 )
 
 var (
-	keyLine = regexp.MustCompile(`^["']?(\w[\w. -]{0,40}?)["']?[\s\p{Zs}]*([:=：])(.*)$`)
+	keyLine        = regexp.MustCompile(`^["']?(\w[\w. -]{0,40}?)["']?[\s\p{Zs}]*([:=：])(.*)$`)
+	blockIndicator = regexp.MustCompile(`^[|>][+-]?$`)
 	// bareTag matches a value that starts with the shell's "!", which YAML drops without a trace.
 	bareTag = regexp.MustCompile(`(?m)^(\s*-|[\w-]+:)\s+!\s`)
 )
@@ -121,11 +122,14 @@ func (d *definition) readLoosely(e entry) field {
 	}
 	f := field{e.place, e.written, scalar("")}
 	parts := []string{e.value}
+	if blockIndicator.MatchString(e.value) {
+		parts[0] = ""
+	}
 	for i, line := range e.lines[1:] {
 		at, trimmed := place{e.path, e.line + 1 + i}, strings.TrimFunc(line, isBlank)
 		item, isItem := strings.CutPrefix(trimmed, "- ")
 		switch {
-		case f.key() == keyDescription:
+		case f.key() == keyDescription && !isComment(line):
 			parts = append(parts, trimmed)
 		case trimmed == "" || isComment(line):
 		case isItem && e.value == "":
@@ -138,15 +142,17 @@ func (d *definition) readLoosely(e entry) field {
 		}
 	}
 	value := strings.TrimSpace(strings.Join(parts, "\n"))
-	isUnclearList := strings.HasPrefix(value, "[") && !strings.Contains(value, "*") || len(parts) > 1
+	isGlob := f.key() == keyAllowedPaths && strings.Contains(value, "*")
+	isUnclearList := strings.HasPrefix(value, "[") && !isGlob || len(parts) > 1
 	if isUnclearList && slices.Contains([]key{keyAllowedPaths, keyChecks, keyPermission, keyPermissions}, f.key()) {
 		d.fail(e.place, `%s is not valid YAML; put each entry on a line of its own, in quotes, and indent them alike`, e.written)
 		return f
 	}
 	d.warn(e.place, "%s is not valid YAML, so other tools may skip this file; put its value in quotes", e.written)
-	if f.value.Kind == yaml.ScalarNode {
-		f.value.Value = looseText(value)
+	if f.key() == keyDescription && len(value) > 1 && strings.Contains(`"'`, value[:1]) && strings.HasSuffix(value, value[:1]) {
+		value = value[1 : len(value)-1]
 	}
+	f.value.Value = value
 	return f
 }
 
@@ -165,11 +171,6 @@ func looseText(value string) string {
 	if fields, ok := parseYAML([]string{"key: " + value}, place{}); ok && len(fields) == 1 {
 		if parsed, isText := fields[0].text(); isText && fields[0].value.Style&yaml.TaggedStyle == 0 {
 			return parsed
-		}
-	}
-	for _, quote := range []string{`"`, `'`} {
-		if strings.Count(value, quote) > 1 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) && strings.Contains(value, "\n") {
-			return value[1 : len(value)-1]
 		}
 	}
 	return value

@@ -13,7 +13,10 @@ import (
 // and lose the keys after it. Decoded text has no carriage return, so no other line looks like this.
 const closingMark = "-\r-"
 
-var fence = regexp.MustCompile(`^-{3,}(\s*ya?ml)?$`)
+var (
+	fence      = regexp.MustCompile(`^-{3,}(\s*ya?ml)?$`)
+	readmeName = regexp.MustCompile(`^readme([._-][a-z]{2}([_-][a-z]+)?)?$`)
+)
 
 func readMarkdown(path string) *definition {
 	d := newDefinition(path)
@@ -30,9 +33,9 @@ func readMarkdown(path string) *definition {
 
 // isReadme accepts README.md and its translations, but not an agent that is named "readme" or "readme-writer".
 func (d *definition) isReadme() bool {
-	base, _, _ := strings.Cut(strings.ToLower(stem(d.agent.Path)), ".")
+	base := strings.ToLower(stem(d.agent.Path))
 	hasName := d.namedAt != startOf(d.agent.Path)
-	return base == "readme" && !hasName || d.isNoAgent && strings.HasPrefix(base, "readme")
+	return readmeName.MatchString(base) && !hasName || d.isNoAgent && strings.HasPrefix(base, "readme")
 }
 
 func (d *definition) parseMarkdown(content string) {

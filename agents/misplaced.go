@@ -3,6 +3,7 @@ package agents
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // reportBuried fails a restriction that a stray indent made part of the value above it.
@@ -15,23 +16,24 @@ func (d *definition) reportBuried(header []string, start place, fields []field) 
 		}
 		// An MCP server may have a readonly setting of its own.
 		written, value, ok := cutKey(strings.TrimLeft(strings.TrimFunc(header[i], isBlank), "- "))
-		if ok && owner != keyMCPServers && d.loses(field{at, written, scalar(looseText(value))}, fields) {
+		isServerSetting := owner == keyMCPServers && indentOf(header[i]) != ""
+		if ok && !isServerSetting && d.loses(field{at, written, scalar(looseText(value))}, fields) {
 			d.fail(at, "%s is part of the value above it and has no effect; give it a line of its own with no indent, or reword it", written)
 		}
 	}
 }
 
-// reportBelowHeader fails a restriction that an early "---" left at the top of the prompt.
+// reportBelowHeader fails a restriction that an early "---" left in the prompt. Examples go in code blocks.
 func (d *definition) reportBelowHeader(body []string, start place, fields []field) {
 	for i, line := range body {
-		if isCodeFence(line) || strings.HasPrefix(line, "#") {
+		if isCodeFence(line) {
 			return
 		}
-		// "Allowed paths: ..." is how a sentence starts, not a key.
+		// "Allowed paths: ..." and "Read-only: yes" are how a sentence starts, not keys.
 		written, value, ok := cutKey(line)
 		at := place{start.path, start.line + i}
-		if ok && !strings.Contains(written, " ") && d.loses(field{at, written, scalar(looseText(value))}, fields) {
-			d.fail(at, `%s is below the "---" that closes the header and has no effect; move it into the header`, written)
+		if ok && !unicode.IsUpper(rune(written[0])) && !strings.Contains(written, " ") && d.loses(field{at, written, scalar(looseText(value))}, fields) {
+			d.fail(at, `%s is below the "---" that closes the header and has no effect; move it into the header, or into a code block if it is an example`, written)
 		}
 	}
 }

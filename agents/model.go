@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-const cursorCLI = "cursor-agent"
+const (
+	cursorCLI = "cursor-agent"
+	// claudeLongContext is the one bracketed suffix that is not a Cursor option.
+	claudeLongContext = "[1m]"
+)
 
 var (
 	claudeAlias = regexp.MustCompile(`(?i)^(sonnet|opus|haiku|fable|best|opusplan)(\[1m\])?$`)
@@ -28,7 +32,7 @@ func (a Agent) ModelFor(cli string) string {
 	if claudeAlias.MatchString(model) {
 		model = strings.ToLower(model)
 	}
-	if strings.EqualFold(model, inherit) || !a.meansModelFor(cli, model) {
+	if cli == "" || strings.EqualFold(model, inherit) || !a.meansModelFor(cli, model) {
 		return ""
 	}
 	return model
@@ -36,13 +40,11 @@ func (a Agent) ModelFor(cli string) string {
 
 func (a Agent) meansModelFor(cli, model string) bool {
 	maker := makerOf(model)
-	isCursorID := maker == "" && cursorOnly.MatchString(model) && !(a.Vendor == vendorClaude && strings.HasSuffix(model, "[1m]"))
+	isCursorID := cursorOnly.MatchString(model) && !strings.HasSuffix(model, claudeLongContext)
 	isDisplayName := strings.Contains(model, " ") || a.Vendor == vendorCopilot && model != strings.ToLower(model)
 	adapter, _, _ := strings.Cut(a.Adapter, ":")
 	switch {
 	case (isCursorID || isDisplayName) && (cli == "claude" || cli == "codex"):
-		return false
-	case cli == "":
 		return false
 	case cli == adapter || cli == maker:
 		return true

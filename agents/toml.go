@@ -30,6 +30,11 @@ func (d *definition) parseTOML(content string, role []field) {
 	if !ok {
 		return
 	}
+	if len(fields) == 0 && len(role) == 0 {
+		d.isNoAgent = true
+		d.warn(startOf(d.agent.Path), "the file is empty, so this is not an agent; add name, description and developer_instructions")
+		return
+	}
 	for _, inherited := range role {
 		isSet := slices.ContainsFunc(fields, func(f field) bool { return f.key() == inherited.key() })
 		if !isSet || inherited.key().restricts() {
