@@ -157,7 +157,7 @@ func (d *definition) description(f field) string {
 }
 
 func (d *definition) allowedPaths(f field) []verify.Path {
-	paths := []verify.Path{}
+	paths, isListed := []verify.Path{}, map[verify.Path]bool{}
 	items := f.items()
 	if len(items) == 0 && !d.agent.ReadOnly {
 		d.fail(f.place, `%s is empty; list a path, remove the key, or make the agent read-only`, f.written)
@@ -178,8 +178,8 @@ func (d *definition) allowedPaths(f field) []verify.Path {
 		for _, part := range parts {
 			if path, err := verify.ParsePath(part); err != nil {
 				d.fail(item.place, "%s: %v", f.written, err)
-			} else if !slices.Contains(paths, path) {
-				paths = append(paths, path)
+			} else if !isListed[path] {
+				paths, isListed[path] = append(paths, path), true
 			}
 		}
 	}

@@ -106,7 +106,7 @@ func readStart(path string) string {
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	start, _ := io.ReadAll(io.LimitReader(file, 16<<10))
 	return string(start)
 }
