@@ -61,7 +61,7 @@ func Encode(task *Task) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []byte("---\n" + header + "---\n" + task.Prompt + "\n"), nil
+	return fmt.Appendf(nil, "---\nformat: %d\n%s---\n%s\n", FormatVersion, header, task.Prompt), nil
 }
 
 // Decode reads a file that Encode wrote.
@@ -70,10 +70,17 @@ func Decode(file []byte) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	task := &Task{}
-	if err := yaml.Unmarshal([]byte(header), task); err != nil {
+	var stored struct {
+		Format int `yaml:"format"`
+		Task   `yaml:",inline"`
+	}
+	err = yaml.Unmarshal([]byte(header), &stored)
+	if stored.Format > FormatVersion {
+		return nil, fmt.Errorf("it has format %d, and this Glider reads format %d; upgrade Glider", stored.Format, FormatVersion)
+	} else if err != nil {
 		return nil, err
 	}
+	task := &stored.Task
 	if !task.ID.Valid() || !slices.Contains(States(), task.State) {
 		return nil, fmt.Errorf("the header has no valid id and state (found %q and %q)", task.ID, task.State)
 	}

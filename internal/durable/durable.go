@@ -24,6 +24,26 @@ func Write(path string, data []byte) error {
 	return syncFolder(path)
 }
 
+// Create is Write for a file that another process may be making too. The first to finish wins.
+func Create(path string, data []byte) error {
+	if err := prepare(path); err != nil {
+		return err
+	}
+	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return err
+	}
+	defer pending.Cleanup() //nolint:errcheck // a leftover temporary file does no harm
+	_, err = pending.Write(data)
+	if err := errors.Join(err, pending.Sync()); err != nil {
+		return err
+	}
+	if err := os.Link(pending.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncFolder(path)
+}
+
 // WriteJSON is Write for a value.
 func WriteJSON[T any](path string, value T) error {
 	data, err := json.MarshalIndent(value, "", "  ")

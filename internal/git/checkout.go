@@ -84,6 +84,9 @@ func (c Checkout) Stage(paths []verify.Path) error {
 	return c.update(paths, "--add", "--remove", "--replace")
 }
 
+// StageAll makes the index match every file that is not ignored.
+func (c Checkout) StageAll() error { return c.git.run("add", "--all") }
+
 // Unstage drops paths from the index, whatever is on disk.
 func (c Checkout) Unstage(paths []verify.Path) error { return c.update(paths, "--force-remove") }
 

@@ -121,7 +121,7 @@ func (r *Repo) PackUncommitted(head queue.Commit, scratch string, pack io.Writer
 		return "", err
 	}
 	checkout.git = checkout.git.withEnv("GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects")).withConfig("core.splitIndex=false", "core.safecrlf=false")
-	if err := checkout.git.run("add", "--all"); err != nil {
+	if err := checkout.StageAll(); err != nil {
 		return "", err
 	}
 	commit, err := checkout.Commit(head, "Uncommitted work")

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"fmt"
+	"path"
+
+	"glider/internal/durable"
+	"glider/internal/git"
+	"glider/queue"
+)
+
+const (
+	// RefPrefix starts the name of every ref that Glider keeps.
+	RefPrefix    git.Ref = "refs/glider/"
+	recordPrefix         = RefPrefix + "records/"
+)
+
+// TaskRef is the task's latest snapshot.
+func TaskRef(id queue.ID) git.Ref { return RefPrefix + git.Ref("tasks/"+id) }
+
+// AttemptRef is what the delegate wrote in one attempt.
+func AttemptRef(id queue.ID, attempt int) git.Ref {
+	return RefPrefix + git.Ref(fmt.Sprintf("attempts/%s/%d", id, attempt))
+}
+
+// KeptRef is any other commit that belongs to the task, such as a reviewer's edits.
+func KeptRef(id queue.ID, commit queue.Commit) git.Ref {
+	return RefPrefix + git.Ref(fmt.Sprintf("kept/%s/%.12s", id, commit))
+}
+
+// record copies a finished task's file into git, where `git clean` cannot reach it.
+func (s *Store) record(task *queue.Task) error {
+	content, err := queue.Encode(task)
+	if err != nil {
+		return err
+	}
+	blob, err := s.repo.WriteBlob(string(content))
+	if err != nil {
+		return err
+	}
+	return s.repo.SetRefs(map[git.Ref]git.Hash{recordPrefix + git.Ref(task.ID): blob})
+}
+
+// restore brings back the recorded tasks that have no file. The format file comes last, so a restore that is cut short runs again.
+func (s *Store) restore() error {
+	const largestRecord = 1 << 28
+	records, err := s.repo.Refs(recordPrefix)
+	if err != nil || len(records) == 0 {
+		return err
+	}
+	for ref, blob := range records {
+		id := queue.ID(path.Base(string(ref)))
+		if !id.Valid() || durable.Exists(s.File(id)) {
+			continue
+		}
+		content, err := s.repo.ReadBlob(blob, largestRecord)
+		if err != nil {
+			return fmt.Errorf("restore task %s from %s: %w", id, ref, err)
+		}
+		// One that cannot be read is restored all the same, and reported like any damaged file.
+		if task, err := queue.Decode([]byte(content)); err == nil {
+			if err := s.shelve(task); err != nil {
+				return err
+			}
+		}
+		if err := durable.Create(s.File(id), []byte(content)); err != nil {
+			return err
+		}
+	}
+	return s.layOut()
+}

@@ -1,0 +1,143 @@
+// Package store keeps the queue in files. docs/storage.md describes them.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/git"
+	"glider/queue"
+)
+
+// Store is the one queue that all worktrees of a repository share.
+type Store struct {
+	// Dir is the queue's folder.
+	Dir string
+	// Private is the folder for locks and the landing journal, which `git clean` cannot reach.
+	Private string
+
+	repo *git.Repo
+	// mainRoot is the checkout that holds the queue, or "" in a bare repository.
+	mainRoot string
+	cache    taskCache
+}
+
+// Open finds the repository's queue. It writes nothing, unless a wiped queue has to be restored.
+func Open(repo *git.Repo) (*Store, error) {
+	mainRoot, err := repo.MainRoot()
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{Private: filepath.Join(repo.Common, "glider"), repo: repo, mainRoot: mainRoot}
+	if s.Dir = filepath.Join(s.Private, "queue"); mainRoot != "" {
+		s.Dir = filepath.Join(mainRoot, ".glider", "queue")
+	}
+	written, err := os.ReadFile(s.formatFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, s.restore()
+	} else if err != nil {
+		return nil, err
+	}
+	switch version, err := strconv.Atoi(strings.TrimSpace(string(written))); {
+	case err != nil || version < 1:
+		return nil, fault.New(fault.Other, "%s does not hold a format version", s.formatFile()).Next("delete that file; Glider writes it again")
+	case version > queue.FormatVersion:
+		return nil, fault.New(fault.Other, "the queue has format %d, and this Glider reads format %d", version, queue.FormatVersion).Next("upgrade Glider")
+	}
+	return s, nil
+}
+
+// MainRoot is the main worktree, or "" in a bare repository.
+func (s *Store) MainRoot() string { return s.mainRoot }
+
+func (s *Store) formatFile() string { return filepath.Join(s.Dir, "format") }
+
+// Init makes the queue's folders, out of sight of `git status`.
+func (s *Store) Init() error {
+	if durable.Exists(s.formatFile()) {
+		return nil
+	}
+	if err := s.restore(); err != nil {
+		return err
+	}
+	return s.layOut()
+}
+
+func (s *Store) layOut() error {
+	// The queue ignores itself too, in case the project has a .glider/.gitignore of its own.
+	if err := durable.Write(filepath.Join(s.Dir, ".gitignore"), []byte("*\n")); err != nil {
+		return err
+	}
+	if ignore := filepath.Join(s.Dir, "..", ".gitignore"); s.mainRoot != "" && !durable.Exists(ignore) {
+		if err := durable.Write(ignore, []byte("# Glider's run-time state. Glider writes this file when it is missing.\n/queue/\n/.gitignore*\n/..gitignore*\n")); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(s.DropFolder(), 0o777); err != nil {
+		return err
+	}
+	return durable.Write(s.formatFile(), fmt.Appendf(nil, "%d\n", queue.FormatVersion))
+}
+
+// File is the task's markdown file.
+func (s *Store) File(id queue.ID) string { return filepath.Join(s.Dir, "tasks", string(id)+".md") }
+
+// Folder holds the task's logs, earlier attempts and attachments.
+func (s *Store) Folder(id queue.ID) string { return filepath.Join(s.Dir, "tasks", string(id)) }
+
+// Log is the log of one attempt.
+func (s *Store) Log(id queue.ID, attempt int) string {
+	return filepath.Join(s.Folder(id), fmt.Sprintf("%d.log", attempt))
+}
+
+// ContextFile is the copy of the task's nth context file.
+func (s *Store) ContextFile(id queue.ID, n int, original string) string {
+	return filepath.Join(s.Folder(id), "context", fmt.Sprintf("%d-%s", n+1, filepath.Base(original)))
+}
+
+// BasePack holds the objects of uncommitted work that a task starts from.
+func (s *Store) BasePack(id queue.ID) string { return filepath.Join(s.Folder(id), "base.pack") }
+
+// LockFile is the lock of that name.
+func (s *Store) LockFile(name LockName) string {
+	return filepath.Join(s.Private, "locks", string(name))
+}
+
+// LockName says what a lock guards.
+type LockName string
+
+// The locks. Whoever needs several takes them in this order, with a task's own lock after Landing.
+const (
+	// Landing is held to move a branch or change a checkout.
+	Landing LockName = "landing"
+	// Scheduling is held to pick a task and mark it running, and to take in dropped files.
+	Scheduling LockName = "scheduling"
+	// Worktrees is held to add, list or remove git worktrees, which git does not guard itself.
+	Worktrees LockName = "worktrees"
+	// History is held while the history index is open.
+	History LockName = "history"
+	// Serving is shared by workers that wait for more tasks.
+	Serving LockName = "serving"
+	// Background is held by the worker that `delegate` started, and Standby by the one next in line.
+	Background LockName = "background"
+	Standby    LockName = "standby"
+)
+
+// names lists a folder, which need not exist.
+func names(folder string) ([]string, error) {
+	opened, err := os.Open(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	return opened.Readdirnames(-1)
+}

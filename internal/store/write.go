@@ -1,0 +1,163 @@
+package store
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/lock"
+	"glider/queue"
+)
+
+// NewID returns an id that no task has. It has no vowels and no look-alike characters, and starts with a letter.
+func (s *Store) NewID() queue.ID {
+	const letters, digits = "bcdfghjkmnpqrstvwxz", "23456789"
+	id := make([]byte, 8)
+	rand.Read(id)
+	for i, alphabet := 0, letters; i < len(id); i, alphabet = i+1, letters+digits {
+		id[i] = alphabet[int(id[i])%len(alphabet)]
+	}
+	if durable.Exists(s.File(queue.ID(id))) {
+		return s.NewID()
+	}
+	return queue.ID(id)
+}
+
+// Create queues a new task. It takes no lock, and writes only inside the queue's folder.
+func (s *Store) Create(task *queue.Task) error {
+	err := s.write(task)
+	if err != nil {
+		_ = errors.Join(os.Remove(s.File(task.ID)), os.Remove(s.marker(Active, task.ID)), os.RemoveAll(s.Folder(task.ID)))
+	}
+	return err
+}
+
+func (s *Store) write(task *queue.Task) error {
+	content, err := queue.Encode(task)
+	if err != nil {
+		return err
+	}
+	if err := s.Init(); err != nil {
+		return err
+	}
+	if err := s.shelve(task); err != nil {
+		return err
+	}
+	return durable.Write(s.File(task.ID), content)
+}
+
+// Owned is a task that this process alone may change, until it is released.
+type Owned struct {
+	*queue.Task
+
+	store *Store
+	lock  *lock.Lock
+	saved queue.State
+}
+
+func (s *Store) ownerLock(id queue.ID) string {
+	return filepath.Join(s.Private, "locks", "tasks", string(id))
+}
+
+// TryOwn takes the task, or returns nil if another process has it.
+func (s *Store) TryOwn(id queue.ID) (*Owned, error) {
+	held, err := lock.Try(s.ownerLock(id))
+	if held == nil {
+		return nil, err
+	}
+	task, err := s.read(id)
+	if err != nil {
+		held.Discard()
+		return nil, err
+	}
+	owned := &Owned{Task: task, store: s, lock: held, saved: task.State}
+	if isWorkedOn(task) {
+		markOrphaned(task)
+		if err := owned.Save(); err != nil {
+			held.Discard()
+			return nil, err
+		}
+	}
+	return owned, nil
+}
+
+// ErrBusy is a task that another process has.
+var ErrBusy = errors.New("is in use by another glider command")
+
+// Own takes the task, and waits a little for a command that is about to let go of it.
+func (s *Store) Own(id queue.ID) (*Owned, error) {
+	const patience = 5 * time.Second
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		if owned, err := s.TryOwn(id); owned != nil || err != nil {
+			return owned, err
+		}
+		if task, err := s.Get(id); err == nil && isWorkedOn(task) && time.Since(start) > patience/10 {
+			return nil, fault.New(fault.NoResult, "task %s %w: it is %s", id, ErrBusy, task.State).
+				Next("wait for it with `glider queue wait %s`, or stop it with `glider queue cancel %s`", id, id)
+		} else if time.Since(start) > patience {
+			return nil, fault.New(fault.NoResult, "task %s %w", id, ErrBusy).Next("try again when that command has ended")
+		}
+	}
+}
+
+// Release lets other processes take the task.
+func (o *Owned) Release() { o.lock.Discard() }
+
+// Set moves the task to a state, and saves it.
+func (o *Owned) Set(state queue.State, reason queue.Reason, detail string) error {
+	o.State, o.Reason, o.Detail = state, reason, detail
+	return o.Save()
+}
+
+// Note puts a decision on the task's record, for the next Save.
+func (o *Owned) Note(format string, args ...any) {
+	o.Events = append(o.Events, queue.Event{At: time.Now().UTC(), Text: fmt.Sprintf(format, args...)})
+}
+
+// Save writes the task.
+func (o *Owned) Save() error {
+	if o.saved.Closed() && o.State != o.saved && (o.saved != queue.Merged || o.State != queue.Undone) {
+		return fmt.Errorf("task %s is %s, and cannot become %s", o.ID, o.saved, o.State)
+	}
+	if shelfOf(o.State) != Active {
+		if err := o.store.record(o.Task); err != nil {
+			return fmt.Errorf("save task %s: %w", o.ID, err)
+		}
+	}
+	if err := o.store.write(o.Task); err != nil {
+		return fmt.Errorf("save task %s: %w", o.ID, err)
+	}
+	o.saved = o.State
+	// The task is saved, and an index that lists too much does no harm.
+	_ = o.store.unshelveElsewhere(o.Task)
+	return nil
+}
+
+// Requeue files the current attempt away and queues the next.
+func (o *Owned) Requeue() error {
+	if !o.StartedAt.IsZero() {
+		content, err := queue.Encode(o.Task)
+		if err != nil {
+			return err
+		}
+		if err := durable.Write(filepath.Join(o.store.Folder(o.ID), fmt.Sprintf("%d.md", o.Number)), content); err != nil {
+			return err
+		}
+		o.Attempt = queue.Attempt{Number: o.Number + 1}
+	}
+	o.QueuedAt = time.Now().UTC()
+	return o.Set(queue.Queued, "", "")
+}
+
+func (s *Store) cancelFile(id queue.ID) string { return filepath.Join(s.Private, "cancel", string(id)) }
+
+// AskToCancel asks the task's worker to stop it, until the returned lock is released or this process ends.
+func (s *Store) AskToCancel(id queue.ID) (*lock.Lock, error) { return lock.Wait(s.cancelFile(id)) }
+
+// CancelAsked reports whether someone is waiting for the task to stop.
+func (s *Store) CancelAsked(id queue.ID) bool { return lock.Held(s.cancelFile(id)) }

@@ -1,0 +1,188 @@
+// Package supervise runs a command under a process of its own, which logs it, times it out and ends
+// every descendant. The supervisor can outlive Glider's worker, so a crash there loses no output.
+package supervise
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"glider/internal/adapter"
+	"glider/internal/durable"
+	"glider/internal/lock"
+	"glider/internal/sandbox"
+)
+
+// Job is a command to run.
+type Job struct {
+	Argv, Env []string
+	Dir       string
+	Stdin     string
+	Format    adapter.Format
+	// Log is the file that readable output is appended to.
+	Log     string
+	Timeout time.Duration
+	// Sandbox is nil to run unconfined.
+	Sandbox *sandbox.Policy
+	// Outlives keeps the command running if its caller dies, and saves the outcome for whoever comes to collect it.
+	Outlives bool
+}
+
+// Ending is how a command came to stop.
+type Ending string
+
+// The endings.
+const (
+	Exited   Ending = "exited"
+	TimedOut Ending = "timed_out"
+	// Stopped is a command that was told to stop, or that lost its supervisor.
+	Stopped Ending = "stopped"
+)
+
+// Outcome is what the supervisor saw.
+type Outcome struct {
+	Ending   Ending         `json:"ending"`
+	ExitCode int            `json:"exit_code"`
+	Report   adapter.Report `json:"report"`
+	// Tail is the end of the log, safe to print.
+	Tail string `json:"tail"`
+}
+
+// Cell is a folder that tracks one tree of processes at a time. Those processes cannot write to it.
+type Cell struct{ Dir string }
+
+// The supervisor and the command each inherit a share of this lock, so it is free only when they are gone.
+func (c Cell) lockFile() string    { return filepath.Join(c.Dir, "processes.lock") }
+func (c Cell) stopFile() string    { return filepath.Join(c.Dir, "stop") }
+func (c Cell) markFile() string    { return filepath.Join(c.Dir, "mark") }
+func (c Cell) outcomeFile() string { return filepath.Join(c.Dir, "outcome.json") }
+
+// Every descendant inherits this variable, which finds those that close the lock and lose their supervisor.
+const markVariable = "GLIDER_RUN"
+
+// ErrSurvivors is a process tree that could not be ended.
+var ErrSurvivors = errors.New("a process that the task started is still running, and could not be ended")
+
+// order is what the caller sends to the supervisor.
+type order struct {
+	Job  Job
+	Cell Cell
+}
+
+// Run runs the job, and returns once it and all of its descendants have ended. Cancelling ctx stops it.
+func (c Cell) Run(ctx context.Context, job Job) (Outcome, error) {
+	if ctx.Err() != nil {
+		return Outcome{Ending: Stopped}, nil //nolint:nilerr // being stopped is an outcome
+	}
+	mark := markVariable + "=" + rand.Text()
+	job.Env = (&exec.Cmd{Env: append(job.Env, mark)}).Environ() // keeps the last value of each variable
+	if err := errors.Join(os.RemoveAll(c.stopFile()), os.MkdirAll(filepath.Dir(job.Log), 0o777), os.WriteFile(c.markFile(), []byte(mark), 0o600)); err != nil {
+		return Outcome{}, err
+	}
+	printed, complaint, err := c.supervise(ctx, job)
+	if err != nil {
+		return Outcome{}, err
+	}
+	var outcome Outcome
+	if json.Unmarshal(printed, &outcome) == nil {
+		return outcome, os.RemoveAll(c.markFile())
+	}
+	if err := c.Stop(); err != nil {
+		return Outcome{}, err
+	} else if complaint != "" {
+		return Outcome{}, fmt.Errorf("run %s: %s", job.Argv[0], complaint)
+	}
+	return Outcome{Ending: Stopped}, nil
+}
+
+func (c Cell) supervise(ctx context.Context, job Job) (printed []byte, complaint string, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, "", err
+	}
+	share, err := lock.Share(c.lockFile())
+	if err != nil {
+		return nil, "", err
+	}
+	defer share.HandOver()
+	var stdout, stderr strings.Builder
+	cmd := exec.Command(self, supervisorCommand)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.Dir, &stdout, &stderr, []*os.File{share.File()}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	orders, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, "", err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, "", err
+	}
+	// Whatever goes wrong from here on shows as a missing outcome.
+	_ = gob.NewEncoder(orders).Encode(order{Job: job, Cell: c})
+	defer context.AfterFunc(ctx, func() { _, _ = orders.Write([]byte{0}) })()
+	_ = cmd.Wait()
+	return []byte(stdout.String()), strings.TrimSpace(stderr.String()), nil
+}
+
+// Alive reports whether any process of the cell's last job may still run.
+func (c Cell) Alive() bool {
+	mark, err := os.ReadFile(c.markFile())
+	return err == nil && (lock.Shared(c.lockFile()) || len(marked(string(mark))) > 0)
+}
+
+// Stop ends the cell's processes, which another Glider process may have started, and confirms that they are gone.
+func (c Cell) Stop() error {
+	mark, err := os.ReadFile(c.markFile())
+	if err != nil {
+		return nil //nolint:nilerr // the mark is written before anything starts
+	}
+	// The supervisor, if it lives, gives the command its grace. If the disk is full, the kills below still work.
+	_ = os.WriteFile(c.stopFile(), nil, 0o600)
+	for start := time.Now(); c.Alive(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(start) > stopGrace+killPatience {
+			return ErrSurvivors
+		} else if time.Since(start) > stopGrace || !lock.Held(c.supervisorLock()) {
+			killMarked(string(mark))
+		}
+	}
+	return os.RemoveAll(c.markFile())
+}
+
+func (c Cell) supervisorLock() string { return filepath.Join(c.Dir, "supervisor.lock") }
+
+// Forget drops the saved outcome, so that it cannot pass for that of the next job.
+func (c Cell) Forget() error { return durable.Remove(c.outcomeFile()) }
+
+// Saved returns the outcome of a job that outlives its caller. One that saved none was stopped.
+func (c Cell) Saved() Outcome {
+	if outcome, _ := durable.ReadJSON[Outcome](c.outcomeFile()); outcome != nil {
+		return *outcome
+	}
+	return Outcome{Ending: Stopped}
+}
+
+func killMarked(mark string) {
+	for _, pid := range marked(mark) {
+		// On Linux the handle pins the process, so the second look rules out a reused id.
+		if process, err := os.FindProcess(pid); err == nil {
+			if hasMark(pid, mark) {
+				_ = process.Kill()
+			}
+			_ = process.Release()
+		}
+	}
+}
+
+// isMarked looks for the mark among NUL-ended variables. A mark that a crash cut short matches nothing.
+func isMarked(environment []byte, mark string) bool {
+	return len(mark) > len(markVariable+"=") && bytes.Contains(environment, []byte(mark+"\x00"))
+}

@@ -1,0 +1,156 @@
+package supervise
+
+import (
+	"bufio"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"glider/internal/durable"
+	"glider/internal/lock"
+	"glider/internal/sandbox"
+)
+
+const supervisorCommand = "__supervise"
+
+const (
+	// stopGrace is how long a command has between SIGTERM and SIGKILL.
+	stopGrace = 3 * time.Second
+	// exitGrace is how long a CLI may linger after its final result.
+	exitGrace = 3 * time.Second
+	// killPatience is how long a killed process may take to go.
+	killPatience = 5 * time.Second
+)
+
+// Intercept never returns if this process was started to supervise or confine a command. Call it first in main.
+func Intercept(args []string) {
+	sandbox.Intercept(args)
+	if len(args) != 2 || args[1] != supervisorCommand {
+		return
+	}
+	if err := serve(bufio.NewReader(os.Stdin)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func serve(orders *bufio.Reader) error {
+	const inheritedLock = 3
+	syscall.CloseOnExec(inheritedLock)
+	var received order
+	if err := gob.NewDecoder(orders).Decode(&received); err != nil {
+		return err
+	}
+	job, cell := received.Job, received.Cell
+	alive, err := lock.Wait(cell.supervisorLock())
+	if err != nil {
+		return err
+	}
+	defer alive.Release()
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT)
+	go func() {
+		// A byte is the caller's request to stop. The end of input is its death.
+		if _, err := orders.ReadByte(); err == nil || !job.Outlives {
+			stop <- syscall.SIGTERM
+		}
+	}()
+	outcome, err := run(job, cell, stop)
+	if err != nil {
+		return err
+	}
+	if job.Outlives {
+		_ = durable.WriteJSON(cell.outcomeFile(), outcome) // a caller that lives gets it below
+	}
+	return json.NewEncoder(os.Stdout).Encode(outcome)
+}
+
+func run(job Job, cell Cell, stop <-chan os.Signal) (Outcome, error) {
+	output, err := newTranscript(job)
+	if err != nil {
+		return Outcome{}, err
+	}
+	processes, err := start(job, cell, output)
+	if err != nil {
+		return Outcome{}, errors.Join(err, output.close())
+	}
+	ending := watch(processes, job, cell, output, stop)
+	if err := processes.end(); err != nil {
+		return Outcome{}, err
+	}
+	return output.outcome(ending, processes.exitCode), nil
+}
+
+func start(job Job, cell Cell, output *transcript) (*tree, error) {
+	program, err := exec.LookPath(job.Argv[0])
+	if err != nil {
+		return nil, err
+	}
+	argv := append([]string{program}, job.Argv[1:]...)
+	if job.Sandbox != nil {
+		if argv, err = job.Sandbox.Wrap(argv); err != nil {
+			return nil, err
+		}
+	}
+	share, err := lock.Share(cell.lockFile())
+	if err != nil {
+		return nil, err
+	}
+	defer share.HandOver()
+	stdin, feed, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer stdin.Close()
+	go func() {
+		_, _ = io.WriteString(feed, job.Stdin) // a command need not read its input
+		_ = feed.Close()
+	}()
+	defer output.closeWriters()
+	// Shell scripts use descriptors 3 to 9 for themselves, so the lock goes above them.
+	files := append([]*os.File{stdin, output.stdout, output.stderr, 19: nil}, share.File())
+	return startTree(argv, &os.ProcAttr{Dir: job.Dir, Env: job.Env, Files: files}, job.Env[len(job.Env)-1])
+}
+
+// watch returns when the command has exited, or when it is time to end it.
+func watch(processes *tree, job Job, cell Cell, output *transcript, stop <-chan os.Signal) Ending {
+	timeout, poll := time.After(job.Timeout), time.Tick(100*time.Millisecond)
+	finished := output.finished
+	var lingering <-chan time.Time
+	// A CLI that has given its result has done its work, however it is ended.
+	unlessFinished := func(ending Ending) Ending {
+		if lingering != nil {
+			return Exited
+		}
+		return ending
+	}
+	for !processes.exited {
+		select {
+		case <-processes.deaths:
+			processes.reap()
+		case <-finished:
+			finished, lingering = nil, time.After(exitGrace)
+		case <-lingering:
+			return Exited
+		case <-output.hopeless:
+			return Exited
+		case <-timeout:
+			return unlessFinished(TimedOut)
+		case <-stop:
+			return unlessFinished(Stopped)
+		case <-poll:
+			if durable.Exists(cell.stopFile()) {
+				return unlessFinished(Stopped)
+			}
+		}
+	}
+	return Exited
+}

@@ -1,0 +1,74 @@
+package supervise
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// tree is a command and its descendants. One goroutine both signals and reaps them,
+// so an id that it signals cannot have passed to another process.
+type tree struct {
+	leader   int
+	mark     string
+	deaths   chan os.Signal
+	exited   bool
+	exitCode int
+}
+
+func startTree(argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
+	if err := adoptOrphans(); err != nil {
+		return nil, err
+	}
+	t := &tree{mark: mark, deaths: make(chan os.Signal, 1)}
+	signal.Notify(t.deaths, syscall.SIGCHLD)
+	attributes.Sys = &syscall.SysProcAttr{Setpgid: true}
+	process, err := os.StartProcess(argv[0], argv, attributes)
+	if err != nil {
+		return nil, err
+	}
+	t.leader = process.Pid
+	return t, process.Release()
+}
+
+// reap collects the children that have died, and reports whether any are left.
+func (t *tree) reap() (childrenLeft bool) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
+		switch {
+		case errors.Is(err, syscall.EINTR):
+		case err != nil || pid == 0:
+			return err == nil
+		case pid == t.leader && !t.exited:
+			if t.exited, t.exitCode = true, status.ExitStatus(); status.Signaled() {
+				t.exitCode = 128 + int(status.Signal())
+			}
+		}
+	}
+}
+
+// end asks the command to stop if it still runs, then kills whatever is left.
+func (t *tree) end() error {
+	if !t.exited {
+		_ = syscall.Kill(-t.leader, syscall.SIGTERM)
+		for start := time.Now(); !t.exited && time.Since(start) < stopGrace; t.reap() {
+			t.pause()
+		}
+	}
+	for start := time.Now(); t.killRemaining(); t.pause() {
+		if time.Since(start) > killPatience {
+			return ErrSurvivors
+		}
+	}
+	return nil
+}
+
+func (t *tree) pause() {
+	select {
+	case <-t.deaths:
+	case <-time.After(20 * time.Millisecond):
+	}
+}

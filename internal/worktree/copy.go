@@ -1,0 +1,118 @@
+package worktree
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"glider/internal/git"
+	"glider/internal/text"
+	"glider/verify"
+)
+
+const includeFile = ".worktreeinclude"
+
+// FindCopies returns the user's untracked files that the config's copy entries name,
+// and the ignored ones that .worktreeinclude does.
+func FindCopies(repo *git.Repo, entries []string) ([]verify.Path, error) {
+	if repo.Root == "" {
+		return nil, nil
+	}
+	var patterns []string
+	for _, entry := range entries {
+		// An entry is a path from the root, where a .gitignore pattern would match at any depth.
+		patterns = append(patterns, "/"+strings.TrimPrefix(filepath.Clean(strings.TrimSpace(entry)), "/"))
+	}
+	copies, err := untrackedMatching(repo, patterns)
+	if err != nil {
+		return nil, err
+	}
+	written, err := text.ReadFile(filepath.Join(repo.Root, includeFile), 1<<20)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", includeFile, err)
+	}
+	patterns = nil
+	for line := range strings.Lines(written) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			patterns = append(patterns, line)
+		}
+	}
+	included, err := untrackedMatching(repo, patterns)
+	if err != nil {
+		return nil, err
+	}
+	ignored, err := repo.Checkout().Ignored(included)
+	copies = append(copies, slices.DeleteFunc(included, func(file verify.Path) bool { return !ignored[file] })...)
+	slices.Sort(copies)
+	return slices.Compact(copies), err
+}
+
+func untrackedMatching(repo *git.Repo, patterns []string) ([]verify.Path, error) {
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	files, err := repo.Checkout().UntrackedMatching(patterns)
+	return slices.DeleteFunc(files, func(file verify.Path) bool {
+		isNestedRepository := strings.HasSuffix(string(file), "/")
+		return isNestedRepository || verify.Path(".glider").Contains(file)
+	}), err
+}
+
+func (s *Slot) copyIn(recipe Recipe) error {
+	if len(recipe.Copies) == 0 {
+		return nil
+	}
+	// Through a Root, a tracked symlink cannot lead a copy out of the worktree.
+	root, err := os.OpenRoot(s.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	roles := recipe.Tree.roles()
+	for _, file := range recipe.Copies {
+		// A copy never takes the place of the commit's own files, by name or through a symlink.
+		shadows := roles[file] != made
+		for folder := parentOf(file); folder != verify.Root; folder = parentOf(folder) {
+			shadows = shadows || recipe.Tree.Files[folder].Kind() != verify.Absent
+		}
+		if shadows {
+			continue
+		}
+		if err := copyFile(filepath.Join(s.pool.repo.Root, string(file)), root, string(file)); err != nil {
+			return fmt.Errorf("copy %s into the worktree: %w", file, err)
+		}
+	}
+	return nil
+}
+
+func copyFile(source string, root *os.Root, name string) error {
+	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o777), root.RemoveAll(name)); err != nil {
+		return err
+	}
+	info, err := os.Lstat(source)
+	if err != nil {
+		return err
+	}
+	if target, err := os.Readlink(source); err == nil {
+		if !filepath.IsAbs(target) && !filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
+			target = filepath.Join(filepath.Dir(source), target)
+		}
+		return root.Symlink(target, name)
+	}
+	from, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close())
+}

@@ -1,0 +1,205 @@
+// Package worktree keeps the git worktrees in which tasks run and are reviewed.
+package worktree
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/git"
+	"glider/internal/lock"
+	"glider/internal/supervise"
+	"glider/queue"
+)
+
+// Pool is one repository's worktrees. Tasks take turns in its slots.
+type Pool struct {
+	Dir string
+
+	repo      *git.Repo
+	adminLock string
+}
+
+// NewPool returns the pool under base. adminLock is held while git's list of worktrees changes.
+func NewPool(repo *git.Repo, base, adminLock string) *Pool {
+	name := strings.TrimSuffix(filepath.Base(strings.TrimSuffix(repo.Common, "/.git")), ".git")
+	digest := sha256.Sum256([]byte(repo.Common))
+	// A leading dot would hide the worktree from tools that skip hidden folders.
+	name = fmt.Sprintf("%s-%x", strings.TrimLeft(name, "."), digest[:6])
+	return &Pool{Dir: filepath.Join(base, name), repo: repo, adminLock: adminLock}
+}
+
+// Slot is a worktree that this process alone may use, until it is released.
+type Slot struct {
+	// Root is the top of the worktree.
+	Root string
+	// Cell tracks the processes that run in it.
+	Cell supervise.Cell
+
+	pool  *Pool
+	dir   string
+	lease *lock.Lock
+	state slotState
+}
+
+type slotState struct {
+	// GitDir is the worktree's real git dir, which commands in the slot cannot write to.
+	GitDir string `json:"git_dir"`
+	// Unsaved is set from before a delegate starts until its work is under a ref.
+	Unsaved *Work `json:"unsaved,omitempty"`
+}
+
+// Work names the attempt whose files are in a slot.
+type Work struct {
+	Task    queue.ID     `json:"task"`
+	Attempt int          `json:"attempt"`
+	Start   queue.Commit `json:"start"`
+}
+
+// Lease returns a slot that holds nobody's work and runs nobody's processes.
+func (p *Pool) Lease() (*Slot, error) {
+	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
+		return nil, fault.New(fault.Other, "task worktrees cannot be made: %w", err).Next("set `worktrees` in .glider/config.yaml to a folder that you can write to")
+	}
+	for n := 1; ; n++ {
+		slot, err := p.tryOpen(filepath.Join(p.Dir, "slots", strconv.Itoa(n)))
+		if err != nil {
+			return nil, err
+		} else if slot == nil {
+			continue
+		} else if slot.state.Unsaved == nil && !slot.Cell.Alive() {
+			return slot, nil
+		}
+		slot.lease.Release()
+	}
+}
+
+// Holding returns the slot whose worktree is root, if it still holds that attempt's work. Otherwise it returns nil.
+func (p *Pool) Holding(root string, task queue.ID, attempt int) (*Slot, error) {
+	if work := UnsavedIn(root); work == nil || work.Task != task || work.Attempt != attempt {
+		return nil, nil
+	}
+	// Others take this lease only for a glance, since the slot is of no use to them.
+	lease, err := lock.Wait(filepath.Dir(root) + ".lock")
+	if err != nil {
+		return nil, err
+	}
+	slot, err := p.open(filepath.Dir(root), lease)
+	if err == nil && (slot.state.Unsaved == nil || slot.state.Unsaved.Task != task) {
+		lease.Release()
+		return nil, nil
+	}
+	return slot, err
+}
+
+// UnsavedIn returns the work in the worktree at root that is not yet under a ref, or nil.
+func UnsavedIn(root string) *Work {
+	if state, _ := durable.ReadJSON[slotState](stateFile(filepath.Dir(root))); root != "" && state != nil {
+		return state.Unsaved
+	}
+	return nil
+}
+
+// CellOf returns the cell of the slot whose worktree is root.
+func CellOf(root string) supervise.Cell { return supervise.Cell{Dir: filepath.Dir(root)} }
+
+// Roots returns the worktree of every slot.
+func (p *Pool) Roots() ([]string, error) {
+	entries, err := os.ReadDir(filepath.Join(p.Dir, "slots"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var roots []string
+	for _, entry := range entries {
+		if _, err := strconv.Atoi(entry.Name()); err == nil && entry.IsDir() {
+			roots = append(roots, rootIn(filepath.Join(p.Dir, "slots", entry.Name())))
+		}
+	}
+	return roots, err
+}
+
+// Idle returns the slot whose worktree is root, or nil if a process is using it.
+func (p *Pool) Idle(root string) (*Slot, error) {
+	slot, err := p.tryOpen(filepath.Dir(root))
+	if slot != nil && slot.Cell.Alive() {
+		slot.lease.Release()
+		return nil, nil
+	}
+	return slot, err
+}
+
+func rootIn(dir string) string    { return filepath.Join(dir, "task") }
+func stateFile(dir string) string { return filepath.Join(dir, "state.json") }
+
+func (p *Pool) tryOpen(dir string) (*Slot, error) {
+	lease, err := lock.Try(dir + ".lock")
+	if lease == nil {
+		return nil, err
+	}
+	return p.open(dir, lease)
+}
+
+func (p *Pool) open(dir string, lease *lock.Lock) (*Slot, error) {
+	slot := &Slot{Root: rootIn(dir), Cell: supervise.Cell{Dir: dir}, pool: p, dir: dir, lease: lease}
+	state, err := durable.ReadJSON[slotState](stateFile(dir))
+	if err != nil {
+		lease.Release()
+		return nil, fault.New(fault.Other, "%w", err).Next("save what you need from %s, then delete %s", slot.Root, dir)
+	} else if state != nil {
+		slot.state = *state
+	}
+	return slot, nil
+}
+
+// Unsaved returns the work in the slot that is not yet under a ref, or nil.
+func (s *Slot) Unsaved() *Work { return s.state.Unsaved }
+
+// Hold keeps the slot from being reused or removed until Saved is called, whatever becomes of this process.
+func (s *Slot) Hold(work Work) error {
+	if err := s.Cell.Forget(); err != nil {
+		return err
+	}
+	return s.saveState(slotState{GitDir: s.state.GitDir, Unsaved: &work})
+}
+
+// Saved records that the slot's work is under a ref.
+func (s *Slot) Saved() error { return s.saveState(slotState{GitDir: s.state.GitDir}) }
+
+func (s *Slot) saveState(state slotState) error {
+	if err := durable.WriteJSON(stateFile(s.dir), state); err != nil {
+		return err
+	}
+	s.state = state
+	return nil
+}
+
+// Release gives the slot back.
+func (s *Slot) Release() {
+	if !s.Cell.Alive() {
+		// The next Reset does both again, so a failure here costs nothing.
+		_ = errors.Join(s.useGitDir(s.state.GitDir), s.removeScratch())
+	}
+	s.lease.Release()
+}
+
+// Remove deletes the slot, which must hold no unsaved work, and releases it.
+func (s *Slot) Remove() error {
+	defer s.lease.Release()
+	if s.state.Unsaved != nil {
+		return fmt.Errorf("%s holds unsaved work of task %s", s.Root, s.state.Unsaved.Task)
+	}
+	if err := errors.Join(durable.Remove(s.baselineFile()), s.removeScratch()); err != nil {
+		return err
+	}
+	if err := s.pool.removeWorktree(s.Root); err != nil {
+		return err
+	}
+	return removeAll(s.dir)
+}

@@ -1,0 +1,74 @@
+package worktree
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"glider/internal/git"
+)
+
+// PrivateGitDir is the git dir that commands in the slot see. Glider never reads it.
+func (s *Slot) PrivateGitDir() string { return filepath.Join(s.dir, "git") }
+
+// Briefing is a folder that commands in the slot can read, outside the worktree.
+func (s *Slot) Briefing() string { return filepath.Join(s.dir, "briefing") }
+
+// Temp is the slot's own temp folder.
+func (s *Slot) Temp() string {
+	target, _ := os.Readlink(s.tempLink())
+	return target
+}
+
+func (s *Slot) tempLink() string { return filepath.Join(s.dir, "temp") }
+
+func (s *Slot) makePrivateGitDir(checkout git.Checkout, tree Tree) error {
+	if err := removeAll(s.PrivateGitDir()); err != nil {
+		return err
+	}
+	if err := s.pool.repo.InitPrivate(s.PrivateGitDir(), tree.Commit); err != nil {
+		return err
+	}
+	if _, err := checkout.WithIndexCopy(filepath.Join(s.PrivateGitDir(), "index")); err != nil {
+		return err
+	}
+	return s.useGitDir(s.PrivateGitDir())
+}
+
+// useGitDir rewrites the worktree's .git, which a command may have replaced with anything.
+func (s *Slot) useGitDir(gitDir string) error {
+	if root, err := os.Lstat(s.Root); err != nil || !root.IsDir() {
+		return err
+	}
+	pointer := filepath.Join(s.Root, ".git")
+	if err := removeAll(pointer); err != nil {
+		return err
+	}
+	return os.WriteFile(pointer, []byte("gitdir: "+gitDir+"\n"), 0o666)
+}
+
+const tempPrefix = "glider-task-"
+
+// makeScratch puts the temp folder in the system's, where its path is short enough for a Unix socket.
+func (s *Slot) makeScratch() error {
+	temp, err := filepath.Abs(filepath.Join(os.TempDir(), tempPrefix+rand.Text()[:12]))
+	if err := errors.Join(err, s.removeScratch()); err != nil {
+		return err
+	}
+	// The link comes first, so that a crash cannot leave a folder that nothing names.
+	if err := os.Symlink(temp, s.tempLink()); err != nil {
+		return err
+	}
+	return errors.Join(os.Mkdir(temp, 0o700), os.Mkdir(s.Briefing(), 0o700))
+}
+
+func (s *Slot) removeScratch() error {
+	if temp := s.Temp(); strings.HasPrefix(filepath.Base(temp), tempPrefix) {
+		if err := removeAll(temp); err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.RemoveAll(s.tempLink()), removeAll(s.Briefing()))
+}

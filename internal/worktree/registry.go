@@ -1,0 +1,74 @@
+package worktree
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"glider/internal/durable"
+	"glider/internal/git"
+	"glider/internal/lock"
+	"glider/queue"
+)
+
+const lockReason = "used by Glider; `glider gc` removes it"
+
+// addWorktree makes an empty worktree at root, in the place of whatever a crash left there, and returns its git dir.
+func (p *Pool) addWorktree(root string, commit queue.Commit) (string, error) {
+	if err := errors.Join(removeAll(root), os.MkdirAll(filepath.Dir(root), 0o700)); err != nil {
+		return "", err
+	}
+	held, err := lock.Wait(p.adminLock)
+	if err != nil {
+		return "", err
+	}
+	defer held.Release()
+	return p.repo.AddWorktree(root, commit, lockReason, held.File())
+}
+
+func (p *Pool) removeWorktree(root string) error {
+	if err := removeAll(root); err != nil {
+		return err
+	}
+	return p.Forget(root)
+}
+
+// UserCheckouts returns the repository's worktrees that are not Glider's.
+func (p *Pool) UserCheckouts() ([]git.Worktree, error) { return p.worktrees(false) }
+
+// Dangling returns the worktrees that Glider registered and whose folders are gone.
+func (p *Pool) Dangling() ([]string, error) {
+	own, err := p.worktrees(true)
+	var roots []string
+	for _, worktree := range own {
+		if !durable.Exists(worktree.Root) {
+			roots = append(roots, worktree.Root)
+		}
+	}
+	return roots, err
+}
+
+// Forget drops git's record of a dangling worktree.
+func (p *Pool) Forget(root string) error {
+	held, err := lock.Wait(p.adminLock)
+	if err != nil {
+		return err
+	}
+	defer held.Release()
+	if durable.Exists(root) {
+		return nil
+	}
+	return p.repo.ForgetWorktree(root)
+}
+
+func (p *Pool) worktrees(own bool) ([]git.Worktree, error) {
+	held, err := lock.Wait(p.adminLock)
+	if err != nil {
+		return nil, err
+	}
+	defer held.Release()
+	all, err := p.repo.Worktrees()
+	// A review worktree in which the user has checked out a branch counts as theirs.
+	return slices.DeleteFunc(all, func(w git.Worktree) bool { return (w.LockReason == lockReason && w.Branch == "") != own }), err
+}

@@ -1,0 +1,131 @@
+package worktree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"glider/internal/durable"
+	"glider/queue"
+)
+
+// Review is a worktree in which a person looks at a result, and may edit it. Only the task's owner changes it.
+type Review struct {
+	Root string   `json:"-"`
+	Task queue.ID `json:"task"`
+	// Holds is the commit that was last put there or taken from there. Any difference from it is the reviewer's.
+	Holds  queue.Commit `json:"holds"`
+	GitDir string       `json:"git_dir"`
+
+	pool *Pool
+}
+
+// This file, in the worktree's git dir, tells a git hook which task is under review.
+const reviewRecord = "glider-review"
+
+// ReviewedTask returns the task whose review worktree has that git dir, or "".
+func ReviewedTask(gitDir string) queue.ID {
+	id, _ := os.ReadFile(filepath.Join(gitDir, reviewRecord))
+	return queue.ID(id)
+}
+
+func (p *Pool) reviewRoot(id queue.ID) string { return filepath.Join(p.Dir, "reviews", string(id)) }
+
+// Review returns the task's review worktree, or nil if it has none.
+func (p *Pool) Review(id queue.ID) (*Review, error) {
+	review, err := durable.ReadJSON[Review](p.reviewRoot(id) + ".json")
+	if review == nil || !durable.Exists(p.reviewRoot(id)) {
+		return nil, err
+	}
+	review.Root, review.pool = p.reviewRoot(id), p
+	return review, nil
+}
+
+// Reviews returns the tasks that have a review worktree.
+func (p *Pool) Reviews() ([]queue.ID, error) {
+	entries, err := os.ReadDir(p.reviewRoot(""))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var ids []queue.ID
+	for _, entry := range entries {
+		if id := queue.ID(entry.Name()); entry.IsDir() && id.Valid() {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// AddReview makes a review worktree for a task that has none.
+func (p *Pool) AddReview(id queue.ID, result queue.Commit) (*Review, error) {
+	review := &Review{Root: p.reviewRoot(id), Task: id, pool: p}
+	if err := durable.Remove(review.Root + ".json"); err != nil {
+		return nil, err
+	}
+	var err error
+	if review.GitDir, err = p.addWorktree(review.Root, result); err != nil {
+		return nil, err
+	}
+	if err := durable.Write(filepath.Join(review.GitDir, reviewRecord), []byte(id)); err != nil {
+		return nil, err
+	}
+	return review, review.Show(result)
+}
+
+// Show makes the worktree hold commit. The caller has saved any edits.
+func (r *Review) Show(commit queue.Commit) error {
+	checkout, err := r.pool.repo.Untrusted(r.GitDir, r.Root)
+	if err != nil {
+		return err
+	}
+	// Once staged, the reviewer's new files go with the reset too.
+	if err := checkout.StageAll(); err != nil {
+		return err
+	}
+	if err := checkout.Reset(commit); err != nil {
+		return err
+	}
+	if err := checkout.Detach(commit); err != nil {
+		return err
+	}
+	return r.Taken(commit)
+}
+
+// Taken records that the worktree's files are saved in commit.
+func (r *Review) Taken(commit queue.Commit) error {
+	r.Holds = commit
+	return durable.WriteJSON(r.Root+".json", r)
+}
+
+// Edits commits the worktree's files on top of what it last held, or returns "" if they are the same.
+func (r *Review) Edits() (queue.Commit, error) {
+	checkout, err := r.pool.repo.Untrusted(r.GitDir, r.Root)
+	if err != nil {
+		return "", err
+	}
+	scratch, err := os.MkdirTemp("", "glider-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	if checkout, err = checkout.WithIndexCopy(filepath.Join(scratch, "index")); err != nil {
+		return "", err
+	}
+	if err := checkout.StageAll(); err != nil {
+		return "", err
+	}
+	if changes, err := checkout.Staged(r.Holds); err != nil || len(changes) == 0 {
+		return "", err
+	}
+	return checkout.Commit(r.Holds, "Edits from the review of task "+string(r.Task))
+}
+
+// Remove deletes the worktree. The caller has seen that it holds no edits.
+func (r *Review) Remove() error {
+	// Without its record, a half-deleted worktree cannot pass for one in which the reviewer deleted files.
+	if err := durable.Remove(r.Root + ".json"); err != nil {
+		return err
+	}
+	return r.pool.removeWorktree(r.Root)
+}

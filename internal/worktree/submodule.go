@@ -1,0 +1,52 @@
+package worktree
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"glider/internal/durable"
+	"glider/internal/git"
+	"glider/queue"
+	"glider/verify"
+)
+
+// fillSubmodules checks out each submodule that the user has, at the commit that files names, without fetching.
+// Any other stays an empty folder, as in a fresh clone.
+func fillSubmodules(userRoot, root string, files map[verify.Path]git.Entry) error {
+	for path, entry := range files {
+		source := filepath.Join(userRoot, string(path))
+		if entry.Kind() != verify.Submodule || userRoot == "" || !durable.Exists(filepath.Join(source, ".git")) {
+			continue
+		}
+		if err := fillSubmodule(source, filepath.Join(root, string(path)), entry.Hash); err != nil {
+			return fmt.Errorf("check out the submodule %s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func fillSubmodule(source, root string, wanted git.Hash) error {
+	repo, err := git.Open(source)
+	if err != nil {
+		return err
+	}
+	var commit queue.Commit
+	if commit, err = repo.Resolve(string(wanted)); err != nil || commit == "" {
+		return err
+	}
+	gitDir := filepath.Join(root, ".git")
+	if err := removeAll(gitDir); err != nil {
+		return err
+	}
+	if err := repo.InitPrivate(gitDir, commit); err != nil {
+		return err
+	}
+	if err := repo.CheckoutAt(gitDir, root).Whole().Reset(commit); err != nil {
+		return err
+	}
+	files, err := repo.Files(commit)
+	if err != nil {
+		return err
+	}
+	return fillSubmodules(source, root, files)
+}
