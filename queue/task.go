@@ -2,6 +2,7 @@
 package queue
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"time"
@@ -97,8 +98,11 @@ type Landing struct {
 	Commit Commit `json:"commit" yaml:"commit,omitempty"`
 	// Change differs from its parent by exactly what the task landed. A user's own Commit may hold more.
 	Change Commit `json:"change" yaml:"change,omitempty"`
-	// Checkout is where the task was staged.
+	// ChecksSkipped is the reason given for landing without the checks.
+	ChecksSkipped string `json:"checks_skipped" yaml:"checks_skipped,omitempty"`
+	// Checkout is where the task was staged, and Head is the commit that it was at.
 	Checkout string `json:"checkout" yaml:"checkout,omitempty"`
+	Head     Commit `json:"head"     yaml:"head,omitempty"`
 }
 
 // Event puts a decision about a task on record.
@@ -114,4 +118,13 @@ func (t *Task) Title() string { return text.Headline(t.Prompt, 72) }
 func (t *Task) MarshalJSON() ([]byte, error) {
 	type fields Task
 	return json.Marshal(withEmptyLists(fields(*t)))
+}
+
+// Plus returns the sum of two usages. Its cost counts the runs that reported one.
+func (u Usage) Plus(other Usage) Usage {
+	sum := Usage{u.InputTokens + other.InputTokens, u.CachedInputTokens + other.CachedInputTokens, u.OutputTokens + other.OutputTokens, cmp.Or(u.CostUSD, other.CostUSD)}
+	if u.CostUSD != nil && other.CostUSD != nil {
+		sum.CostUSD = new(*u.CostUSD + *other.CostUSD)
+	}
+	return sum
 }

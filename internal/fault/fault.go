@@ -18,6 +18,8 @@ const (
 	NoResult Code = 4
 	Conflict Code = 5
 	Pending  Code = 6
+	// Interrupted is what shells report for Ctrl-C.
+	Interrupted Code = 130
 )
 
 // Error says what happened and what to type next.

@@ -114,9 +114,9 @@ func (c Checkout) SetEntries(changes []Change) error {
 	return c.git.withInput(joinRecords(removals)+joinRecords(additions)).run("update-index", "-z", "--index-info")
 }
 
-// WriteFiles writes paths from the index, over whatever is there.
+// WriteFiles writes paths from the index, and overwrites nothing.
 func (c Checkout) WriteFiles(paths []verify.Path) error {
-	return c.git.withInput(joinRecords(paths)).run("checkout-index", "--force", "--index", "-z", "--stdin")
+	return c.git.withInput(joinRecords(paths)).run("checkout-index", "-z", "--stdin")
 }
 
 // Commit stores the index as a commit of Glider's own.

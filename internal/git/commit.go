@@ -14,8 +14,10 @@ import (
 
 // Snapshots need no identity of the user's, and are never signed.
 var ownIdentity = []string{
-	"GIT_AUTHOR_NAME=Glider", "GIT_AUTHOR_EMAIL=glider@localhost", "GIT_COMMITTER_NAME=Glider", "GIT_COMMITTER_EMAIL=glider@localhost",
+	"GIT_AUTHOR_NAME=Glider", "GIT_AUTHOR_EMAIL=" + ownEmail, "GIT_COMMITTER_NAME=Glider", "GIT_COMMITTER_EMAIL=" + ownEmail,
 }
+
+const ownEmail = "glider@localhost"
 
 func (c command) commit(tree string, parent queue.Commit, message string, flags ...string) (queue.Commit, error) {
 	if parent != "" {
@@ -40,6 +42,15 @@ func (r *Repo) Tree(commit queue.Commit) (Hash, error) {
 // Reparent returns a commit of Glider's own, with the files of content, on top of parent.
 func (r *Repo) Reparent(content, parent queue.Commit, message string) (queue.Commit, error) {
 	return r.git.snapshot(treeOf(content), parent, message)
+}
+
+// BelowSnapshots returns commit, or its parent if Glider made it.
+func (r *Repo) BelowSnapshots(commit queue.Commit) (queue.Commit, error) {
+	committer, err := r.git.line("rev-list", "-1", "--no-commit-header", "--format=%ce", "--end-of-options", string(commit))
+	if err != nil || committer != ownEmail {
+		return commit, err
+	}
+	return r.Resolve(string(commit) + "^")
 }
 
 // CheckIdentity fails if git does not know who the user is.

@@ -128,3 +128,25 @@ func (r *Repo) Symlinks(commit queue.Commit) (map[verify.Path]string, error) {
 	}
 	return links, nil
 }
+
+// Verb says what happened to the path.
+func (c Change) Verb() string {
+	switch {
+	case c.From != "":
+		return "renamed"
+	case c.Before.Kind() == verify.Absent:
+		return "added"
+	case c.After.Kind() == verify.Absent:
+		return "deleted"
+	}
+	return "changed"
+}
+
+// Reversed returns the changes that undo these.
+func Reversed(changes []Change) []Change {
+	reversed := make([]Change, len(changes))
+	for i, change := range changes {
+		reversed[i] = Change{Path: change.Path, Before: change.After, After: change.Before}
+	}
+	return reversed
+}

@@ -52,14 +52,6 @@ func Open(dir string) (*Repo, error) {
 	return repo, nil
 }
 
-// Init makes an empty repository with a first branch called main.
-func Init(dir string) (*Repo, error) {
-	if err := (command{dir: dir}).run("init", "--quiet", "--template=", "--initial-branch=main"); err != nil {
-		return nil, err
-	}
-	return Open(dir)
-}
-
 // Dir is the folder in which git runs for this repository.
 func (r *Repo) Dir() string {
 	if r.Root == "" {
@@ -148,3 +140,19 @@ func isStandingOption(key, value string) bool {
 	}
 	return false
 }
+
+// OpenWorktree opens another checkout of this repository, by the path that Worktrees gave.
+func (r *Repo) OpenWorktree(root string) (*Repo, error) {
+	// For a main worktree whose git dir lies elsewhere, git lists the git dir.
+	if root == r.Root || root == r.Common && r.GitDir == r.Common && r.Root != "" {
+		return r, nil
+	}
+	other, err := Open(root)
+	if err == nil && (other.Common != r.Common || other.Root == "") {
+		return nil, fault.New(fault.Conflict, "the checkout that git lists at %s cannot be opened from here", root).Next("run the command in that checkout, or run `git worktree repair`")
+	}
+	return other, err
+}
+
+// Pager returns the command that git would page with.
+func (r *Repo) Pager() (string, error) { return r.git.optional("var", "GIT_PAGER") }

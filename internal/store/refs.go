@@ -28,6 +28,16 @@ func KeptRef(id queue.ID, commit queue.Commit) git.Ref {
 	return RefPrefix + git.Ref(fmt.Sprintf("kept/%s/%.12s", id, commit))
 }
 
+// KeepCommit puts a commit of the task under a ref, so that `git gc` leaves it.
+func (s *Store) KeepCommit(id queue.ID, commit queue.Commit) error {
+	return s.repo.SetRefs(map[git.Ref]git.Hash{KeptRef(id, commit): git.Hash(commit)})
+}
+
+// KeepSnapshot puts what the delegate wrote in an attempt under its refs.
+func (s *Store) KeepSnapshot(id queue.ID, attempt int, snapshot queue.Commit) error {
+	return s.repo.SetRefs(map[git.Ref]git.Hash{AttemptRef(id, attempt): git.Hash(snapshot), TaskRef(id): git.Hash(snapshot)})
+}
+
 // record copies a finished task's file into git, where `git clean` cannot reach it.
 func (s *Store) record(task *queue.Task) error {
 	content, err := queue.Encode(task)
@@ -38,7 +48,11 @@ func (s *Store) record(task *queue.Task) error {
 	if err != nil {
 		return err
 	}
-	return s.repo.SetRefs(map[git.Ref]git.Hash{recordPrefix + git.Ref(task.ID): blob})
+	refs := map[git.Ref]git.Hash{recordPrefix + git.Ref(task.ID): blob}
+	if task.Result != "" {
+		refs[TaskRef(task.ID)] = git.Hash(task.Result)
+	}
+	return s.repo.SetRefs(refs)
 }
 
 // restore brings back the recorded tasks that have no file. The format file comes last, so a restore that is cut short runs again.

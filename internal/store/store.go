@@ -123,7 +123,8 @@ const (
 	Worktrees LockName = "worktrees"
 	// History is held while the history index is open.
 	History LockName = "history"
-	// Serving is shared by workers that wait for more tasks.
+	// Working is shared by all workers, and Serving by those that wait for more tasks.
+	Working LockName = "working"
 	Serving LockName = "serving"
 	// Background is held by the worker that `delegate` started, and Standby by the one next in line.
 	Background LockName = "background"

@@ -67,3 +67,9 @@ func Size(bytes int64) string {
 	}
 	return fmt.Sprintf("%d %s", bytes, units[0])
 }
+
+// LastLine returns the last line of s that is not blank, as Headline would.
+func LastLine(s string) string {
+	s = strings.TrimSpace(s)
+	return Headline(s[strings.LastIndexByte(s, '\n')+1:], 200)
+}

@@ -107,9 +107,6 @@ func UnsavedIn(root string) *Work {
 	return nil
 }
 
-// CellOf returns the cell of the slot whose worktree is root.
-func CellOf(root string) supervise.Cell { return supervise.Cell{Dir: filepath.Dir(root)} }
-
 // Roots returns the worktree of every slot.
 func (p *Pool) Roots() ([]string, error) {
 	entries, err := os.ReadDir(filepath.Join(p.Dir, "slots"))
@@ -182,16 +179,15 @@ func (s *Slot) saveState(state slotState) error {
 
 // Release gives the slot back.
 func (s *Slot) Release() {
-	if !s.Cell.Alive() {
+	if s.state.GitDir != "" && !s.Cell.Alive() {
 		// The next Reset does both again, so a failure here costs nothing.
 		_ = errors.Join(s.useGitDir(s.state.GitDir), s.removeScratch())
 	}
 	s.lease.Release()
 }
 
-// Remove deletes the slot, which must hold no unsaved work, and releases it.
+// Remove deletes the slot, which must hold no unsaved work.
 func (s *Slot) Remove() error {
-	defer s.lease.Release()
 	if s.state.Unsaved != nil {
 		return fmt.Errorf("%s holds unsaved work of task %s", s.Root, s.state.Unsaved.Task)
 	}

@@ -30,21 +30,22 @@ func ReviewedTask(gitDir string) queue.ID {
 	return queue.ID(id)
 }
 
-func (p *Pool) reviewRoot(id queue.ID) string { return filepath.Join(p.Dir, "reviews", string(id)) }
+// ReviewRoot is where the task's review worktree is, if it has one.
+func (p *Pool) ReviewRoot(id queue.ID) string { return filepath.Join(p.Dir, "reviews", string(id)) }
 
 // Review returns the task's review worktree, or nil if it has none.
 func (p *Pool) Review(id queue.ID) (*Review, error) {
-	review, err := durable.ReadJSON[Review](p.reviewRoot(id) + ".json")
-	if review == nil || !durable.Exists(p.reviewRoot(id)) {
+	review, err := durable.ReadJSON[Review](p.ReviewRoot(id) + ".json")
+	if review == nil || !durable.Exists(p.ReviewRoot(id)) {
 		return nil, err
 	}
-	review.Root, review.pool = p.reviewRoot(id), p
+	review.Root, review.pool = p.ReviewRoot(id), p
 	return review, nil
 }
 
 // Reviews returns the tasks that have a review worktree.
 func (p *Pool) Reviews() ([]queue.ID, error) {
-	entries, err := os.ReadDir(p.reviewRoot(""))
+	entries, err := os.ReadDir(p.ReviewRoot(""))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -59,7 +60,7 @@ func (p *Pool) Reviews() ([]queue.ID, error) {
 
 // AddReview makes a review worktree for a task that has none.
 func (p *Pool) AddReview(id queue.ID, result queue.Commit) (*Review, error) {
-	review := &Review{Root: p.reviewRoot(id), Task: id, pool: p}
+	review := &Review{Root: p.ReviewRoot(id), Task: id, pool: p}
 	if err := durable.Remove(review.Root + ".json"); err != nil {
 		return nil, err
 	}
@@ -89,14 +90,12 @@ func (r *Review) Show(commit queue.Commit) error {
 	if err := checkout.Detach(commit); err != nil {
 		return err
 	}
-	return r.Taken(commit)
+	r.Holds = commit
+	return r.Save()
 }
 
-// Taken records that the worktree's files are saved in commit.
-func (r *Review) Taken(commit queue.Commit) error {
-	r.Holds = commit
-	return durable.WriteJSON(r.Root+".json", r)
-}
+// Save records a new Holds.
+func (r *Review) Save() error { return durable.WriteJSON(r.Root+".json", r) }
 
 // Edits commits the worktree's files on top of what it last held, or returns "" if they are the same.
 func (r *Review) Edits() (queue.Commit, error) {
@@ -121,11 +120,11 @@ func (r *Review) Edits() (queue.Commit, error) {
 	return checkout.Commit(r.Holds, "Edits from the review of task "+string(r.Task))
 }
 
-// Remove deletes the worktree. The caller has seen that it holds no edits.
-func (r *Review) Remove() error {
+// RemoveReview deletes a task's review worktree. The caller has seen that it holds no edits.
+func (p *Pool) RemoveReview(id queue.ID) error {
 	// Without its record, a half-deleted worktree cannot pass for one in which the reviewer deleted files.
-	if err := durable.Remove(r.Root + ".json"); err != nil {
+	if err := durable.Remove(p.ReviewRoot(id) + ".json"); err != nil {
 		return err
 	}
-	return r.pool.removeWorktree(r.Root)
+	return p.removeWorktree(p.ReviewRoot(id))
 }

@@ -35,14 +35,14 @@ type Snapshot struct {
 	Ignored []verify.Path
 }
 
-// Snapshot commits the slot's unsaved work on top of its start. What changed is found by comparing the
+// Snapshot commits the slot's files on top of the commit that it was prepared with. What changed is found by comparing the
 // files with the baseline, so nothing that the delegate did to its index, config or history has a say.
-func (s *Slot) Snapshot() (Snapshot, error) {
+func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	if root, err := os.Lstat(s.Root); err != nil || !root.IsDir() {
 		return Snapshot{}, ErrGone
 	}
-	work, base := s.state.Unsaved, s.readBaseline()
-	if work == nil || base == nil {
+	base := s.readBaseline()
+	if base == nil {
 		return Snapshot{}, fmt.Errorf("the record of how %s was prepared is missing", s.Root)
 	}
 	now, err := scan(s.Root)

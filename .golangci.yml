@@ -1,0 +1,73 @@
+version: "2"
+
+run:
+  build-tags: [clis, soak]
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, thelper, unconvert, unparam, usetesting, wastedassign]
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (io.Closer).Close, os.RemoveAll, os.Remove, crypto/rand.Read]
+    gocritic:
+      disabled-checks: [appendAssign, ifElseChain]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: package-comments
+        - name: context-as-argument
+        - name: error-return
+        - name: error-naming
+        - name: receiver-naming
+        - name: unreachable-code
+        - name: unused-parameter
+        - name: var-naming
+    # Imports run one way: fronts -> operations -> parts -> rules.
+    depguard:
+      rules:
+        rules:
+          files: ["**/queue/*.go", "**/agents/*.go", "**/verify/*.go", "**/templates/*.go", "**/internal/{text,fault,yamlform}/*.go", "!$test"]
+          list-mode: lax
+          allow: [glider/verify, glider/internal/text, glider/internal/yamlform]
+          deny:
+            - {pkg: glider/, desc: rules import only other rules}
+            - {pkg: os/exec, desc: rules run nothing}
+        parts:
+          files: ["**/internal/{adapter,briefing,config,durable,failpoint,git,history,lock,sandbox,store,supervise,worktree}/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - glider/agents
+            - glider/queue
+            - glider/templates
+            - glider/verify
+            - glider/internal/adapter
+            - glider/internal/durable
+            - glider/internal/failpoint
+            - glider/internal/fault
+            - glider/internal/git
+            - glider/internal/lock
+            - glider/internal/sandbox
+            - glider/internal/store
+            - glider/internal/supervise
+            - glider/internal/text
+            - glider/internal/yamlform
+          deny:
+            - {pkg: glider/, desc: parts import only parts and rules}
+        operations:
+          files: ["**/internal/**/*.go", "!**/internal/{report,mcp}/*.go", "!$test"]
+          deny:
+            - {pkg: glider/hooks, desc: operations do not import fronts}
+            - {pkg: glider/internal/mcp, desc: operations do not import fronts}
+            - {pkg: glider/internal/report, desc: operations do not import fronts}
+            - {pkg: github.com/urfave/cli, desc: only cmd parses a command line}
+        go-git:
+          files: ["$all", "!**/internal/git/*.go"]
+          deny:
+            - {pkg: github.com/go-git, desc: package git is the only way to git}
+
+formatters:
+  enable: [gofmt]

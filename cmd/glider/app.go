@@ -1,0 +1,212 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strconv"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/fault"
+	"glider/internal/merge"
+	"glider/internal/project"
+	"glider/internal/report"
+	"glider/internal/runner"
+	"glider/internal/tasks"
+	"glider/queue"
+)
+
+// version is set by the linker in a release.
+var version string
+
+// app is what every command shares. Data goes to out; progress, warnings and hints go to hints.
+type app struct {
+	out, hints report.Printer
+	// dir is the folder that -C names.
+	dir string
+}
+
+func (a *app) cli() *cli.App {
+	root := &cli.App{
+		Name: "glider", HelpName: "glider", Version: buildVersion(),
+		Usage: "hand a bounded task to a coding agent, and merge only what is in scope and passes its checks",
+		Description: `Examples:
+   id=$(glider queue add test-writer "Cover the retry path" --allow internal/retry --check "go test ./internal/retry")
+   glider work --drain
+   glider review $id
+   glider merge $id
+
+Run "glider demo" to watch this in a scratch repository.
+
+Exit codes: 0 success, 1 error, 2 bad input, 3 the gate said no, 4 no usable result,
+5 conflict, 6 --max-wait ran out, 130 interrupted.`,
+		Flags: []cli.Flag{&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`"}},
+		Commands: []*cli.Command{
+			a.initCommand(), a.doctorCommand(), a.demoCommand(), a.agentsCommand(), a.queueCommand(), a.delegateCommand(), a.workCommand(),
+			a.reviewCommand(), a.mergeCommand(), a.rejectCommand(), a.undoCommand(), a.verifyCommand(), a.gcCommand(),
+		},
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		OnUsageError:              usageError,
+		Writer:                    a.out,
+	}
+	conform(root.Commands)
+	return root
+}
+
+func run(args []string) fault.Code {
+	a := &app{out: report.To(os.Stdout), hints: report.To(os.Stderr)}
+	root := a.cli()
+	args, err := a.arrange(root, args)
+	if err == nil {
+		err = root.Run(args)
+	}
+	if code, silent := errors.AsType[exitCode](err); silent {
+		return fault.Code(code)
+	} else if err != nil {
+		return a.fail(err)
+	}
+	return fault.OK
+}
+
+// exitCode ends a command that has already said what happened.
+type exitCode fault.Code
+
+func (c exitCode) Error() string { return "exit code " + strconv.Itoa(int(c)) }
+
+// fail prints an error and returns its exit code.
+func (a *app) fail(err error) fault.Code {
+	code, next := fault.CodeOf(err), fault.NextStep(err)
+	if errors.Is(err, context.Canceled) || errors.Is(err, runner.ErrInterrupted) {
+		code, next = fault.Interrupted, "run the command again"
+	} else if _, explained := errors.AsType[*fault.Error](err); !explained {
+		next = "run `glider doctor`"
+	}
+	a.hints.Error(err.Error(), next)
+	return code
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	} else if version == "" {
+		return "dev"
+	}
+	return version
+}
+
+// open opens the project, and first clears up after any landing that was cut short.
+func (a *app) open() (*project.Project, error) {
+	p, err := project.Open(a.dir)
+	if err != nil {
+		return nil, err
+	}
+	notices, err := merge.CatchUp(p)
+	if err != nil {
+		notices = append(notices, err.Error())
+	}
+	for _, notice := range notices {
+		a.hints.Warn(notice)
+	}
+	return p, nil
+}
+
+// openTask opens the project and the one task that the command names.
+func (a *app) openTask(c *cli.Context) (*project.Project, *queue.Task, error) {
+	if err := wantArgs(c, 1, 1); err != nil {
+		return nil, nil, err
+	}
+	p, err := a.open()
+	if err != nil {
+		return nil, nil, err
+	}
+	task, err := p.Store.Find(c.Args().First())
+	return p, task, err
+}
+
+// openIDs opens the project and resolves all of the command's ids, before anything is done to any of them.
+// If allFlag is set in their place, all supplies them.
+func (a *app) openIDs(c *cli.Context, allFlag string, all func(*project.Project) ([]queue.ID, error)) (*project.Project, []queue.ID, error) {
+	least, most := 1, anyNumber
+	if c.Bool(allFlag) {
+		least, most = 0, 0
+	}
+	if err := wantArgs(c, least, most); err != nil {
+		return nil, nil, err
+	}
+	p, err := a.open()
+	if err != nil {
+		return nil, nil, err
+	} else if c.Bool(allFlag) {
+		ids, err := all(p)
+		return p, ids, err
+	}
+	ids := make([]queue.ID, c.NArg())
+	for i, part := range c.Args().Slice() {
+		if ids[i], err = p.Store.Resolve(part); err != nil {
+			return nil, nil, err
+		}
+	}
+	return p, ids, nil
+}
+
+// each does one thing to each task, carries on past failures, and exits with the code of the first.
+// With --json it prints the tasks as they are afterwards.
+func (a *app) each(c *cli.Context, p *project.Project, ids []queue.ID, do func(queue.ID) error) error {
+	first, after := fault.OK, []*queue.Task{}
+	for _, id := range ids {
+		if err := do(id); err != nil {
+			if code := a.fail(err); first == fault.OK || code == fault.Interrupted {
+				first = code
+			}
+		}
+		if task, err := p.Store.Get(id); err == nil {
+			after = append(after, task)
+		}
+		if first == fault.Interrupted {
+			break
+		}
+	}
+	if c.Bool("json") {
+		if err := report.JSON(a.out, after, true); err != nil {
+			return err
+		}
+	}
+	return exitCode(first)
+}
+
+// changed tells what became of a task and of those that depend on it. It leaves stdout to --json, if that is set.
+func (a *app) changed(c *cli.Context, changed tasks.Changed, err error) error {
+	if err != nil {
+		return err
+	}
+	if !c.Bool("json") {
+		a.out.Outcome(changed.Task)
+	}
+	for _, parked := range changed.Parked {
+		a.hints.Outcome(parked)
+	}
+	a.hints.Next(tasks.NextSteps(changed.Task)...)
+	return nil
+}
+
+// changedOne is changed for a command that takes one task, whose --json is that task.
+func (a *app) changedOne(c *cli.Context, changed tasks.Changed, err error) error {
+	if err := a.changed(c, changed, err); err != nil || !c.Bool("json") {
+		return err
+	}
+	return report.JSON(a.out, changed.Task, true)
+}
+
+// interruptible returns a context that the first Ctrl-C ends. The second ends the process.
+func interruptible(c *cli.Context) context.Context {
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	// A reader that goes away must not end the process in the middle of its work.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return ctx
+}

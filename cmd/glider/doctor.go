@@ -1,0 +1,31 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/doctor"
+	"glider/internal/fault"
+	"glider/internal/report"
+)
+
+func (a *app) doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name: "doctor", Usage: "say what is installed and what is wrong", Flags: []cli.Flag{jsonFlag()},
+		Description: "Exits 1 if it finds a problem. Warnings do not count.\n\nExample:\n   glider doctor",
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 0); err != nil {
+				return err
+			}
+			findings := doctor.Examine(a.dir)
+			if !c.Bool("json") {
+				a.out.Findings(findings)
+			} else if err := report.JSON(a.out, findings, true); err != nil {
+				return err
+			}
+			if doctor.HasProblem(findings) {
+				return exitCode(fault.Other)
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/merge"
+	"glider/internal/tasks"
+	"glider/queue"
+)
+
+func (a *app) mergeCommand() *cli.Command {
+	return &cli.Command{
+		Name: "merge", Usage: "land each task as one commit", ArgsUsage: "ID... | --all",
+		Flags: []cli.Flag{
+			switchFlag("all", "land every ready task, in dependency order"),
+			textFlag("message", "the commit's `MESSAGE`", "m"),
+			textFlag("into", "land on `BRANCH`, not on the task's target"),
+			textFlag("branch", "land on a `NEW` branch, made from the task's target"),
+			switchFlag("stage", "only stage the change, for you to commit"),
+			switchFlag("in-scope-only", "drop the changes that are out of scope, and check the rest"),
+			switchFlag("skip-checks", "land although checks fail; needs --reason, and never waives scope"),
+			textFlag("reason", "`TEXT` that says why checks are skipped, kept in a trailer"), jsonFlag(),
+		},
+		Description: `If the branch has moved, scope and checks are proven again on the merged files.
+With several tasks, it carries on past one that cannot land, and exits with that one's code.
+
+Examples:
+   glider merge k7fq -m "Cover the retry path"
+   glider merge --all --branch nightly`,
+		Action: a.merge,
+	}
+}
+
+func (a *app) merge(c *cli.Context) error {
+	options := merge.Options{
+		Message: c.String("message"), Into: queue.Branch(c.String("into")), NewBranch: queue.Branch(c.String("branch")),
+		Stage: c.Bool("stage"), InScopeOnly: c.Bool("in-scope-only"), SkipChecks: c.Bool("skip-checks"), Reason: c.String("reason"),
+	}
+	if err := options.Validate(); err != nil {
+		return err
+	}
+	p, ids, err := a.openIDs(c, "all", merge.Ready)
+	if err != nil {
+		return err
+	} else if len(ids) == 0 {
+		a.hints.Linef("no task is ready")
+		a.hints.Next("glider queue list")
+	}
+	ctx := interruptible(c)
+	return a.each(c, p, merge.InOrder(p, ids), func(id queue.ID) error {
+		result, err := merge.Merge(ctx, p, id, options)
+		if err != nil {
+			return err
+		} else if options.NewBranch != "" {
+			options.Into, options.NewBranch = options.NewBranch, ""
+		}
+		if !c.Bool("json") {
+			a.out.Landed(result)
+		}
+		a.hints.Next(tasks.NextSteps(result.Task)...)
+		return nil
+	})
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/project"
+	"glider/internal/report"
+	"glider/internal/tasks"
+	"glider/queue"
+)
+
+func (a *app) addCommand() *cli.Command {
+	return &cli.Command{
+		Name: "add", Usage: "queue a task and print its id", ArgsUsage: "[AGENT] PROMPT", Flags: taskFlags(),
+		Description: `PROMPT may be - to read it from stdin, and may start with /AGENT.
+
+Examples:
+   glider queue add test-writer "Cover the retry path" --allow internal/retry --check "go test ./internal/retry"
+   glider queue add "/verifier check the cache"
+   glider queue add --adapter shell --allow . "gofmt -w ."
+   glider queue add --file task.md
+
+A task file is the prompt under a header of task fields:
+   ---
+   agent: test-writer
+   allowed_paths: [internal/retry]
+   ---
+   Cover the retry path.`,
+		Action: func(c *cli.Context) error {
+			_, task, err := a.add(c)
+			if err != nil {
+				return err
+			}
+			defer a.hints.Next(tasks.NextSteps(task)...)
+			return a.printID(c, task)
+		},
+	}
+}
+
+func (a *app) add(c *cli.Context) (*project.Project, *queue.Task, error) {
+	// Not a.open, which may write outside .glider.
+	p, err := project.Open(a.dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	draft, err := a.draft(c, p)
+	if err != nil {
+		return nil, nil, err
+	}
+	added, err := tasks.Add(p, draft)
+	for _, warning := range added.Warnings {
+		a.hints.Warn(warning)
+	}
+	return p, added.Task, err
+}
+
+func (a *app) printID(c *cli.Context, task *queue.Task) error {
+	if c.Bool("json") {
+		return report.JSON(a.out, task, true)
+	}
+	a.out.Linef("%s", task.ID)
+	return nil
+}

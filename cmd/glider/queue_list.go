@@ -1,0 +1,71 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/fault"
+	"glider/internal/report"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+func (a *app) listCommand() *cli.Command {
+	return &cli.Command{
+		Name: "list", Aliases: []string{"ls"}, Usage: "list all tasks, oldest first",
+		Flags:       []cli.Flag{listFlag("state", "list only tasks in `STATE`"), jsonFlag()},
+		Description: "Example:\n   glider queue list --state ready --json",
+		Action:      a.list,
+	}
+}
+
+func (a *app) list(c *cli.Context) error {
+	states, err := stateFilter(c)
+	if err != nil {
+		return err
+	} else if err := wantArgs(c, 0, 0); err != nil {
+		return err
+	}
+	p, err := a.open()
+	if err != nil {
+		return err
+	}
+	listing, err := p.Store.All()
+	if err != nil {
+		return err
+	}
+	for _, damage := range listing.Damaged {
+		a.hints.Warn(damage.Error())
+	}
+	if drops, _ := p.Store.Drops(); len(drops) > 0 {
+		a.hints.Linef("not listed until `glider work` takes them in: %s", text.Count(len(drops), "dropped file"))
+	}
+	if aside, _ := p.Store.SetAsideFiles(); len(aside) > 0 {
+		a.hints.Warn("set aside in " + p.Store.AsideFolder() + ": " + text.List(aside))
+	}
+	shown := slices.DeleteFunc(listing.Tasks, func(task *queue.Task) bool { return len(states) > 0 && !slices.Contains(states, task.State) })
+	switch {
+	case c.Bool("json"):
+		return report.JSON(a.out, shown, true)
+	case len(shown) == 0:
+		a.hints.Linef("no tasks")
+		a.hints.Next("glider queue add --help")
+	default:
+		a.out.Tasks(shown)
+	}
+	return nil
+}
+
+func stateFilter(c *cli.Context) ([]queue.State, error) {
+	var states []queue.State
+	for _, typed := range c.StringSlice("state") {
+		state := queue.State(strings.ToLower(strings.TrimSpace(typed)))
+		if !slices.Contains(queue.States(), state) {
+			return nil, fault.New(fault.Usage, "unknown state %q%s", typed, text.DidYouMean(typed, queue.States())).Next("use one of %v", queue.States())
+		}
+		states = append(states, state)
+	}
+	return states, nil
+}

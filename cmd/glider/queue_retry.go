@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/merge"
+	"glider/internal/tasks"
+	"glider/queue"
+)
+
+func (a *app) retryCommand() *cli.Command {
+	return &cli.Command{
+		Name: "retry", Usage: "run tasks afresh, as a new attempt", ArgsUsage: "ID... | --failed",
+		Flags:       []cli.Flag{switchFlag("failed", "retry every failed task, and those that they held up"), jsonFlag()},
+		Description: "The last attempt stays under its ref.\n\nExample:\n   glider queue retry --failed",
+		Action: func(c *cli.Context) error {
+			p, ids, err := a.openIDs(c, "failed", tasks.Failed)
+			if err != nil {
+				return err
+			} else if len(ids) == 0 {
+				a.hints.Linef("no task has failed")
+			}
+			return a.each(c, p, merge.InOrder(p, ids), func(id queue.ID) error {
+				changed, err := tasks.Retry(p, id)
+				return a.changed(c, changed, err)
+			})
+		},
+	}
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/fault"
+	"glider/internal/report"
+	"glider/internal/tasks"
+	"glider/queue"
+)
+
+func (a *app) waitCommand() *cli.Command {
+	return &cli.Command{
+		Name: "wait", Usage: "wait for tasks to end, and exit with their code", ArgsUsage: "ID...",
+		Flags: []cli.Flag{
+			switchFlag("any", "return when the first has ended"),
+			textFlag("max-wait", "exit 6 if they are still going after `DURATION`"), jsonFlag(),
+		},
+		Description: "With several tasks, the code is that of the first one that did not succeed.\n\nExample:\n   glider queue wait k7fq m2xd --max-wait 10m",
+		Action:      a.wait,
+	}
+}
+
+func (a *app) wait(c *cli.Context) error {
+	limit, err := duration(c, "max-wait")
+	if zero, zeroErr := time.ParseDuration(c.String("max-wait")); zeroErr == nil && zero == 0 {
+		limit, err = 1, nil
+	} else if err != nil {
+		return err
+	}
+	p, ids, err := a.openIDs(c, "", nil)
+	if err != nil {
+		return err
+	}
+	ctx := c.Context
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit))
+		defer cancel()
+	}
+	waited, err := tasks.Wait(ctx, p, ids, c.Bool("any"), func() { a.hints.Warn("no worker is running; start one with `glider work`") })
+	if err != nil {
+		return err
+	}
+	if ended := slices.DeleteFunc(slices.Clone(waited), func(w tasks.Waited) bool { return w.Going }); c.Bool("any") && len(ended) > 0 {
+		waited = ended
+	}
+	code, all := fault.OK, []*queue.Task{}
+	for _, one := range waited {
+		if all = append(all, one.Task); one.Going {
+			code = fault.Pending
+		} else if code == fault.OK {
+			code = tasks.ExitCode(one.Task)
+		}
+		if !c.Bool("json") {
+			if err := a.explain(a.out, p, one.Task); err != nil {
+				return err
+			}
+		}
+	}
+	if c.Bool("json") {
+		if err := report.JSON(a.out, all, true); err != nil {
+			return err
+		}
+	}
+	return exitCode(code)
+}

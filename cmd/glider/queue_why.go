@@ -1,0 +1,63 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/project"
+	"glider/internal/report"
+	"glider/internal/store"
+	"glider/internal/tasks"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+func (a *app) whyCommand() *cli.Command {
+	return &cli.Command{
+		Name: "why", Usage: "say what holds a task up, and the command that frees it", ArgsUsage: "ID", Flags: []cli.Flag{jsonFlag()},
+		Description: "Example:\n   glider queue why k7fq",
+		Action: func(c *cli.Context) error {
+			p, task, err := a.openTask(c)
+			if err != nil {
+				return err
+			}
+			why, err := tasks.Why(p, task)
+			if err != nil {
+				return err
+			} else if c.Bool("json") {
+				return report.JSON(a.out, why, true)
+			}
+			a.out.Why(task, why)
+			a.out.Next(why.Next...)
+			return nil
+		},
+	}
+}
+
+// explain prints a task's state to out, and what to type next as a hint.
+func (a *app) explain(out report.Printer, p *project.Project, task *queue.Task) error {
+	why, err := tasks.Why(p, task)
+	if err == nil {
+		out.Why(task, why)
+		a.hints.Next(why.Next...)
+	}
+	return err
+}
+
+// reportLeftOver explains the tasks that a drain could not start.
+func (a *app) reportLeftOver(p *project.Project, finished int) error {
+	listing, err := p.Store.On(store.Active)
+	var waiting []*queue.Task
+	for _, task := range listing.Tasks {
+		if task.State == queue.Queued {
+			waiting = append(waiting, task)
+		}
+	}
+	if len(waiting) > 0 {
+		a.hints.Linef("%s still queued; the first:", text.Count(len(waiting), "task"))
+		return a.explain(a.hints, p, waiting[0])
+	} else if finished == 0 {
+		a.hints.Linef("nothing to run")
+		a.hints.Next("glider queue add --help")
+	}
+	return err
+}

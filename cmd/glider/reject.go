@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/tasks"
+	"glider/queue"
+)
+
+func (a *app) rejectCommand() *cli.Command {
+	return &cli.Command{
+		Name: "reject", Usage: "close tasks without landing them", ArgsUsage: "ID...",
+		Flags:       []cli.Flag{textFlag("reason", "`TEXT` for the record"), jsonFlag()},
+		Description: "Their work stays under refs/glider.\n\nExample:\n   glider reject k7fq --reason \"wrong approach\"",
+		Action: func(c *cli.Context) error {
+			p, ids, err := a.openIDs(c, "", nil)
+			if err != nil {
+				return err
+			}
+			return a.each(c, p, ids, func(id queue.ID) error {
+				changed, err := tasks.Reject(p, id, c.String("reason"))
+				return a.changed(c, changed, err)
+			})
+		},
+	}
+}

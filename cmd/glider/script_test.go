@@ -1,0 +1,140 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"glider/internal/sandbox"
+)
+
+// TestScripts runs the user stories in testdata/script. Besides testscript's own commands they have:
+//
+//	repo [DIR]                commit the files under DIR (default: repo) as a new repository, and cd into it
+//	task VAR ARGS...          glider queue add --adapter shell ARGS..., with the id kept in $VAR
+//	capture VAR               keep the last command's stdout, trimmed, in $VAR
+//	exits CODE PROGRAM ARGS   like exec, for one exact exit code
+//	state ID STATE [REASON]   assert a task's state
+//	field ID PATH JSON        assert a value in `queue show --json`, such as check_results.0.exit_code
+//	await PROGRAM ARGS        run a program again and again until it succeeds
+//	await-state ID STATE      the same for a task's state
+//
+// The condition [sandbox] holds where this machine has one.
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams("testdata/script")) }
+
+func scriptParams(dir string, extraPrograms ...string) testscript.Params {
+	return testscript.Params{
+		Dir: dir, RequireExplicitExec: true, RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			variables, err := isolate(env.WorkDir, extraPrograms...)
+			env.Vars = append(env.Vars, variables...)
+			return err
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "sandbox" {
+				return false, errors.New("unknown condition " + name)
+			}
+			_, err := sandbox.Available()
+			return err == nil, nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"repo": positive(cmdRepo), "task": positive(cmdTask), "capture": positive(cmdCapture), "exits": positive(cmdExits),
+			"state": positive(cmdState), "field": positive(cmdField), "await": positive(cmdAwait), "await-state": positive(cmdAwaitState),
+		},
+	}
+}
+
+func positive(command func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated {
+			ts.Fatalf("this command cannot be negated")
+		}
+		command(ts, args)
+	}
+}
+
+func cmdRepo(ts *testscript.TestScript, args []string) {
+	dir := append(args, "repo")[0]
+	ts.Check(ts.Exec("sh", "-c", `mkdir -p "$0" && cd "$0" && git init -q && git add -A && git commit -qm Start --allow-empty`, dir))
+	ts.Check(ts.Chdir(dir))
+}
+
+func cmdTask(ts *testscript.TestScript, args []string) {
+	ts.Check(ts.Exec("glider", append([]string{"queue", "add", "--adapter", "shell"}, args[1:]...)...))
+	cmdCapture(ts, args)
+}
+
+func cmdCapture(ts *testscript.TestScript, args []string) {
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+}
+
+func cmdExits(ts *testscript.TestScript, args []string) {
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// taskField returns the JSON of one value in a task.
+func taskField(ts *testscript.TestScript, id, path string) string {
+	ts.Check(ts.Exec("sh", "-c", `glider queue show --json "$0" > "$TMPDIR/task.json"`, id))
+	value := json.RawMessage(ts.ReadFile(ts.Getenv("TMPDIR") + "/task.json"))
+	for key := range strings.SplitSeq(path, ".") {
+		var object map[string]json.RawMessage
+		var array []json.RawMessage
+		if i, err := strconv.Atoi(key); err == nil && json.Unmarshal(value, &array) == nil && i < len(array) {
+			value = array[i]
+		} else if json.Unmarshal(value, &object) == nil && object[key] != nil {
+			value = object[key]
+		} else {
+			ts.Fatalf("no %s in %s", key, value)
+		}
+	}
+	compact, err := json.Marshal(value)
+	ts.Check(err)
+	return string(compact)
+}
+
+func cmdField(ts *testscript.TestScript, args []string) {
+	if got := taskField(ts, args[0], args[1]); got != args[2] && got != strconv.Quote(args[2]) {
+		ts.Fatalf("%s is %s, want %s (%s)", args[1], got, args[2], taskField(ts, args[0], "detail"))
+	}
+}
+
+func cmdState(ts *testscript.TestScript, args []string) {
+	cmdField(ts, []string{args[0], "state", args[1]})
+	cmdField(ts, []string{args[0], "reason", append(args, "")[2]})
+}
+
+// eventually waits for a condition. Its limit is there to end a hung test, and measures nothing.
+func eventually(holds func() bool) bool {
+	for start := time.Now(); time.Since(start) < 2*time.Minute; time.Sleep(25 * time.Millisecond) {
+		if holds() {
+			return true
+		}
+	}
+	return false
+}
+
+func cmdAwait(ts *testscript.TestScript, args []string) {
+	if !eventually(func() bool { return ts.Exec(args[0], args[1:]...) == nil }) {
+		ts.Fatalf("it never succeeded")
+	}
+}
+
+func cmdAwaitState(ts *testscript.TestScript, args []string) {
+	if !eventually(func() bool { return taskField(ts, args[0], "state") == strconv.Quote(args[1]) }) {
+		ts.Fatalf("the state is still %s", taskField(ts, args[0], "state"))
+	}
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/fault"
+	"glider/internal/project"
+	"glider/internal/tasks"
+	"glider/internal/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+// taskFlags are the flags of `queue add` and `delegate`.
+func taskFlags() []cli.Flag {
+	return []cli.Flag{
+		listFlag("allow", "a file or folder `PATH` that the task may change"),
+		listFlag("deny", "a `PATH` inside the allowed ones that it may not"),
+		switchFlag("read-only", "any change is a violation", "readonly"),
+		listFlag("check", "a `COMMAND` that the result must pass, on top of the config's"),
+		listFlag("verifier", "a read-only `AGENT` that must pass the result"),
+		textFlag("adapter", "what runs the task: the `NAME` of an agent CLI, shell, or an adapter from the config"),
+		textFlag("model", "the `MODEL` that the CLI should use"),
+		textFlag("priority", "`LEVEL`: critical, high, normal or low"),
+		listFlag("after", "start from the results of these task `IDS`, separated by commas"),
+		textFlag("parent", "the `ID` of the task that caused this one (default: $GLIDER_PARENT)"),
+		switchFlag("exclusive", "run with nothing else running"),
+		textFlag("timeout", "stop the delegate after `DURATION`, such as 10m"),
+		textFlag("deadline", "mark the task overdue after `WHEN`, such as 2h or 2030-01-31"),
+		listFlag("context", "a `FILE` to put in the briefing"),
+		textFlag("answer-format", "`TEXT` that says how to answer", "output-format"),
+		listFlag("decision", "`TEXT` of a decision that is already made"),
+		listFlag("prohibit", "`TEXT` of something that the delegate must not do"),
+		listFlag("question", "`TEXT` of a question left to the delegate"),
+		textFlag("base", "start from `REV`, not from the branch's tip"),
+		switchFlag("with-uncommitted", "start from your files as they are now"),
+		textFlag("file", "read the task from `FILE`; flags add to it"),
+		jsonFlag(),
+	}
+}
+
+func (a *app) draft(c *cli.Context, p *project.Project) (tasks.Draft, error) {
+	r, err := a.request(c)
+	if err != nil {
+		return tasks.Draft{}, err
+	}
+	r.AllowedPaths = append(r.AllowedPaths, repoPaths(p, c.StringSlice("allow"))...)
+	r.DeniedPaths = append(r.DeniedPaths, repoPaths(p, c.StringSlice("deny"))...)
+	r.ReadOnly, r.Exclusive = r.ReadOnly || c.Bool("read-only"), r.Exclusive || c.Bool("exclusive")
+	r.Parent = cmp.Or(queue.ID(c.String("parent")), r.Parent)
+	for flag, field := range map[string]*string{"adapter": &r.Adapter, "model": &r.Model, "deadline": &r.Deadline, "answer-format": &r.AnswerFormat, "base": &r.Base} {
+		*field = cmp.Or(c.String(flag), *field)
+	}
+	for flag, field := range map[string]*[]string{"check": &r.Checks, "verifier": &r.Verifiers, "decision": &r.FixedDecisions, "prohibit": &r.Prohibitions, "question": &r.OpenQuestions} {
+		*field = append(*field, c.StringSlice(flag)...)
+	}
+	for _, ids := range c.StringSlice("after") {
+		r.After = append(r.After, queue.ID(ids))
+	}
+	for _, typed := range c.StringSlice("context") {
+		file := string(p.RepoPath(typed))
+		if !filepath.IsLocal(file) || p.Repo.Root == "" {
+			file, _ = filepath.Abs(a.file(typed))
+		}
+		r.Context = append(r.Context, file)
+	}
+	if c.IsSet("priority") {
+		if err := r.Priority.UnmarshalText([]byte(c.String("priority"))); err != nil {
+			return tasks.Draft{}, fault.New(fault.Usage, "%w", err)
+		}
+	}
+	timeout, err := duration(c, "timeout")
+	r.Timeout = cmp.Or(timeout, r.Timeout)
+	return tasks.Draft{Request: r, WithUncommitted: c.Bool("with-uncommitted")}, err
+}
+
+// request reads the agent and the prompt, from the arguments or from --file.
+func (a *app) request(c *cli.Context) (request queue.Request, err error) {
+	args := c.Args().Slice()
+	if c.IsSet("file") {
+		if err := wantArgs(c, 0, 1); err != nil {
+			return request, err
+		}
+		file := a.file(c.String("file"))
+		if c.String("file") == "-" {
+			file = "/dev/stdin"
+		}
+		request, err = tasks.ReadFile(file)
+		request.Agent = cmp.Or(c.Args().First(), request.Agent)
+		return request, err
+	}
+	if err := wantArgs(c, 1, 2); err != nil {
+		return request, err
+	}
+	if len(args) == 2 {
+		request.Agent = args[0]
+	}
+	request.Prompt, err = textOrStdin(args[len(args)-1])
+	return request, err
+}
+
+func textOrStdin(arg string) (string, error) {
+	if arg != "-" {
+		return arg, nil
+	}
+	read, err := text.Read(os.Stdin, tasks.MaxPrompt)
+	if err != nil {
+		return "", fault.New(fault.Usage, "the prompt on stdin: %w", err).Next("pass a large or binary file with --context")
+	}
+	return read, nil
+}
+
+func repoPaths(p *project.Project, typed []string) []verify.Path {
+	var paths []verify.Path
+	for _, one := range typed {
+		paths = append(paths, p.RepoPath(one))
+	}
+	return paths
+}

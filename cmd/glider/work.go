@@ -1,0 +1,56 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/fault"
+	"glider/internal/report"
+	"glider/internal/worker"
+	"glider/queue"
+)
+
+func (a *app) workCommand() *cli.Command {
+	return &cli.Command{
+		Name: "work", Usage: "run queued tasks",
+		Flags: []cli.Flag{
+			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` tasks at once", DefaultText: "the config's jobs"},
+			switchFlag("drain", "exit 0 once nothing more can start, whatever the tasks' outcomes"),
+			switchFlag("json", "print each finished task as a line of JSON"),
+			&cli.BoolFlag{Name: worker.BackgroundFlag, Hidden: true},
+		},
+		Description: `Ctrl-C stops the running tasks and saves their work so far.
+
+Examples:
+   glider work --drain
+   glider work --jobs 8`,
+		Action: a.work,
+	}
+}
+
+func (a *app) work(c *cli.Context) error {
+	if err := wantArgs(c, 0, 0); err != nil {
+		return err
+	} else if c.IsSet("jobs") && c.Int("jobs") < 1 {
+		return fault.New(fault.Usage, "--jobs must be 1 or more").Next("leave it out for the config's number")
+	}
+	p, err := a.open()
+	if err != nil {
+		return err
+	}
+	ctx, progress := interruptible(c), report.NewProgress(a.hints)
+	defer progress.Close()
+	if c.Bool("json") {
+		progress.OnFinished = func(task *queue.Task) { _ = report.JSON(a.out, task, false) }
+	}
+	if c.Bool(worker.BackgroundFlag) {
+		return worker.RunBackground(ctx, p, progress)
+	} else if !c.Bool("drain") {
+		progress.Notice("waiting for tasks; Ctrl-C to stop")
+	}
+	if err := worker.Run(ctx, p, worker.Options{Jobs: c.Int("jobs"), Drain: c.Bool("drain"), Observer: progress}); err != nil || !c.Bool("drain") {
+		return err
+	} else if ctx.Err() != nil {
+		return exitCode(fault.Interrupted)
+	}
+	return a.reportLeftOver(p, progress.Count)
+}

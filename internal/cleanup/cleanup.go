@@ -1,0 +1,204 @@
+// Package cleanup frees disk. It never removes a task, a ref, or work that is not under one.
+package cleanup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"glider/internal/durable"
+	"glider/internal/project"
+	"glider/internal/store"
+	"glider/internal/worktree"
+	"glider/queue"
+)
+
+// Item is something that was removed or kept.
+type Item struct {
+	Path  string `json:"path"`
+	What  string `json:"what"`
+	Bytes int64  `json:"bytes"`
+}
+
+// Report is what a clean-up did, or in a dry run would do.
+type Report struct {
+	DryRun  bool   `json:"dry_run"`
+	Removed []Item `json:"removed"`
+	Kept    []Item `json:"kept"`
+}
+
+type cleaner struct {
+	Report
+
+	p    *project.Project
+	pool *worktree.Pool
+}
+
+// Run removes idle worktrees, the logs of closed tasks, and what crashes left behind.
+func Run(p *project.Project, dryRun bool) (Report, error) {
+	if err := project.MustBePrimary(); err != nil {
+		return Report{}, err
+	}
+	c := &cleaner{Report: Report{DryRun: dryRun, Removed: []Item{}, Kept: []Item{}}, p: p, pool: p.Pool()}
+	err := errors.Join(c.slots(), c.reviews(), c.danglingWorktrees(), c.tasks(), c.leftovers())
+	return c.Report, err
+}
+
+func (c *cleaner) remove(path, what string, remove func() error) error {
+	item := Item{Path: path, What: what, Bytes: sizeOf(path)}
+	if !c.DryRun {
+		if err := remove(); err != nil {
+			return fmt.Errorf("remove %s: %w", path, err)
+		}
+	}
+	c.Removed = append(c.Removed, item)
+	return nil
+}
+
+func (c *cleaner) keep(path, format string, args ...any) {
+	c.Kept = append(c.Kept, Item{Path: path, What: fmt.Sprintf(format, args...), Bytes: sizeOf(path)})
+}
+
+func sizeOf(root string) (bytes int64) {
+	_ = filepath.Walk(root, func(_ string, info fs.FileInfo, _ error) error {
+		if info != nil && !info.IsDir() {
+			bytes += info.Size()
+		}
+		return nil
+	})
+	return bytes
+}
+
+func (c *cleaner) slots() error {
+	roots, err := c.pool.Roots()
+	for _, root := range roots {
+		err = errors.Join(err, c.slot(root))
+	}
+	return err
+}
+
+func (c *cleaner) slot(root string) error {
+	slot, err := c.pool.Idle(root)
+	if err != nil {
+		return err
+	} else if slot == nil {
+		c.keep(root, "a task is using it")
+		return nil
+	}
+	defer slot.Release()
+	what := "idle worktree"
+	if work := slot.Unsaved(); work != nil {
+		if task, err := c.p.Store.Get(work.Task); err == nil && task.State.HoldsPaths() && task.Number == work.Attempt {
+			c.keep(root, "it holds the work of the orphan %[1]s; run `glider queue reap %[1]s`", task.ID)
+			return nil
+		}
+		ref, err := c.save(slot, *work)
+		if errors.Is(err, worktree.ErrTooLarge) {
+			c.keep(root, "it holds work of task %s that is too large to store; delete it yourself when you are done with it", work.Task)
+			return nil
+		} else if err != nil {
+			return err
+		}
+		what = fmt.Sprintf("worktree of task %s; its work is saved under %s", work.Task, ref)
+	}
+	return c.remove(root, what, slot.Remove)
+}
+
+// save puts under a ref the work that no task is going to collect, and returns that ref.
+func (c *cleaner) save(slot *worktree.Slot, work worktree.Work) (string, error) {
+	ref := string(store.RefPrefix)
+	if c.DryRun {
+		return ref, nil
+	}
+	snapshot, err := slot.Snapshot(work)
+	if errors.Is(err, worktree.ErrGone) {
+		return ref, slot.Saved()
+	} else if err != nil {
+		return "", err
+	}
+	if err := c.p.Store.KeepCommit(work.Task, snapshot.Commit); err != nil {
+		return "", err
+	}
+	ref = string(store.KeptRef(work.Task, snapshot.Commit))
+	if latest, _ := c.p.Repo.Resolve(string(store.TaskRef(work.Task))); latest == "" {
+		if err := c.p.Store.KeepSnapshot(work.Task, work.Attempt, snapshot.Commit); err != nil {
+			return "", err
+		}
+	}
+	return ref, slot.Saved()
+}
+
+func (c *cleaner) reviews() error {
+	ids, err := c.pool.Reviews()
+	for _, id := range ids {
+		err = errors.Join(err, c.review(id))
+	}
+	return err
+}
+
+func (c *cleaner) review(id queue.ID) error {
+	task, err := c.p.Store.TryOwn(id)
+	if task != nil {
+		defer task.Release()
+	} else if !errors.Is(err, store.ErrNoTask) {
+		return err
+	}
+	review, err := c.pool.Review(id)
+	if err != nil {
+		return err
+	} else if review == nil {
+		return c.remove(c.pool.ReviewRoot(id), "unfinished review worktree", func() error { return c.pool.RemoveReview(id) })
+	}
+	if edits, err := review.Edits(); err != nil || edits != "" {
+		c.keep(review.Root, "it has edits; take them in with `glider verify %s`", id)
+		return err
+	}
+	return c.remove(review.Root, "review worktree with no edits", func() error { return c.pool.RemoveReview(id) })
+}
+
+func (c *cleaner) danglingWorktrees() error {
+	roots, err := c.pool.Dangling()
+	for _, root := range roots {
+		err = errors.Join(err, c.remove(root, "git's record of a deleted worktree", func() error { return c.pool.Forget(root) }))
+	}
+	return err
+}
+
+func (c *cleaner) tasks() error {
+	listing, err := c.p.Store.All()
+	for _, task := range listing.Tasks {
+		if !c.DryRun {
+			if owned, _ := c.p.Store.TryOwn(task.ID); owned != nil {
+				err = errors.Join(err, owned.Reindex())
+				owned.Release()
+			}
+		}
+		for attempt := 1; task.State.Closed() && attempt <= task.Number; attempt++ {
+			if log := c.p.Store.Log(task.ID, attempt); durable.Exists(log) {
+				err = errors.Join(err, c.remove(log, "log of a closed task", func() error { return durable.Remove(log) }))
+			}
+		}
+	}
+	return err
+}
+
+// leftovers removes the temporary files and index entries of writes that were cut short, once they are too old to be under way.
+func (c *cleaner) leftovers() error {
+	const underWay = time.Hour
+	var err error
+	for _, pattern := range []string{"tasks/.*.md*", "index/*/*"} {
+		matches, _ := fs.Glob(os.DirFS(c.p.Store.Dir), pattern)
+		for _, match := range matches {
+			path := filepath.Join(c.p.Store.Dir, match)
+			isEntry := strings.HasPrefix(match, "index/") && durable.Exists(c.p.Store.File(queue.ID(filepath.Base(match))))
+			if info, statErr := os.Lstat(path); statErr == nil && !isEntry && time.Since(info.ModTime()) > underWay {
+				err = errors.Join(err, c.remove(path, "leftover of an interrupted write", func() error { return durable.Remove(path) }))
+			}
+		}
+	}
+	return err
+}

@@ -1,0 +1,158 @@
+// Package doctor says what is installed and what is wrong.
+package doctor
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"glider/agents"
+	"glider/internal/adapter"
+	"glider/internal/config"
+	"glider/internal/fault"
+	"glider/internal/git"
+	"glider/internal/merge"
+	"glider/internal/project"
+	"glider/internal/runner"
+	"glider/internal/sandbox"
+	"glider/internal/text"
+	"glider/internal/worker"
+)
+
+// Level says how much a finding matters.
+type Level string
+
+// The levels. Only a Problem makes `glider doctor` fail.
+const (
+	OK      Level = "ok"
+	Warning Level = "warning"
+	Problem Level = "problem"
+)
+
+// Finding is one thing that was looked at.
+type Finding struct {
+	Level Level  `json:"level"`
+	Topic string `json:"topic"`
+	Text  string `json:"text"`
+	Fix   string `json:"fix"`
+}
+
+func failed(topic string, err error) Finding {
+	return Finding{Problem, topic, err.Error(), fault.NextStep(err)}
+}
+
+// HasProblem reports whether any finding is a Problem.
+func HasProblem(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(finding Finding) bool { return finding.Level == Problem })
+}
+
+// Examine looks at the machine, and at the project that holds dir. It runs no agent CLI.
+func Examine(dir string) []Finding {
+	version, err := git.Version()
+	if err != nil {
+		return []Finding{failed("git", err)}
+	}
+	findings := []Finding{{OK, "git", version, ""}}
+	p, err := project.Open(dir)
+	if err != nil {
+		return append(findings, failed("project", err))
+	}
+	return slices.Concat(findings, repository(p), confinement(p), adapters(p), agentFiles(p), queueState(p))
+}
+
+func repository(p *project.Project) []Finding {
+	findings := []Finding{{OK, "project", p.Root, ""}}
+	if head, _ := p.Repo.Resolve("HEAD"); head == "" {
+		findings = append(findings, Finding{Warning, "project", "this branch has no commits yet, and a task starts from one", "run `git commit`"})
+	}
+	if err := p.Repo.CheckIdentity(); err != nil {
+		findings = append(findings, Finding{Warning, "identity", err.Error(), ""})
+	}
+	if len(p.Config.Checks) == 0 {
+		return append(findings, Finding{Warning, "checks", "none are configured, so only a task's own --check runs", "run `glider init`, or add `checks` to " + config.File})
+	}
+	return append(findings, Finding{OK, "checks", text.Count(len(p.Config.Checks), "command"), ""})
+}
+
+func confinement(p *project.Project) []Finding {
+	name, unavailable := sandbox.Available()
+	switch confined, err := runner.Confinement(p.Config); {
+	case err != nil:
+		return []Finding{failed("sandbox", err)}
+	case !confined && p.Config.Sandbox.Mode == config.SandboxOff:
+		return []Finding{{Warning, "sandbox", "turned off, so delegates can write anywhere", "set `sandbox.mode: auto`"}}
+	case !confined:
+		return []Finding{{Warning, "sandbox", fmt.Sprintf("none, so delegates can write anywhere: %v", unavailable), "set `sandbox.mode: required` to refuse to run like this"}}
+	}
+	findings := []Finding{{OK, "sandbox", name, ""}}
+	for _, folder := range p.Config.Sandbox.Writable {
+		if sandbox.Holds(folder, p.Repo.Common) || sandbox.Holds(folder, p.Config.Worktrees) {
+			findings = append(findings, Finding{Warning, "sandbox", folder + " is writable, and holds this repository or its task worktrees", "narrow `sandbox.writable`"})
+		}
+	}
+	return findings
+}
+
+func adapters(p *project.Project) []Finding {
+	var findings []Finding
+	var missing []string
+	for _, name := range adapter.Names(p.Config.AdapterCommands()) {
+		if path, err := p.Program(name); err == nil {
+			findings = append(findings, Finding{OK, "adapter", name + ": " + path, ""})
+		} else {
+			missing = append(missing, name)
+		}
+	}
+	if len(missing) > 0 {
+		findings = append(findings, Finding{OK, "adapter", "not installed: " + text.List(missing), ""})
+	}
+	if err := p.CheckInstalled(p.AdapterName("")); fault.CodeOf(err) == fault.Usage {
+		findings = append(findings, failed("adapter", fmt.Errorf("default_adapter: %w", err)))
+	} else if err != nil {
+		findings = append(findings, Finding{Warning, "adapter", err.Error(), fault.NextStep(err)})
+	}
+	return findings
+}
+
+func agentFiles(p *project.Project) []Finding {
+	catalog := p.Agents()
+	findings := []Finding{{OK, "agents", fmt.Sprintf("%d found", len(catalog.Agents)), ""}}
+	for _, problem := range catalog.Problems {
+		if problem.Severity == agents.Error {
+			findings = append(findings, Finding{Warning, "agents", fmt.Sprintf("%s:%d: %s", problem.Path, problem.Line, problem.Message), "run `glider agents lint`"})
+		}
+	}
+	for _, name := range p.Config.Verifiers {
+		if _, err := catalog.Find(name); err != nil {
+			findings = append(findings, Finding{Problem, "verifiers", err.Error(), "mend `verifiers` in " + config.File})
+		}
+	}
+	return findings
+}
+
+func queueState(p *project.Project) []Finding {
+	var findings []Finding
+	notices, err := merge.CatchUp(p)
+	if err != nil {
+		findings = append(findings, failed("queue", err))
+	}
+	for _, notice := range notices {
+		findings = append(findings, Finding{Warning, "queue", notice, ""})
+	}
+	broken, err := Invariants(p)
+	if err != nil {
+		broken = append(broken, failed("queue", err))
+	}
+	if findings = append(findings, broken...); !HasProblem(findings) {
+		findings = append(findings, Finding{OK, "queue", "consistent", ""})
+	}
+	orphans, _ := worker.Orphans(p)
+	for _, id := range orphans {
+		findings = append(findings, Finding{Warning, "queue", fmt.Sprintf("task %s is orphaned", id), fmt.Sprintf("run `glider queue reap %s`", id)})
+	}
+	aside, _ := p.Store.SetAsideFiles()
+	for _, name := range aside {
+		findings = append(findings, Finding{Warning, "queue", "a dropped file was set aside: " + name, "read " + filepath.Join(p.Store.AsideFolder(), name+".error")})
+	}
+	return findings
+}

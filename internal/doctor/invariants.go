@@ -1,0 +1,144 @@
+package doctor
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"glider/internal/durable"
+	"glider/internal/gate"
+	"glider/internal/git"
+	"glider/internal/lock"
+	"glider/internal/merge"
+	"glider/internal/project"
+	"glider/internal/store"
+	"glider/internal/worktree"
+	"glider/queue"
+)
+
+// Invariants returns what is wrong with the stored state. No crash may leave any of these, once a command has caught up:
+//
+//  1. Every task file can be read, and the index lists every task that is in progress or awaits its merge.
+//  2. Every result is under one of its task's refs.
+//  3. A ready task has a result that changes something, is in its scope, and failed no check.
+//  4. A staged or merged task says where it landed.
+//  5. No two tasks hold the same paths.
+//  6. Work in a worktree that is not under a ref is known to its task, if that is open and running.
+//  7. No landing is half done.
+func Invariants(p *project.Project) ([]Finding, error) {
+	listing, err := p.Store.All()
+	if err != nil {
+		return nil, err
+	}
+	refs, err := p.Repo.Refs(store.RefPrefix)
+	if err != nil {
+		return nil, err
+	}
+	c := &checker{p: p, kept: map[queue.ID][]git.Hash{}}
+	for ref, hash := range refs {
+		if parts := strings.Split(strings.TrimPrefix(string(ref), string(store.RefPrefix)), "/"); len(parts) > 1 {
+			c.kept[queue.ID(parts[1])] = append(c.kept[queue.ID(parts[1])], hash)
+		}
+	}
+	for _, err := range listing.Damaged {
+		c.findings = append(c.findings, failed("queue", err))
+	}
+	for _, task := range listing.Tasks {
+		c.task(task)
+	}
+	c.reservations(listing.Tasks)
+	if durable.Exists(merge.JournalFile(p.Store)) && !lock.Held(p.Store.LockFile(store.Landing)) {
+		c.broken("run `glider doctor` again", "a landing is half done; see %s", merge.JournalFile(p.Store))
+	}
+	for ref := range refs {
+		if id := queue.ID(path.Base(string(ref))); ref == store.TaskRef(id) && !durable.Exists(p.Store.File(id)) {
+			c.findings = append(c.findings, Finding{Warning, "queue", fmt.Sprintf("task %s has no file, but its work is saved", id), fmt.Sprintf("see it with `git show %s`", ref)})
+		}
+	}
+	return c.findings, c.slots()
+}
+
+type checker struct {
+	p        *project.Project
+	kept     map[queue.ID][]git.Hash
+	findings []Finding
+}
+
+func (c *checker) broken(fix, format string, args ...any) {
+	c.findings = append(c.findings, Finding{Problem, "queue", fmt.Sprintf(format, args...), fix})
+}
+
+// task passes over one that changes while it is looked at, since workers may be running.
+func (c *checker) task(task *queue.Task) {
+	before := len(c.findings)
+	if !c.p.Store.IsIndexed(task) {
+		c.broken("run `glider gc`, which mends the index", "task %s is %s, but missing from the index", task.ID, task.State)
+	}
+	if task.Result != "" && !slices.Contains(c.kept[task.ID], git.Hash(task.Result)) {
+		if refs, _ := c.p.Repo.Refs(store.TaskRef(task.ID)); refs[store.TaskRef(task.ID)] != git.Hash(task.Result) {
+			c.broken(fmt.Sprintf("run `git update-ref %s %s`", store.TaskRef(task.ID), task.Result), "the result of task %s is under no ref", task.ID)
+		}
+	}
+	if task.State == queue.Ready {
+		c.ready(task)
+	}
+	if (task.State == queue.Staged || task.State == queue.Merged) && task.Landing == nil {
+		c.broken("mend "+c.p.Store.File(task.ID), "task %s is %s, but does not say where", task.ID, task.State)
+	}
+	if len(c.findings) > before && c.hasMovedOn(task) {
+		c.findings = c.findings[:before]
+	}
+}
+
+func (c *checker) hasMovedOn(task *queue.Task) bool {
+	now, err := c.p.Store.Get(task.ID)
+	return err != nil || now.State != task.State || now.Number != task.Number
+}
+
+func (c *checker) ready(task *queue.Task) {
+	fix := fmt.Sprintf("run `glider verify %s`", task.ID)
+	judgement, err := gate.Judge(c.p.Repo, c.p.Config.ScopeOf(task.Request), task.Start, task.Result)
+	switch {
+	case err != nil:
+		c.broken(fmt.Sprintf("run `glider queue retry %s`", task.ID), "task %s is ready, but its result cannot be read: %v", task.ID, err)
+	case len(judgement.Changes) == 0:
+		c.broken(fix, "task %s is ready, but changes nothing", task.ID)
+	case len(judgement.Violations) > 0:
+		c.broken(fix, "task %s is ready, but %s", task.ID, judgement.Summary())
+	case gate.Failure(task.CheckResults) != "":
+		c.broken(fix, "task %s is ready, but %s", task.ID, gate.Failure(task.CheckResults))
+	}
+}
+
+func (c *checker) reservations(tasks []*queue.Task) {
+	holding := slices.DeleteFunc(slices.Clone(tasks), func(task *queue.Task) bool { return !task.State.HoldsPaths() })
+	for i, task := range holding {
+		for _, other := range holding[:i] {
+			pair := queue.Schedule{Tasks: map[queue.ID]*queue.Task{other.ID: other}}
+			waiting := &queue.Task{Request: queue.Request{AllowedPaths: task.AllowedPaths, ReadOnly: task.ReadOnly, Exclusive: task.Exclusive}}
+			// Widening an orphan's scope is refused, so only a fault gets two tasks here.
+			if len(pair.Blockers(waiting)) > 0 && !c.hasMovedOn(task) && !c.hasMovedOn(other) {
+				c.broken(fmt.Sprintf("run `glider queue cancel %s`", task.ID), "tasks %s and %s hold the same paths", other.ID, task.ID)
+			}
+		}
+	}
+}
+
+func (c *checker) slots() error {
+	roots, err := c.p.Pool().Roots()
+	for _, root := range roots {
+		work := worktree.UnsavedIn(root)
+		if work == nil {
+			continue
+		}
+		task, err := c.p.Store.Get(work.Task)
+		switch isCurrent := err == nil && task.Number == work.Attempt; {
+		case isCurrent && task.State.HoldsPaths() && task.Worktree != root:
+			c.broken(fmt.Sprintf("run `glider queue cancel %s`, then `glider gc`", task.ID), "task %s does not know that its work is in %s", task.ID, root)
+		case (!isCurrent || !task.State.HoldsPaths()) && !c.p.Store.IsOwned(work.Task):
+			c.findings = append(c.findings, Finding{Warning, "worktrees", fmt.Sprintf("%s still holds work of task %s", root, work.Task), "run `glider gc`, which saves it under a ref"})
+		}
+	}
+	return err
+}

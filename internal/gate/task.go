@@ -1,0 +1,105 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"glider/internal/adapter"
+	"glider/internal/config"
+	"glider/internal/runner"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Decision is the state that a task has earned.
+type Decision struct {
+	State  queue.State
+	Reason queue.Reason
+	Detail string
+}
+
+// Decide puts the task's result through the whole gate, and writes the evidence into the task. It saves nothing.
+func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []verify.Path) (Decision, error) {
+	p := r.Project
+	task.CheckResults, task.Verdicts, task.Passed = nil, nil, ""
+	judgement, err := JudgeResult(p.Repo, p.Config.ScopeOf(task.Request), task, nested)
+	switch {
+	case err != nil:
+		return Decision{}, err
+	case len(judgement.Violations) > 0:
+		return Decision{State: queue.Violation, Detail: judgement.Summary()}, nil
+	case len(task.Changed) == 0 && !task.ReadOnly:
+		return Decision{queue.Failed, queue.ReasonNoChange, "the delegate changed nothing"}, nil
+	}
+	checks, err := PlanChecks(p, task.Request, task.Changed, task.Result)
+	if err != nil {
+		return Decision{}, err
+	}
+	if task.CheckResults, err = checks.Run(ctx, r); err != nil {
+		return Decision{}, err
+	} else if failure := Failure(task.CheckResults); failure != "" {
+		return Decision{queue.Failed, queue.ReasonChecksFailed, failure}, nil
+	}
+	task.Passed = checks.Key
+	if refusal, err := examine(ctx, r, task); err != nil || refusal != (Decision{}) {
+		return refusal, err
+	}
+	if task.ReadOnly {
+		return decideAnswer(p.Config, task), nil
+	}
+	if cause := p.BrokenDependency(task); cause != "" {
+		return Decision{queue.NeedsAttention, queue.ReasonDependency, cause}, nil
+	}
+	return Decision{State: queue.Ready}, nil
+}
+
+// NeedsVerdict reports whether the task is itself a verifier's run.
+func NeedsVerdict(settings config.Config, task *queue.Task) bool {
+	return task.ReadOnly && slices.ContainsFunc(settings.Verifiers, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), task.Agent) })
+}
+
+func decideAnswer(settings config.Config, task *queue.Task) Decision {
+	switch verdict := verify.ParseVerdict(task.Answer); {
+	case verdict == verify.Fail:
+		return Decision{queue.Failed, queue.ReasonVerdictFail, "the delegate's verdict is FAIL"}
+	case verdict == verify.NoVerdict && NeedsVerdict(settings, task):
+		return Decision{queue.Failed, queue.ReasonNoVerdict, "the verifier did not end its answer with VERDICT: PASS or VERDICT: FAIL"}
+	}
+	return Decision{State: queue.Done}
+}
+
+// examine runs the task's verifiers until one refuses, and returns that refusal.
+func examine(ctx context.Context, r *runner.Runner, task *queue.Task) (Decision, error) {
+	p, names := r.Project, task.Verifiers
+	if len(task.Changed) > 0 {
+		names = slices.Concat(p.Config.Verifiers, names)
+	}
+	if len(names) == 0 {
+		return Decision{}, nil
+	}
+	catalog, delegatesAdapter := p.Agents(), task.Adapter
+	if !slices.Contains(adapter.Hosted, delegatesAdapter) {
+		delegatesAdapter = ""
+	}
+	for _, name := range names {
+		agent, err := catalog.Find(name)
+		if err != nil {
+			return Decision{}, err
+		} else if slices.ContainsFunc(task.Verdicts, func(v queue.VerifierResult) bool { return v.Agent == agent.Name }) {
+			continue
+		}
+		finding, err := Examination{
+			Agent: agent, Adapter: p.AdapterName("", agent.Adapter, delegatesAdapter), Timeout: task.Timeout,
+			From: task.Start, To: task.Result, Trusted: task.Start, Changed: task.Changed, Goal: task.Prompt,
+		}.Run(ctx, r)
+		if err != nil {
+			return Decision{}, err
+		}
+		task.Verdicts, task.Usage = append(task.Verdicts, finding.VerifierResult), task.Usage.Plus(finding.Usage)
+		if finding.Reason != "" {
+			return Decision{queue.Failed, finding.Reason, finding.Detail}, nil
+		}
+	}
+	return Decision{}, nil
+}

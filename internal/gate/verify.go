@@ -1,0 +1,122 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"glider/internal/fault"
+	"glider/internal/history"
+	"glider/internal/project"
+	"glider/internal/runner"
+	"glider/internal/store"
+	"glider/internal/text"
+	"glider/internal/worktree"
+	"glider/queue"
+)
+
+// Verify puts a finished task through the gate again, with any edits from its review worktree, and saves the outcome.
+func Verify(ctx context.Context, p *project.Project, id queue.ID) (*queue.Task, error) {
+	owned, err := p.Store.Own(id)
+	if err != nil {
+		return nil, err
+	}
+	defer owned.Release()
+	if p, err = p.For(owned.Task); err != nil {
+		return nil, err
+	}
+	if err := MustBeReviewable(owned.Task); err != nil {
+		return nil, err
+	}
+	edits, err := TakeEdits(p, owned)
+	if err != nil {
+		return nil, err
+	}
+	return owned.Task, Again(ctx, p, owned, edits)
+}
+
+// MustBeReviewable fails unless the task has a result that is still open to the gate.
+func MustBeReviewable(task *queue.Task) error {
+	switch {
+	case task.State.Closed():
+		return fault.New(fault.Usage, "task %s is %s, which is final", task.ID, task.State).Next("queue a new task")
+	case task.State == queue.Staged:
+		return fault.New(fault.Usage, "task %s is staged", task.ID).Next("run `glider verify --staged`")
+	case task.Result == "" || task.State.InProgress() || task.State == queue.Orphaned:
+		return fault.New(fault.NoResult, "task %s has no result to judge: its state is %s", task.ID, task.State).Next("run `glider queue why %s`", task.ID)
+	}
+	return nil
+}
+
+// TakeEdits makes the files of the task's review worktree its result, in memory, if the reviewer has edited them.
+// It then returns that worktree, to be passed to Again.
+func TakeEdits(p *project.Project, owned *store.Owned) (*worktree.Review, error) {
+	review, err := p.Pool().Review(owned.ID)
+	if review == nil {
+		return nil, err
+	}
+	edits, err := review.Edits()
+	if err != nil || edits == "" {
+		return nil, err
+	}
+	if err := p.Store.KeepCommit(owned.ID, edits); err != nil {
+		return nil, err
+	}
+	// The worktree may still show an earlier attempt.
+	combined, err := p.Repo.Apply(review.Holds, edits, owned.Result)
+	if err != nil {
+		return nil, fault.New(fault.Conflict, "the edits in %s do not fit the task's latest result: %w", review.Root, err).
+			Next("run `glider review %s --worktree`, which saves them under a ref and shows the latest result", owned.ID)
+	}
+	review.Holds = edits
+	owned.Note("took the edits from its review worktree")
+	return review, ReplaceResult(p, owned, combined)
+}
+
+// ReplaceResult makes the files of content the task's result, in memory. The result has to pass the gate before it is saved.
+func ReplaceResult(p *project.Project, owned *store.Owned, content queue.Commit) (err error) {
+	message := fmt.Sprintf("Snapshot of task %s, attempt %d, edited\n\nGlider-Task: %s", owned.ID, owned.Number, owned.ID)
+	if owned.Result, err = p.Repo.Reparent(content, owned.Start, message); err != nil {
+		return err
+	}
+	return p.Store.KeepCommit(owned.ID, owned.Result)
+}
+
+// Again runs the gate on the task's result and saves the outcome. An error leaves the saved task as it was.
+// edited is the review worktree that the result was taken from, or nil.
+func Again(ctx context.Context, p *project.Project, owned *store.Owned, edited *worktree.Review) error {
+	r, err := runner.New(p, owned.ID, p.Store.Log(owned.ID, owned.Number))
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	decision, err := Decide(ctx, r, owned.Task, nil)
+	if err != nil {
+		return fmt.Errorf("task %s was not judged, and is unchanged: %w", owned.ID, err)
+	}
+	if err := Settle(r, owned, decision); err != nil {
+		return err
+	}
+	if edited != nil {
+		err = edited.Save()
+	}
+	_, parkErr := p.ParkDependents()
+	return errors.Join(err, parkErr)
+}
+
+// Settle saves a decision, with the runner's warnings.
+func Settle(r *runner.Runner, owned *store.Owned, decision Decision) error {
+	for _, warning := range r.Warnings {
+		if !slices.Contains(owned.Warnings, warning) {
+			owned.Warnings = append(owned.Warnings, warning)
+		}
+	}
+	r.Logf("%s", text.Headline(fmt.Sprint(decision.State, " ", decision.Reason, " ", decision.Detail), 400))
+	if err := owned.Set(decision.State, decision.Reason, decision.Detail); err != nil {
+		return err
+	}
+	// The index can always be built again, so failing to add to it fails nothing.
+	_ = history.Record(r.Project.Store, owned.Task)
+	return nil
+}

@@ -1,0 +1,172 @@
+// Package merge lands results on branches, one at a time, and takes them back.
+package merge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"glider/internal/fault"
+	"glider/internal/gate"
+	"glider/internal/git"
+	"glider/internal/project"
+	"glider/internal/store"
+	"glider/internal/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Options say how a task lands. The zero value lands it on its target.
+type Options struct {
+	Message string
+	// Into is an existing branch to land on, and NewBranch one to create for it.
+	Into, NewBranch queue.Branch
+	// Stage leaves the change in the index, for the user to commit.
+	Stage bool
+	// InScopeOnly drops the changes that break the scope.
+	InScopeOnly bool
+	// SkipChecks waives checks and verifiers, never scope. It needs a Reason.
+	SkipChecks bool
+	Reason     string
+}
+
+// Validate refuses options that contradict each other.
+func (o Options) Validate() error {
+	switch hasReason := strings.TrimSpace(o.Reason) != ""; {
+	case o.SkipChecks != hasReason:
+		return fault.New(fault.Usage, "--skip-checks and --reason go together").Next("pass both: --skip-checks --reason TEXT")
+	case o.NewBranch != "" && (o.Into != "" || o.Stage):
+		return fault.New(fault.Usage, "--branch cannot go with --into or --stage").Next("leave one of them out")
+	case o.Stage && o.Message != "":
+		return fault.New(fault.Usage, "--stage makes no commit, so it takes no message").Next("give the message to `git commit`")
+	}
+	return nil
+}
+
+// Result is a task that has landed.
+type Result struct {
+	Task *queue.Task
+	// Dropped lists the paths that InScopeOnly left out.
+	Dropped []verify.Path
+	// Rechecked is true if the checks ran again, on the merged tree.
+	Rechecked bool
+	// AlreadyThere is true if the branch had the change, so that no commit was made.
+	AlreadyThere bool
+}
+
+// merger lands one task.
+type merger struct {
+	*store.Owned
+	Options
+
+	p      *project.Project
+	branch queue.Branch
+	result Result
+}
+
+// Merge lands a task as one commit. An error means that no branch and no checkout was changed.
+func Merge(ctx context.Context, p *project.Project, id queue.ID, options Options) (Result, error) {
+	if err := options.Validate(); err != nil {
+		return Result{}, err
+	}
+	var result Result
+	err := inTurn(ctx, p, id, func(turn *turn, owned *store.Owned) error {
+		m := &merger{Owned: owned, Options: options, p: turn.p, result: Result{Task: owned.Task}}
+		if err := m.admit(ctx); err != nil {
+			return err
+		}
+		if err := m.chooseBranch(p); err != nil {
+			return err
+		}
+		err := turn.land(ctx, m.branch, m.Stage, m.plan)
+		result = m.result
+		return err
+	})
+	return result, err
+}
+
+// admit brings the task to where it may land, or says why it may not.
+func (m *merger) admit(ctx context.Context) error {
+	if !m.mayLand() && (!m.InScopeOnly || m.State != queue.Violation || m.ReadOnly) {
+		return m.notReady()
+	}
+	edited, err := gate.TakeEdits(m.p, m.Owned)
+	if err != nil {
+		return err
+	}
+	if m.InScopeOnly {
+		if err := m.dropViolations(); err != nil {
+			return err
+		}
+	}
+	if edited == nil && len(m.result.Dropped) == 0 && m.State != queue.Violation {
+		return nil
+	}
+	if err := gate.Again(ctx, m.p, m.Owned, edited); err != nil {
+		return err
+	} else if !m.mayLand() {
+		return m.notReady()
+	}
+	return nil
+}
+
+func (m *merger) mayLand() bool {
+	waivable := []queue.Reason{queue.ReasonChecksFailed, queue.ReasonVerdictFail, queue.ReasonNoVerdict}
+	return m.State == queue.Ready || m.SkipChecks && !m.ReadOnly && slices.Contains(waivable, m.Owned.Reason)
+}
+
+func (m *merger) notReady() error {
+	state := strings.TrimSpace(fmt.Sprintf("%s %s", m.State, m.Owned.Reason))
+	if m.Detail != "" {
+		state += ": " + m.Detail
+	}
+	return fault.New(fault.Refused, "task %s is not ready to merge (%s)", m.ID, state).Next("run `glider queue why %s`", m.ID)
+}
+
+func (m *merger) dropViolations() error {
+	judgement, err := gate.JudgeResult(m.p.Repo, m.p.Config.ScopeOf(m.Request), m.Task, nil)
+	if err != nil || len(judgement.Violations) == 0 {
+		return err
+	}
+	kept := slices.DeleteFunc(judgement.Changes, func(change git.Change) bool {
+		return slices.ContainsFunc(m.Violations, func(violation verify.Path) bool {
+			return violation == change.Path || m.ViolationCauses[violation] == verify.NestedRepository && violation.Contains(change.Path)
+		})
+	})
+	if len(kept) == 0 {
+		return fault.New(fault.Refused, "no part of task %s is in scope", m.ID).Next("close it with `glider reject %s`", m.ID)
+	}
+	trimmed, err := m.p.Repo.Edit(m.Start, kept, "In-scope changes")
+	if err != nil {
+		return err
+	}
+	m.result.Dropped = m.Violations
+	m.Note("dropped its changes to %s", text.List(m.Violations))
+	return gate.ReplaceResult(m.p, m.Owned, trimmed)
+}
+
+// chooseBranch takes the project in which the command was typed.
+func (m *merger) chooseBranch(here *project.Project) (err error) {
+	if m.branch = cmp.Or(m.NewBranch, m.Into, m.Target); m.branch == "" && m.Stage {
+		if m.branch, err = here.Repo.CurrentBranch(); err != nil {
+			return err
+		}
+	}
+	if m.branch == "" {
+		return fault.New(fault.Usage, "task %s was queued from a detached HEAD, so it has no branch to land on; add --into BRANCH or --branch NEW", m.ID)
+	}
+	tip, err := m.p.Repo.Tip(m.branch)
+	switch {
+	case err != nil:
+		return err
+	case m.NewBranch == "" && tip == "":
+		return fault.New(fault.Usage, "there is no branch %q", m.branch).Next("name one with --into BRANCH, or make one with --branch NEW")
+	case m.NewBranch != "" && tip != "":
+		return fault.New(fault.Usage, "the branch %s already exists", m.branch).Next("land on it with --into %s", m.branch)
+	case m.NewBranch != "" && !m.p.Repo.IsBranchName(m.branch):
+		return fault.New(fault.Usage, "%q cannot be the name of a branch", m.branch).Next("choose another name")
+	}
+	return nil
+}

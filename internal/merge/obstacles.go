@@ -1,0 +1,106 @@
+package merge
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/git"
+	"glider/internal/text"
+	"glider/verify"
+)
+
+// checkWayIsClear fails if the landing would touch anything that the user has not committed.
+// It returns the changed paths that are left out of a sparse checkout.
+func checkWayIsClear(repo *git.Repo, checkout git.Checkout, planned *landing) (sparse []verify.Path, err error) {
+	changes, err := repo.Changes(planned.From, planned.To)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkout.Refresh(); err != nil {
+		return nil, err
+	}
+	staged, err := checkout.Staged(planned.Tip)
+	if err != nil {
+		return nil, err
+	}
+	unstaged, err := checkout.Unstaged()
+	if err != nil {
+		return nil, err
+	}
+	var inTheWay []verify.Path
+	for _, dirty := range append(git.Paths(staged), unstaged...) {
+		if slices.ContainsFunc(changes, func(change git.Change) bool { return change.Path.Overlaps(dirty) }) {
+			inTheWay = append(inTheWay, dirty)
+		}
+	}
+	for _, change := range changes {
+		if change.Before.Kind() != verify.Absent && !durable.Exists(filepath.Join(repo.Root, string(change.Path))) {
+			sparse = append(sparse, change.Path)
+		}
+	}
+	inTheWay = append(inTheWay, untrackedInTheWay(repo.Root, changes)...)
+	if slices.Sort(inTheWay); len(inTheWay) > 0 {
+		return nil, fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %s", text.List(slices.Compact(inTheWay))).
+			Next("commit it or move it aside, then try again; or land on a new branch with --branch NEW")
+	}
+	// git also sees edits under assume-unchanged and skip-worktree, and unresolved conflicts.
+	if err := checkout.CanSwitch(planned.From, planned.To); git.IsRefusal(err) {
+		return nil, fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %w", err).Next("commit it or move it aside, then try again")
+	} else if err != nil {
+		return nil, err
+	}
+	return sparse, nil
+}
+
+// untrackedInTheWay looks at the disk itself, because git overwrites ignored files without asking.
+func untrackedInTheWay(root string, changes []git.Change) []verify.Path {
+	var leaving []fs.FileInfo
+	for _, change := range changes {
+		if info, err := os.Lstat(filepath.Join(root, string(change.Path))); err == nil && change.After.Kind() == verify.Absent && !info.IsDir() {
+			leaving = append(leaving, info)
+		}
+	}
+	// Files are compared by identity, since on macOS a rename may only change the letter case.
+	stays := func(info fs.FileInfo) bool {
+		return !info.IsDir() && !slices.ContainsFunc(leaving, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
+	}
+	var inTheWay []verify.Path
+	for _, change := range changes {
+		replacesSubmodule := change.Before.Kind() == verify.Submodule && change.After.Kind() != verify.Submodule
+		if change.After.Kind() == verify.Absent || change.Before.Kind() != verify.Absent && !replacesSubmodule {
+			continue
+		}
+		if folder, info := firstNonFolder(root, path.Dir(string(change.Path))); info != nil {
+			if stays(info) {
+				inTheWay = append(inTheWay, verify.Path(folder))
+			}
+			continue
+		}
+		_ = filepath.Walk(filepath.Join(root, string(change.Path)), func(name string, info fs.FileInfo, _ error) error {
+			if relative, err := filepath.Rel(root, name); info != nil && err == nil && stays(info) {
+				inTheWay = append(inTheWay, verify.Path(relative))
+			}
+			return nil
+		})
+	}
+	return inTheWay
+}
+
+// firstNonFolder returns the outermost part of folder that is a file or a symlink, if one is.
+func firstNonFolder(root, folder string) (string, fs.FileInfo) {
+	if folder == "." {
+		return "", nil
+	}
+	if outer, info := firstNonFolder(root, path.Dir(folder)); info != nil {
+		return outer, info
+	}
+	if info, err := os.Lstat(filepath.Join(root, folder)); err == nil && !info.IsDir() {
+		return folder, info
+	}
+	return "", nil
+}

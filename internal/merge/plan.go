@@ -1,0 +1,144 @@
+package merge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"glider/internal/fault"
+	"glider/internal/gate"
+	"glider/internal/git"
+	"glider/internal/history"
+	"glider/internal/runner"
+	"glider/internal/store"
+	"glider/internal/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+// plan works out and proves what would land if the branch is at tip.
+func (m *merger) plan(ctx context.Context, tip queue.Commit) (*landing, error) {
+	onto, err := m.onto(tip)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.checkDependencies(onto); err != nil {
+		return nil, err
+	}
+	merged, err := m.p.Repo.Apply(m.Start, m.Result, onto)
+	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+		return nil, m.sendBack(fault.Conflict, queue.ReasonConflict, fmt.Sprintf("it conflicts with %s in %s", m.branch, text.List(conflict.Paths)))
+	} else if err != nil {
+		return nil, err
+	}
+	// git follows renames when it merges, so an edit can come out at a path that the delegate never touched.
+	judgement, err := gate.Judge(m.p.Repo, m.p.Config.ScopeOf(m.Request), onto, merged)
+	if err != nil {
+		return nil, err
+	} else if len(judgement.Violations) > 0 {
+		return nil, m.sendBack(fault.Refused, queue.ReasonConflict, fmt.Sprintf("merged with %s, it would have %s", m.branch, judgement.Summary()))
+	}
+	planned := &landing{Task: m.ID, Becomes: queue.Merged, Branch: m.branch, Tip: tip, From: onto, To: onto}
+	if m.result.AlreadyThere = len(judgement.Changes) == 0; m.result.AlreadyThere {
+		planned.Note = "its change was already on " + string(m.branch)
+		return planned, nil
+	}
+	if m.SkipChecks {
+		planned.Note = "checks skipped: " + m.Options.Reason
+		planned.Waiver = m.Options.Reason
+	} else if err := m.recheck(ctx, git.Paths(judgement.Changes), merged); err != nil {
+		return nil, err
+	}
+	if m.Stage {
+		planned.Becomes, planned.To = queue.Staged, merged
+		return planned, m.p.Store.KeepCommit(m.ID, merged)
+	}
+	planned.To, err = m.p.Repo.CommitAsUser(merged, onto, Message(m.Task, m.Message, planned.Waiver))
+	return planned, err
+}
+
+// onto returns the commit that the change goes on top of.
+func (m *merger) onto(tip queue.Commit) (queue.Commit, error) {
+	if tip == "" {
+		// A new branch starts from the target, or from where the task did if it has none.
+		if target, err := m.p.Repo.Tip(m.Target); err != nil || target != "" {
+			return target, err
+		}
+		return m.committedStart()
+	}
+	if !m.Stage {
+		return tip, nil
+	}
+	// Tasks that are staged together will be committed together, so they are checked together.
+	staged, err := m.p.Store.On(store.Staged)
+	for _, other := range staged.Tasks {
+		if err == nil && other.Landing.Branch == m.branch {
+			tip, err = m.p.Repo.Apply(parentOf(other.Landing.Change), other.Landing.Change, tip)
+		}
+	}
+	return tip, err
+}
+
+func (m *merger) checkDependencies(onto queue.Commit) error {
+	if cause := m.p.BrokenDependency(m.Task); cause != "" {
+		return m.sendBack(fault.Refused, queue.ReasonDependency, cause)
+	}
+	return walkDependencies(m.p, m.Task, map[queue.ID]bool{}, func(dependency *queue.Task) error {
+		stagedHere := dependency.State == queue.Staged && m.Stage
+		if dependency.State != queue.Merged && !stagedHere {
+			return fault.New(fault.NoResult, "task %s comes after %s, which is not merged yet", m.ID, dependency.ID).Next("run `glider merge %s %s`", dependency.ID, m.ID)
+		}
+		landedOn := dependency.Landing.Branch
+		if landed, _ := m.p.Repo.IsAncestor(dependency.Landing.Commit, onto); !landed && landedOn != m.branch && (m.NewBranch == "" || landedOn != m.Target) {
+			return fault.New(fault.NoResult, "task %s comes after %s, which landed on %s and is not on %s", m.ID, dependency.ID, landedOn, m.branch).
+				Next("run `glider merge %s --into %s`", m.ID, landedOn)
+		}
+		return nil
+	})
+}
+
+// recheck runs the checks on the merged tree, unless they have passed on exactly that.
+func (m *merger) recheck(ctx context.Context, changed []verify.Path, merged queue.Commit) error {
+	checks, err := gate.PlanChecks(m.p, m.Request, changed, merged)
+	if err != nil || checks.Key == "" || checks.Key == m.Passed {
+		return err
+	}
+	if earlier, _ := history.Passed(m.p.Store, checks.Key); earlier != nil {
+		return nil
+	}
+	r, err := runner.New(m.p, m.ID, m.p.Store.Log(m.ID, m.Number))
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	r.Logf("checking the merge with %s", m.branch)
+	results, err := checks.Run(ctx, r)
+	if err != nil {
+		return fmt.Errorf("task %s was not merged, as its checks could not run: %w", m.ID, err)
+	}
+	m.CheckResults, m.result.Rechecked = results, true
+	if failure := gate.Failure(results); failure != "" {
+		return m.sendBack(fault.Refused, queue.ReasonChecksFailed, fmt.Sprintf("merged with %s, %s", m.branch, failure))
+	}
+	m.Passed = checks.Key
+	return nil
+}
+
+// sendBack records why the task cannot land, and returns that as an error.
+func (m *merger) sendBack(code fault.Code, reason queue.Reason, detail string) error {
+	if err := m.Set(queue.NeedsAttention, reason, detail); err != nil {
+		return err
+	}
+	return fault.New(code, "task %s was not merged: %s", m.ID, detail).Next("run it again on the new base with `glider queue retry %[1]s`, or look with `glider review %[1]s`", m.ID)
+}
+
+// committedStart returns the last commit of the user's own under the task's start, which may be a snapshot.
+func (m *merger) committedStart() (queue.Commit, error) {
+	if m.Base == "" {
+		return "", fault.New(fault.Usage, "the branch %s, which task %s was queued from, is gone", m.Target, m.ID).Next("land it with --into BRANCH")
+	}
+	return m.p.Repo.BelowSnapshots(queue.Commit(m.Base))
+}
+
+// parentOf names a commit's parent, for git to resolve.
+func parentOf(commit queue.Commit) queue.Commit { return commit + "^" }

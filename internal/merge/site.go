@@ -1,0 +1,207 @@
+package merge
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/git"
+	"glider/internal/store"
+	"glider/queue"
+	"glider/verify"
+)
+
+// landing is a planned change to a branch and its checkout. It is the journal while it is carried out.
+type landing struct {
+	Task    queue.ID     `json:"task"`
+	Becomes queue.State  `json:"becomes"`
+	Branch  queue.Branch `json:"branch"`
+	// Tip is where the branch must still be, or "" if it is to be created.
+	Tip queue.Commit `json:"tip"`
+	// From..To is the change. To is "" until files may be touched.
+	From   queue.Commit `json:"from"`
+	To     queue.Commit `json:"to"`
+	Note   string       `json:"note"`
+	Waiver string       `json:"waiver"`
+	// Root and GitDir are the checkout, if the branch has one.
+	Root   string `json:"root"`
+	GitDir string `json:"git_dir"`
+	// Sparse lists the changed paths that a sparse checkout leaves out.
+	Sparse []verify.Path `json:"sparse"`
+}
+
+// JournalFile exists while a landing is under way, and after one was cut short.
+func JournalFile(s *store.Store) string { return filepath.Join(s.Private, "landing.json") }
+
+// index.lock is made as a hard link to this file, so that Glider can always tell its own lock from git's.
+func (l *landing) lockToken() string { return filepath.Join(l.GitDir, "glider-landing") }
+func (l *landing) indexLock() string { return filepath.Join(l.GitDir, "index.lock") }
+func (l *landing) nextIndex() string { return filepath.Join(l.GitDir, "glider-index") }
+
+// site is where a landing happens: a branch, and its checkout if it has one.
+type site struct {
+	*turn
+
+	checkout *git.Repo
+	journal  *landing
+}
+
+// enter writes the journal, then locks the checkout's index against the user's git.
+func (s *site) enter(journal *landing) error {
+	if s.checkout != nil {
+		journal.Root, journal.GitDir = s.checkout.Root, s.checkout.GitDir
+	}
+	if err := durable.WriteJSON(JournalFile(s.p.Store), journal); err != nil {
+		return err
+	}
+	s.journal = journal
+	return journal.lockIndex()
+}
+
+func (l *landing) holdsIndex() bool {
+	token, tokenErr := os.Stat(l.lockToken())
+	held, heldErr := os.Stat(l.indexLock())
+	return tokenErr == nil && heldErr == nil && os.SameFile(token, held)
+}
+
+func (l *landing) lockIndex() error {
+	const patience = 5 * time.Second
+	if l.GitDir == "" || l.holdsIndex() {
+		return nil
+	}
+	if err := os.WriteFile(l.lockToken(), []byte("Glider is landing a task. If it was killed, `glider doctor` clears this lock.\n"), 0o666); err != nil {
+		return err
+	}
+	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
+		if err := os.Link(l.lockToken(), l.indexLock()); !errors.Is(err, fs.ErrExist) {
+			return err
+		} else if time.Since(start) > patience {
+			return fault.New(fault.Conflict, "another git command holds %s, so nothing was changed", l.indexLock()).Next("let it finish, or delete that file if no git is running, then try again")
+		}
+	}
+}
+
+// carryOut updates the files, then the index, then the branch. With the index ahead of the branch,
+// a commit by the user either loses the race for the branch or has the task in it.
+func (s *site) carryOut(planned *landing) error {
+	if planned.To == planned.From && planned.Tip != "" {
+		return planned.record(s.task)
+	}
+	if s.checkout != nil {
+		if err := s.updateCheckout(planned); err != nil {
+			return err
+		}
+	} else if err := s.enter(planned); err != nil {
+		return err
+	}
+	if planned.Becomes != queue.Staged {
+		why := fmt.Sprintf("glider: %s %s", planned.Becomes, planned.Task)
+		if err := s.p.Repo.MoveBranch(planned.Branch, planned.Tip, planned.To, why, s.lock.File()); err != nil {
+			if tip, tipErr := s.p.Repo.Tip(planned.Branch); tipErr == nil && tip != planned.Tip {
+				return errMoved
+			}
+			return err
+		}
+		// The user's git need not wait for Glider's books.
+		if err := planned.unlockIndex(); err != nil {
+			return err
+		}
+	}
+	if err := planned.record(s.task); err != nil {
+		return err
+	}
+	s.journal = &landing{GitDir: planned.GitDir}
+	return nil
+}
+
+func (s *site) updateCheckout(planned *landing) error {
+	if s.journal == nil {
+		if err := s.enter(&landing{Task: planned.Task}); err != nil {
+			return err
+		}
+	}
+	branch, branchErr := s.checkout.CurrentBranch()
+	tip, tipErr := s.checkout.Tip(planned.Branch)
+	if err := cmp.Or(branchErr, tipErr); err != nil {
+		return err
+	} else if branch != planned.Branch || tip != planned.Tip || s.checkout.Unfinished() != nil {
+		return errMoved
+	}
+	// git works on a copy of the index, since the lock on the real one is Glider's.
+	next, err := s.journal.copyIndex(s.checkout.Checkout().Holding(s.lock.File()))
+	if err != nil {
+		return err
+	}
+	if planned.Sparse, err = checkWayIsClear(s.checkout, next, planned); err != nil {
+		return err
+	}
+	if err := s.enter(planned); err != nil {
+		return err
+	}
+	if err := next.Switch(planned.From, planned.To); err != nil {
+		return err
+	}
+	return durable.Rename(planned.nextIndex(), next.IndexFile())
+}
+
+func (l *landing) copyIndex(checkout git.Checkout) (git.Checkout, error) {
+	if err := os.RemoveAll(l.nextIndex() + ".lock"); err != nil {
+		return checkout, err
+	}
+	return checkout.WithIndexCopy(l.nextIndex())
+}
+
+// record saves the landing in its task.
+func (l *landing) record(task *store.Owned) error {
+	if l.Note != "" && (len(task.Events) == 0 || task.Events[len(task.Events)-1].Text != l.Note) {
+		task.Note("%s", l.Note)
+	}
+	switch landed := (&queue.Landing{Branch: l.Branch, Commit: l.To, Change: l.To, ChecksSkipped: l.Waiver}); {
+	case l.Becomes == queue.Undone:
+	case l.Becomes == queue.Staged:
+		landed.Commit, landed.Checkout, landed.Head = "", l.Root, l.Tip
+		task.Landing = landed
+	case l.To == l.From:
+		landed.Change = ""
+		task.Landing = landed
+	default:
+		task.Landing = landed
+	}
+	return task.Set(l.Becomes, "", "")
+}
+
+// leave finishes or rolls back whatever the journal describes, and returns the error to report.
+func (s *site) leave(err error) error {
+	if s.journal == nil {
+		return err
+	}
+	saved, readErr := s.p.Store.Get(s.task.ID)
+	if readErr != nil {
+		saved = &queue.Task{}
+	}
+	landed, _, settleErr := s.settle(s.journal, s.task, saved.State)
+	switch {
+	case settleErr != nil && (landed || err == nil):
+		return fault.New(fault.Other, "task %s has landed, but Glider could not finish recording it: %w", s.task.ID, settleErr).Next("mend that, then run `glider doctor`")
+	case settleErr != nil:
+		return fault.New(fault.Other, "the landing failed (%v), and could not be rolled back yet: %w", err, settleErr).Next("mend that, then run `glider doctor`, which rolls it back")
+	case landed:
+		return nil
+	case err != nil && fault.CodeOf(err) == fault.Other && fault.NextStep(err) == "" && !errors.Is(err, errMoved):
+		return fault.New(fault.Other, "the landing failed, and nothing was changed: %w", err).Next("mend that, then try again")
+	}
+	return err
+}
+
+func (l *landing) unlockIndex() error {
+	if l.GitDir == "" || !l.holdsIndex() {
+		return nil
+	}
+	return durable.Remove(l.indexLock())
+}

@@ -1,0 +1,112 @@
+package merge
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"glider/internal/durable"
+	"glider/internal/git"
+	"glider/internal/store"
+	"glider/queue"
+)
+
+// followStaged marks each staged task merged if the user has committed it, and ready again if they have discarded it.
+func (t *turn) followStaged() error {
+	listing, err := t.p.Store.On(store.Staged)
+	for _, staged := range listing.Tasks {
+		task, ownErr := t.p.Store.TryOwn(staged.ID)
+		if err = errors.Join(err, ownErr); task == nil {
+			continue
+		}
+		if task.State == queue.Staged {
+			err = errors.Join(err, t.follow(task))
+		}
+		task.Release()
+	}
+	return err
+}
+
+func (t *turn) follow(task *store.Owned) error {
+	repo, landing := t.p.Repo, task.Landing
+	changes, err := repo.Changes(parentOf(landing.Change), landing.Change)
+	if err != nil {
+		return err
+	}
+	// The index is read before the history, so that a commit in between is not taken for a discard.
+	branch, inIndex := landing.Branch, false
+	if durable.Exists(landing.Checkout) {
+		checkout, err := repo.OpenWorktree(landing.Checkout)
+		if err != nil {
+			return err
+		}
+		staged, err := checkout.Checkout().Staged("HEAD")
+		if err != nil {
+			return err
+		}
+		inIndex = len(only(changes, git.Paths(staged), true)) > 0
+		if branch, err = checkout.CurrentBranch(); err != nil {
+			return err
+		}
+	}
+	for _, candidate := range slices.Compact([]queue.Branch{branch, landing.Branch}) {
+		commit, err := t.committedOn(candidate, task.Task, changes, inIndex)
+		if err != nil {
+			return err
+		} else if commit != "" {
+			landing.Branch, landing.Commit = candidate, commit
+			return task.Set(queue.Merged, "", "")
+		}
+	}
+	if inIndex {
+		return nil
+	}
+	task.Note("discarded from the index")
+	if task.Landing = nil; landing.ChecksSkipped != "" {
+		return task.Set(queue.NeedsAttention, queue.ReasonChecksFailed, "it was staged with its checks skipped, and then discarded")
+	}
+	return task.Set(queue.Ready, "", "")
+}
+
+// committedOn returns the commit with which the task reached the branch, or "".
+// While some of it is still in the index, a commit of the rest does not count.
+func (t *turn) committedOn(branch queue.Branch, task *queue.Task, changes []git.Change, inIndex bool) (queue.Commit, error) {
+	repo := t.p.Repo
+	tip, err := repo.Tip(branch)
+	if err != nil || tip == "" || tip == task.Landing.Head {
+		return "", err
+	}
+	commits, err := repo.Log(tip, task.Landing.Head)
+	if err != nil {
+		return "", err
+	}
+	var partly queue.Commit
+	for _, logged := range commits {
+		differing, err := repo.Changes(logged.Commit, task.Landing.Change)
+		if err != nil {
+			return "", err
+		}
+		missing := len(only(changes, git.Paths(differing), true))
+		if missing == 0 {
+			return logged.Commit, nil
+		} else if partly == "" && (missing < len(changes) || slices.Contains(logged.Trailers[strings.ToLower(TaskTrailer)], string(task.ID))) {
+			partly = logged.Commit
+		}
+	}
+	if inIndex {
+		return "", nil
+	} else if partly != "" {
+		return partly, nil
+	}
+	// The user may have edited around the change before committing it. Then applying it again changes nothing.
+	again, err := repo.Apply(parentOf(task.Landing.Change), task.Landing.Change, tip)
+	if _, conflicts := errors.AsType[*git.ConflictError](err); conflicts {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	if remaining, err := repo.Changes(tip, again); err != nil || len(remaining) > 0 {
+		return "", err
+	}
+	return tip, nil
+}

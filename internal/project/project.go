@@ -1,0 +1,121 @@
+// Package project opens a repository with its config and its queue, for every front alike.
+package project
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"glider/agents"
+	"glider/internal/config"
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/git"
+	"glider/internal/store"
+	"glider/internal/worktree"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Project is a repository as Glider sees it from one folder.
+type Project struct {
+	Repo   *git.Repo
+	Store  *store.Store
+	Config config.Config
+	// Dir is the folder from which the project was opened.
+	Dir string
+	// Root is the checkout that supplies the config and the agents.
+	Root string
+}
+
+// Open opens the project that holds dir.
+func Open(dir string) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, fault.New(fault.Usage, "%w", err).Next("name an existing folder with -C DIR")
+	}
+	repo, err := git.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Repo: repo, Dir: dir, Root: repo.Dir()}
+	if p.Store, err = store.Open(repo); err != nil {
+		return nil, err
+	}
+	// A review worktree holds what a delegate wrote, which is no source of settings.
+	if worktree.ReviewedTask(repo.GitDir) != "" {
+		p.Root = cmp.Or(p.Store.MainRoot(), repo.Common)
+	}
+	configRoot := p.Root
+	if !durable.Exists(filepath.Join(p.Root, config.File)) {
+		configRoot = cmp.Or(p.Store.MainRoot(), p.Root)
+	}
+	p.Config, err = config.Load(configRoot)
+	return p, err
+}
+
+// For opens the project afresh in the checkout that the task was queued from, or here if that is gone.
+func (p *Project) For(task *queue.Task) (*Project, error) {
+	if task.Workspace != p.Root {
+		if repo, err := git.Open(task.Workspace); task.Workspace != "" && err == nil && repo.Common == p.Repo.Common {
+			return Open(task.Workspace)
+		}
+	}
+	return Open(p.Root)
+}
+
+// Agents finds the project's and the user's agents.
+func (p *Project) Agents() agents.Catalog { return agents.Discover(p.Root, config.Home()) }
+
+// Pool returns the project's task worktrees.
+func (p *Project) Pool() *worktree.Pool {
+	return worktree.NewPool(p.Repo, p.Config.Worktrees, p.Store.LockFile(store.Worktrees))
+}
+
+// RepoPath turns a path typed in the current folder into one from the repository's root, as git does.
+// What is not a path in the repository comes back in a form that verify.ParsePath refuses.
+func (p *Project) RepoPath(typed string) verify.Path {
+	if p.Repo.Root == "" || typed == "" {
+		return verify.Path(typed)
+	}
+	absolute := filepath.Join(p.Dir, typed)
+	if filepath.IsAbs(typed) {
+		absolute = filepath.Clean(typed)
+		// The shell's name for the repository may run through a symlink.
+		for above := absolute; above != filepath.Dir(above); above = filepath.Dir(above) {
+			if resolved, _ := filepath.EvalSymlinks(above); resolved == p.Repo.Root {
+				absolute = resolved + absolute[len(above):]
+				break
+			}
+		}
+	}
+	relative, err := filepath.Rel(p.Repo.Root, absolute)
+	if err != nil || !filepath.IsLocal(relative) && filepath.IsAbs(typed) {
+		return verify.Path(typed)
+	}
+	return verify.Path(relative)
+}
+
+// MayDelegate fails where no new run may start.
+func MayDelegate() error {
+	if err := MustBePrimary(); err != nil {
+		return err
+	}
+	if setting := os.Getenv("GLIDER_DELEGATION"); slices.Contains([]string{"off", "0", "false", "no"}, strings.ToLower(strings.TrimSpace(setting))) {
+		return fault.New(fault.Usage, "delegation is turned off by GLIDER_DELEGATION=%s", setting).Next("unset GLIDER_DELEGATION to allow it")
+	}
+	return nil
+}
+
+// MustBePrimary fails inside a delegate.
+func MustBePrimary() error {
+	if id := os.Getenv("GLIDER_TASK"); id != "" {
+		return fault.New(fault.Usage, "this is the delegate of task %s, and a delegate cannot delegate further or merge", id).Next("do the work yourself")
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+
+	"glider/internal/store"
+	"glider/queue"
+)
+
+// Schedule reads the tasks that decide what may start, along with any that are given.
+// It also returns the errors of task files that cannot be read.
+func (p *Project) Schedule(also ...*queue.Task) (schedule queue.Schedule, damaged []error, err error) {
+	shelves := []store.Shelf{store.Active}
+	if p.Config.WaitForReview || p.Config.MaxReady > 0 {
+		shelves = append(shelves, store.Ready, store.Staged)
+	}
+	listing, err := p.Store.On(shelves...)
+	if err != nil {
+		return schedule, nil, err
+	}
+	schedule = p.withDependencies(append(listing.Tasks, also...))
+	return schedule, listing.Damaged, nil
+}
+
+func (p *Project) withDependencies(tasks []*queue.Task) queue.Schedule {
+	schedule := queue.Schedule{Tasks: map[queue.ID]*queue.Task{}, WaitForReview: p.Config.WaitForReview, MaxReady: p.Config.MaxReady}
+	for _, task := range tasks {
+		schedule.Tasks[task.ID] = task
+	}
+	for _, task := range tasks {
+		for _, id := range task.After {
+			if schedule.Tasks[id] != nil {
+				continue
+			}
+			// One that cannot be read stays out, and so counts as broken.
+			if dependency, err := p.Store.Get(id); err == nil {
+				schedule.Tasks[id] = dependency
+			}
+		}
+	}
+	return schedule
+}
+
+// BrokenDependency says why the task can no longer build on one that it comes after, or returns "".
+func (p *Project) BrokenDependency(task *queue.Task) string {
+	schedule := p.withDependencies([]*queue.Task{task})
+	id := schedule.BrokenDependency(task)
+	switch dependency := schedule.Tasks[id]; {
+	case id == "":
+		return ""
+	case dependency == nil:
+		return fmt.Sprintf("it comes after %s, which is no longer in the queue", id)
+	case dependency.State.InProgress() || dependency.State.AwaitsMerge() || dependency.State == queue.Merged:
+		return fmt.Sprintf("it was built on a result of %s that has since changed", id)
+	default:
+		return fmt.Sprintf("it comes after %s, whose state is %s", id, dependency.State)
+	}
+}
+
+// ParkDependents marks the queued and ready tasks whose dependency has broken as needing attention, and returns them.
+func (p *Project) ParkDependents() ([]*queue.Task, error) {
+	var parked []*queue.Task
+	for {
+		listing, err := p.Store.On(store.Active, store.Ready)
+		if err != nil {
+			return parked, err
+		}
+		more, err := p.Park(p.withDependencies(listing.Tasks))
+		if parked = append(parked, more...); err != nil || len(more) == 0 {
+			return parked, err
+		}
+	}
+}
+
+// Park is one round of ParkDependents, over the tasks of a schedule.
+func (p *Project) Park(schedule queue.Schedule) (parked []*queue.Task, err error) {
+	isWaiting := func(task *queue.Task) bool { return task.State == queue.Queued || task.State == queue.Ready }
+	for id, task := range schedule.Tasks {
+		if !isWaiting(task) || schedule.BrokenDependency(task) == "" {
+			continue
+		}
+		owned, ownErr := p.Store.TryOwn(id)
+		if err = errors.Join(err, ownErr); owned == nil {
+			continue
+		}
+		if cause := p.BrokenDependency(owned.Task); cause != "" && isWaiting(owned.Task) {
+			err = errors.Join(err, owned.Set(queue.NeedsAttention, queue.ReasonDependency, cause))
+			parked = append(parked, owned.Task)
+		}
+		owned.Release()
+	}
+	return parked, err
+}

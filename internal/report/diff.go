@@ -1,0 +1,88 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"glider/internal/gate"
+	"glider/internal/review"
+	"glider/internal/text"
+	"glider/verify"
+)
+
+func fileName(file review.File) string {
+	if file.From != "" {
+		return text.Inline(string(file.From + " → " + file.Path))
+	}
+	return text.Inline(string(file.Path))
+}
+
+func (p Printer) violationMark(file review.File, causes map[verify.Path]verify.Cause) string {
+	for _, path := range []verify.Path{file.Path, file.From} {
+		if cause := causes[path]; cause != "" {
+			return p.paint(red, "✗ "+gate.Explain(cause))
+		}
+	}
+	return ""
+}
+
+// Stat prints one row for each changed file.
+func (p Printer) Stat(files []review.File, causes map[verify.Path]verify.Cause) {
+	if len(files) == 0 {
+		return
+	}
+	p.heading("Files")
+	var rows [][]string
+	for _, file := range files {
+		size := p.paint(green, fmt.Sprintf("+%d", file.Added)) + " " + p.paint(red, fmt.Sprintf("-%d", file.Removed))
+		if file.Folded != "" {
+			size = file.Folded
+		}
+		rows = append(rows, []string{"  " + file.Verb(), fileName(file), size, p.violationMark(file, causes)})
+	}
+	p.table(nil, rows)
+}
+
+// Diff prints the files' changes, with the changed words marked.
+func (p Printer) Diff(files []review.File, causes map[verify.Path]verify.Cause) {
+	for _, file := range files {
+		title := fmt.Sprintf("%s %s", file.Verb(), fileName(file))
+		switch before, after := file.Before, file.After; {
+		case before.Mode != "" && after.Mode != "" && before.Mode != after.Mode:
+			title += fmt.Sprintf(" (mode %s → %s)", before.Mode, after.Mode)
+		case after.Kind() == verify.Symlink:
+			title += " (symlink)"
+		case before.Mode == "" && after.Mode == "100755":
+			title += " (executable)"
+		}
+		fmt.Fprintf(p, "\n%s\n", strings.TrimSpace(p.paint(bold, title)+" "+p.violationMark(file, causes)))
+		if file.Folded != "" {
+			fmt.Fprintln(p, p.paint(faint, file.Folded+"; --patch has it"))
+		}
+		for _, hunk := range file.Hunks {
+			fmt.Fprintln(p, p.paint(cyan, fmt.Sprintf("@@ -%d +%d @@", hunk[0].Old, hunk[0].New)))
+			for _, line := range hunk {
+				p.diffLine(line)
+			}
+		}
+	}
+}
+
+func (p Printer) diffLine(line review.Line) {
+	colour := map[byte]style{'-': red, '+': green}[line.Sign]
+	printed := p.paint(colour, string(line.Sign))
+	for i, span := range line.Spans {
+		// In a CRLF file every line has a CR, which matters only where it is the change.
+		if i == len(line.Spans)-1 && !span.Changed {
+			span.Text = strings.TrimSuffix(span.Text, "\r")
+		}
+		if span.Changed {
+			printed += p.paint(colour+marked, text.Safe(span.Text))
+		} else {
+			printed += p.paint(colour, text.Safe(span.Text))
+		}
+	}
+	if fmt.Fprintln(p, printed); line.NoNewline {
+		fmt.Fprintln(p, p.paint(faint, `\ no newline at end of file`))
+	}
+}

@@ -1,0 +1,220 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"glider/internal/gate"
+	"glider/internal/merge"
+	"glider/internal/tasks"
+	"glider/internal/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+func (p Printer) state(task *queue.Task) string {
+	colour := faint
+	switch task.State {
+	case queue.Ready, queue.Staged, queue.Done, queue.Merged:
+		colour = green
+	case queue.Violation, queue.Failed:
+		colour = red
+	case queue.NeedsAttention, queue.Orphaned:
+		colour = yellow
+	case queue.Running, queue.Checking:
+		colour = cyan
+	default:
+	}
+	if task.Reason != "" {
+		return p.paint(colour, fmt.Sprintf("%s (%s)", task.State, text.Inline(string(task.Reason))))
+	}
+	return p.paint(colour, string(task.State))
+}
+
+func who(task *queue.Task) string { return text.Headline(cmp.Or(task.Agent, task.Adapter), 20) }
+
+func age(since time.Time) string {
+	switch elapsed := time.Since(since); {
+	case elapsed < time.Minute:
+		return fmt.Sprintf("%ds", int(elapsed.Seconds()))
+	case elapsed < time.Hour:
+		return fmt.Sprintf("%dm", int(elapsed.Minutes()))
+	case elapsed < 48*time.Hour:
+		return fmt.Sprintf("%dh", int(elapsed.Hours()))
+	default:
+		return fmt.Sprintf("%dd", int(elapsed.Hours()/24))
+	}
+}
+
+// Tasks prints one row for each task.
+func (p Printer) Tasks(all []*queue.Task) {
+	var rows [][]string
+	for _, task := range all {
+		rows = append(rows, []string{string(task.ID), p.state(task), who(task), age(task.CreatedAt), task.Title()})
+	}
+	p.table([]string{"ID", "STATE", "AGENT", "AGE", "TASK"}, rows)
+}
+
+// Outcome prints a task's state in a line, and its warnings.
+func (p Printer) Outcome(task *queue.Task) {
+	detail := text.Headline(task.Detail, 2000)
+	if detail == "" && task.State.AwaitsMerge() {
+		detail = fmt.Sprintf("%s changed, in scope, %s passed", text.Count(len(task.Changed), "file"), text.Count(len(task.CheckResults), "check"))
+	}
+	fmt.Fprintln(p, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", p.paint(bold, string(task.ID)), p.state(task), detail), ": "))
+	for _, warning := range task.Warnings {
+		p.Warn(warning)
+	}
+}
+
+// Task prints all that is known of a task, but not its diff.
+func (p Printer) Task(task *queue.Task) {
+	fmt.Fprintf(p, "%s %s\n", p.paint(bold, string(task.ID)), p.state(task))
+	p.facts(task)
+	p.heading("Prompt")
+	p.block(task.Prompt)
+	if task.Answer != "" {
+		p.heading("Answer")
+		p.block(text.Plain(task.Answer))
+	}
+	if task.Result != "" {
+		p.scope(task)
+	}
+	p.Checks(task.CheckResults)
+	for _, verdict := range task.Verdicts {
+		p.heading("Verifier " + text.Inline(verdict.Agent))
+		fmt.Fprintln(p, " ", p.verdict(verdict.Verdict == verify.Pass, "verdict: "+text.Inline(string(verdict.Verdict))))
+		p.block(text.Plain(verdict.Answer))
+	}
+	if len(task.Events) > 0 {
+		p.heading("Record")
+	}
+	for _, event := range task.Events {
+		p.Linef("  %s  %s", event.At.Local().Format("2006-01-02 15:04"), text.Inline(event.Text))
+	}
+	if len(task.Warnings) > 0 {
+		fmt.Fprintln(p)
+	}
+	for _, warning := range task.Warnings {
+		p.Warn(warning)
+	}
+}
+
+func (p Printer) facts(task *queue.Task) {
+	var rows [][]string
+	fact := func(name, value string) {
+		if value != "" {
+			rows = append(rows, []string{"  " + p.paint(faint, name), text.Inline(value)})
+		}
+	}
+	fact("why", task.Detail)
+	fact("agent", task.Agent)
+	fact("adapter", strings.TrimSpace(task.Adapter+" "+task.Model))
+	if task.ReadOnly {
+		fact("scope", "read-only")
+	} else {
+		fact("allowed", text.List(task.AllowedPaths))
+		fact("denied", text.List(task.DeniedPaths))
+	}
+	fact("target", string(task.Target))
+	if task.Priority != queue.Normal {
+		fact("priority", string(task.Priority))
+	}
+	fact("after", text.List(task.After))
+	fact("parent", string(task.Parent))
+	fact("deadline", task.Deadline)
+	fact("queued", fmt.Sprintf("%s ago, by %s", age(task.CreatedAt), task.Sender))
+	if !task.FinishedAt.IsZero() && !task.StartedAt.IsZero() {
+		fact("attempt", fmt.Sprintf("%d, took %s", task.Number, task.FinishedAt.Sub(task.StartedAt).Round(100*time.Millisecond)))
+		fact("usage", Usage(task.Usage))
+	}
+	if task.State.HoldsPaths() {
+		fact("worktree", task.Worktree)
+	}
+	fact("result", fmt.Sprintf("%.12s", task.Result))
+	if task.Landing != nil && task.Landing.Commit != "" {
+		fact("landed", fmt.Sprintf("%.12s on %s", task.Landing.Commit, task.Landing.Branch))
+	}
+	p.table(nil, rows)
+}
+
+// Usage puts tokens and cost into words.
+func Usage(usage queue.Usage) string {
+	if usage == (queue.Usage{}) {
+		return "none reported"
+	}
+	cost := "cost unknown"
+	if usage.CostUSD != nil {
+		cost = fmt.Sprintf("$%.4f", *usage.CostUSD)
+	}
+	return fmt.Sprintf("%d tokens in, %d out, %s", usage.InputTokens, usage.OutputTokens, cost)
+}
+
+func (p Printer) verdict(passed bool, what string) string {
+	if passed {
+		return p.paint(green, "✓ ") + what
+	}
+	return p.paint(red, "✗ ") + what
+}
+
+func (p Printer) scope(task *queue.Task) {
+	p.heading("Scope")
+	if len(task.Violations) == 0 {
+		fmt.Fprintln(p, " ", p.verdict(true, text.Count(len(task.Changed), "file")+" changed, none out of scope"))
+	}
+	for _, path := range task.Violations {
+		p.Violation(path, task.ViolationCauses[path])
+	}
+}
+
+// Violation prints a path that changed and may not.
+func (p Printer) Violation(path verify.Path, cause verify.Cause) {
+	fmt.Fprintln(p, " ", p.verdict(false, text.Inline(string(path))+": "+gate.Explain(cause)))
+}
+
+// Checks prints each check's result, and the end of the output of those that failed.
+func (p Printer) Checks(results []queue.CheckResult) {
+	const shownLines = 20
+	if len(results) > 0 {
+		p.heading("Checks")
+	}
+	for _, result := range results {
+		if result.ExitCode == 0 {
+			fmt.Fprintln(p, " ", p.verdict(true, text.Inline(result.Command)))
+			continue
+		}
+		fmt.Fprintln(p, " ", p.verdict(false, fmt.Sprintf("%s: exit code %d", text.Inline(result.Command), result.ExitCode)))
+		lines := strings.Split(result.Output, "\n")
+		p.block(strings.Join(lines[max(0, len(lines)-shownLines):], "\n"))
+	}
+}
+
+// Why prints what holds a task up, and the commands that free it.
+func (p Printer) Why(task *queue.Task, why tasks.Explanation) {
+	explained := *task
+	explained.Detail = why.Detail
+	p.Outcome(&explained)
+	for _, hold := range why.Holds {
+		p.Linef("  %s; to free it: %s", hold.Text, hold.Next)
+	}
+}
+
+// Landed prints where a task went.
+func (p Printer) Landed(result merge.Result) {
+	task := result.Task
+	where := fmt.Sprintf("%.12s on %s", task.Landing.Commit, task.Landing.Branch)
+	if task.State == queue.Staged {
+		where = "in " + task.Landing.Checkout
+	} else if result.AlreadyThere {
+		where = fmt.Sprintf("its change was already on %s, so no commit was needed", task.Landing.Branch)
+	}
+	if result.Rechecked {
+		where += "; the checks passed again on the merged files"
+	}
+	if len(result.Dropped) > 0 {
+		where += "; left out: " + text.List(result.Dropped)
+	}
+	fmt.Fprintf(p, "%s %s: %s\n", p.paint(bold, string(task.ID)), p.state(task), text.Inline(where))
+}

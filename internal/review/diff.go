@@ -1,0 +1,122 @@
+// Package review turns a task's result into something that a person can judge.
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"glider/internal/git"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Past these limits a file's content is folded away. `review --patch` has no limit.
+const (
+	MaxFileSize = 1 << 20
+	MaxDiffSize = 32 << 20
+)
+
+// File is one changed file.
+type File struct {
+	git.Change
+
+	Added, Removed int
+	Hunks          []Hunk
+	// Folded says why there are no hunks, if the content is not shown.
+	Folded string
+}
+
+// Hunk is a run of changed lines with their context.
+type Hunk []Line
+
+// Line is one line of a diff.
+type Line struct {
+	// Sign is ' ', '-' or '+'.
+	Sign byte
+	// Old and New count from 1. On the side that lacks the line, it is the number of the line that follows.
+	Old, New int
+	Spans    []Span
+	// NoNewline marks a last line that does not end with one.
+	NoNewline bool
+}
+
+// Span is a part of a line. Changed marks the words in which it differs from its counterpart.
+type Span struct {
+	Text    string
+	Changed bool
+}
+
+// Diff returns the change from..to, file by file.
+func Diff(repo *git.Repo, from, to queue.Commit) ([]File, error) {
+	changes, err := repo.ChangesWithRenames(from, to)
+	if err != nil {
+		return nil, err
+	}
+	files, room := make([]File, len(changes)), MaxDiffSize
+	for i, change := range changes {
+		file := &files[i]
+		if file.Change = change; room <= 0 {
+			file.Folded = "past the size limit of a review"
+			continue
+		}
+		before, beforeErr := content(repo, change.Before)
+		after, afterErr := content(repo, change.After)
+		room -= len(before) + len(after)
+		switch err := errors.Join(beforeErr, afterErr); {
+		case errors.Is(err, git.ErrTooLarge):
+			file.Folded = "large file"
+		case err != nil:
+			return nil, fmt.Errorf("read %q: %w", change.Path, err)
+		case strings.ContainsRune(before, 0) || strings.ContainsRune(after, 0):
+			file.Folded = "binary file"
+		default:
+			file.compare(before, after)
+		}
+	}
+	return files, nil
+}
+
+func content(repo *git.Repo, entry git.Entry) (string, error) {
+	switch entry.Kind() {
+	case verify.Absent:
+		return "", nil
+	case verify.Submodule:
+		return fmt.Sprintf("Subproject commit %s\n", entry.Hash), nil
+	default:
+		return repo.ReadBlob(entry.Hash, MaxFileSize)
+	}
+}
+
+func (f *File) compare(before, after string) {
+	const context = 3
+	var lines []Line
+	oldNumber, newNumber := 1, 1
+	for _, run := range difference(slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))) {
+		for _, written := range run.tokens {
+			content, ended := strings.CutSuffix(written, "\n")
+			lines = append(lines, Line{Sign: run.sign, Old: oldNumber, New: newNumber, Spans: []Span{{Text: content}}, NoNewline: !ended})
+			switch run.sign {
+			case '-':
+				oldNumber, f.Removed = oldNumber+1, f.Removed+1
+			case '+':
+				newNumber, f.Added = newNumber+1, f.Added+1
+			default:
+				oldNumber, newNumber = oldNumber+1, newNumber+1
+			}
+		}
+	}
+	markWords(lines)
+	start, end := 0, 0
+	for i, line := range lines {
+		if line.Sign == ' ' {
+			continue
+		} else if end == 0 || i-context > end {
+			start = max(0, i-context)
+			f.Hunks = append(f.Hunks, nil)
+		}
+		end = min(len(lines), i+1+context)
+		f.Hunks[len(f.Hunks)-1] = lines[start:end]
+	}
+}

@@ -1,0 +1,183 @@
+// Package runner runs setup, checks and agent CLIs in a worktree, inside the sandbox.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"glider/internal/adapter"
+	"glider/internal/config"
+	"glider/internal/fault"
+	"glider/internal/git"
+	"glider/internal/project"
+	"glider/internal/sandbox"
+	"glider/internal/supervise"
+	"glider/internal/text"
+	"glider/internal/worktree"
+	"glider/queue"
+)
+
+// Runner runs commands for one task, one after another, in one slot.
+type Runner struct {
+	Project *project.Project
+	// Slot is nil until Prepare has leased one.
+	Slot *worktree.Slot
+	// Task is what commands see as GLIDER_TASK.
+	Task queue.ID
+	// Log is the file that everything is appended to.
+	Log string
+	// Confined says whether commands run inside the sandbox.
+	Confined bool
+	// Warnings are things for the reviewer to know, which do not decide the outcome.
+	Warnings []string
+}
+
+// New returns a runner that has no slot yet.
+func New(p *project.Project, task queue.ID, log string) (*Runner, error) {
+	confined, err := Confinement(p.Config)
+	return &Runner{Project: p, Task: task, Log: log, Confined: confined}, err
+}
+
+// Confinement reports whether commands will be sandboxed, and fails if they must be and cannot.
+func Confinement(settings config.Config) (bool, error) {
+	if settings.Sandbox.Mode == config.SandboxOff {
+		return false, nil
+	}
+	_, err := sandbox.Available()
+	if err != nil && settings.Sandbox.Mode == config.SandboxRequired {
+		return false, fault.New(fault.NoResult, "sandbox.mode is required, and %w", err).
+			Next("run on a machine that has a sandbox, or set `sandbox.mode: auto` in %s", config.File)
+	}
+	return err == nil, nil
+}
+
+// Close gives the slot back.
+func (r *Runner) Close() {
+	if r.Slot != nil {
+		r.Slot.Release()
+		r.Slot = nil
+	}
+}
+
+// Logf adds a line of Glider's own to the log. A log that cannot be written does not stop a task.
+func (r *Runner) Logf(format string, args ...any) {
+	_ = os.MkdirAll(filepath.Dir(r.Log), 0o777)
+	if log, err := os.OpenFile(r.Log, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666); err == nil {
+		fmt.Fprintf(log, "[glider] %s\n", text.Inline(fmt.Sprintf(format, args...)))
+		_ = log.Close()
+	}
+}
+
+// Warn logs a warning and keeps it for the task's record.
+func (r *Runner) Warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
+		r.Logf("warning: %s", warning)
+	}
+}
+
+// ErrInterrupted is a command that was stopped from outside before it could finish.
+var ErrInterrupted = errors.New("interrupted")
+
+// TimedOutCode is the exit code recorded for a step that ran out of time, as timeout(1) has it.
+const TimedOutCode = 124
+
+// Step runs a check or a setup command.
+func (r *Runner) Step(ctx context.Context, kind string, step config.Step) (queue.CheckResult, error) {
+	r.Logf("%s: %s", kind, step.Run)
+	result := queue.CheckResult{Command: step.Run}
+	dir := filepath.Join(r.Slot.Root, string(step.Dir))
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		result.ExitCode, result.Output = 1, fmt.Sprintf("its folder, %s, does not exist", step.Dir)
+		return result, nil //nolint:nilerr // a change can delete the folder, and that fails the step
+	}
+	timeout := cmp.Or(step.Timeout, r.Project.Config.Timeout)
+	job := supervise.Job{Argv: []string{"sh", "-c", step.Run}, Dir: dir, Format: adapter.FormatText, Timeout: time.Duration(timeout)}
+	outcome, err := r.run(ctx, job, r.writable())
+	if err != nil {
+		return result, err
+	}
+	result.ExitCode, result.Output = outcome.ExitCode, outcome.Tail
+	switch outcome.Ending {
+	case supervise.Stopped:
+		return result, ErrInterrupted
+	case supervise.TimedOut:
+		result.ExitCode, result.Output = TimedOutCode, strings.TrimSpace(fmt.Sprintf("%s\ntimed out after %s", outcome.Tail, timeout))
+	case supervise.Exited:
+	}
+	if result.ExitCode != 0 {
+		r.Logf("%s failed with exit code %d", kind, result.ExitCode)
+		r.explainRefusal(outcome)
+	}
+	return result, nil
+}
+
+// Agent runs an agent CLI. With outlives, it carries on if this process dies.
+func (r *Runner) Agent(ctx context.Context, name string, run adapter.Run, timeout queue.Duration, outlives bool) (supervise.Outcome, error) {
+	cli, err := r.Project.Adapter(name)
+	if err != nil {
+		return supervise.Outcome{}, err
+	}
+	run.Worktree, run.Private, run.Confined, run.Writable = r.Slot.Root, r.Slot.Briefing(), r.Confined, r.writable()
+	command, err := cli.Command(run)
+	if err != nil {
+		return supervise.Outcome{}, err
+	}
+	if command.Argv[0], err = r.Project.Program(name); err != nil {
+		return supervise.Outcome{}, err
+	}
+	state := cli.StateFolders(config.Home())
+	for _, folder := range state {
+		_ = os.MkdirAll(folder, 0o700) // if it cannot be made, the CLI will say so
+	}
+	r.Logf("starting %s", strings.TrimSpace(name+" "+run.Model))
+	outcome, err := r.run(ctx, supervise.Job{
+		Argv: command.Argv, Env: command.Env, Stdin: command.Stdin, Dir: r.Slot.Root, Format: cli.Format(),
+		Timeout: time.Duration(cmp.Or(timeout, r.Project.Config.Timeout)), Outlives: outlives,
+	}, slices.Concat(run.Writable, state))
+	r.explainRefusal(outcome)
+	return outcome, err
+}
+
+// writable lists the folders besides the worktree that any command may write to.
+func (r *Runner) writable() []string {
+	p := r.Project
+	guarded := []string{p.Repo.Common, p.Repo.Dir(), cmp.Or(p.Store.MainRoot(), p.Store.Dir), p.Config.Worktrees, config.UserFile()}
+	for _, folder := range p.Config.Sandbox.Writable {
+		_ = os.MkdirAll(folder, 0o777) // a rule can only be made for what exists
+	}
+	return slices.Concat([]string{r.Slot.PrivateGitDir(), r.Slot.Temp()}, sandbox.Caches(config.Home(), guarded), p.Config.Sandbox.Writable)
+}
+
+// These tell a CLI that it runs inside another agent's session, which a delegate does not.
+var primaryVariables = []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR", "CODEX_THREAD_ID", "OLDPWD"}
+
+func (r *Runner) run(ctx context.Context, job supervise.Job, writable []string) (supervise.Outcome, error) {
+	inherited := slices.DeleteFunc(git.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(primaryVariables, name)
+	})
+	// PWD is set because some CLIs trust it over the real folder.
+	own := []string{
+		"GLIDER_TASK=" + string(r.Task), "PWD=" + job.Dir, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Slot.Root),
+		"TMPDIR=" + r.Slot.Temp(), "GOTMPDIR=" + r.Slot.Temp(), "TMPPREFIX=" + filepath.Join(r.Slot.Temp(), "zsh"),
+	}
+	job.Env, job.Log = slices.Concat(inherited, own, job.Env), r.Log
+	if r.Confined {
+		job.Sandbox = &sandbox.Policy{Writable: append([]string{r.Slot.Root}, writable...)}
+	}
+	return r.Slot.Cell.Run(ctx, job)
+}
+
+func (r *Runner) explainRefusal(outcome supervise.Outcome) {
+	if r.Confined && sandbox.LooksRefused(outcome.Tail) {
+		r.Warn("a command was refused access, perhaps by the sandbox; if it has to write outside the worktree, add that folder to `sandbox.writable` in %s", config.File)
+	}
+}

@@ -1,0 +1,118 @@
+// Package scaffold writes the files that a project starts with. It never overwrites one.
+package scaffold
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"glider/agents"
+	"glider/internal/config"
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/project"
+	"glider/templates"
+)
+
+// File is a file that was written, or that was already there.
+type File struct {
+	Path    string `json:"path"`
+	Written bool   `json:"written"`
+}
+
+// Init writes a config, and the starter agents whose names are not taken.
+func Init(p *project.Project) ([]File, error) {
+	if p.Repo.Root == "" {
+		return nil, fault.New(fault.Usage, "a bare repository has no files to set up").Next("run `glider init` in one of its worktrees")
+	}
+	if err := p.Store.Init(); err != nil {
+		return nil, err
+	}
+	file, err := write(filepath.Join(p.Root, config.File), "config.yaml", detect(p.Root))
+	files := []File{file}
+	starters, _ := fs.Glob(templates.FS(), "agents/*.md")
+	catalog, folder := p.Agents(), agentFolder(p.Root)
+	for _, starter := range starters {
+		name := filepath.Base(starter)
+		if existing, findErr := catalog.Find(strings.TrimSuffix(name, ".md")); !errors.Is(findErr, agents.ErrNotFound) {
+			files = append(files, File{Path: cmp.Or(existing.Path, name)})
+			continue
+		}
+		file, writeErr := write(filepath.Join(folder, name), starter, struct{}{})
+		files, err = append(files, file), errors.Join(err, writeErr)
+	}
+	return files, err
+}
+
+// toolchain is the commands that a project's files suggest.
+type toolchain struct {
+	Checks []string
+	Setup  string
+}
+
+func detect(root string) toolchain {
+	var found toolchain
+	has := func(name string) bool { return durable.Exists(filepath.Join(root, name)) }
+	if has("go.mod") {
+		found.Checks = append(found.Checks, "go test ./...")
+	}
+	if has("Cargo.toml") {
+		found.Checks = append(found.Checks, "cargo test")
+	}
+	manifest, _ := os.ReadFile(filepath.Join(root, "package.json"))
+	if has("package-lock.json") && bytes.Contains(manifest, []byte(`"test":`)) && !bytes.Contains(manifest, []byte("no test specified")) {
+		found.Checks, found.Setup = append(found.Checks, "npm test"), "npm ci"
+	}
+	return found
+}
+
+func agentFolder(root string) string {
+	if cursor := filepath.Join(root, ".cursor", "agents"); durable.Exists(cursor) {
+		return cursor
+	}
+	return filepath.Join(root, ".claude", "agents")
+}
+
+var agentName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`)
+
+// NewAgent writes an agent file to fill in, and returns its path.
+func NewAgent(p *project.Project, name, description string, readOnly bool) (string, error) {
+	if !agentName.MatchString(name) {
+		return "", fault.New(fault.Usage, "%q is not a name that every CLI accepts", name).Next("use lower-case letters, digits and hyphens, such as test-writer")
+	}
+	existing, err := p.Agents().Find(name)
+	if taken := !errors.Is(err, agents.ErrNotFound); taken && existing.Level != "user" {
+		return "", fault.New(fault.Usage, "there is already an agent called %s", name).Next("see `glider agents show %s`, or choose another name", name)
+	}
+	file, err := write(filepath.Join(agentFolder(p.Root), name+".md"), "agent.md", struct {
+		Name, Description string
+		ReadOnly          bool
+	}{strconv.Quote(name), strconv.Quote(cmp.Or(description, "Say here when to use this agent.")), readOnly})
+	if err == nil && !file.Written {
+		return "", fault.New(fault.Usage, "%s already exists", file.Path).Next("choose another name")
+	}
+	return file.Path, err
+}
+
+func write[T any](path, name string, data T) (File, error) {
+	if durable.Exists(path) {
+		return File{Path: path}, nil
+	}
+	parsed, err := template.ParseFS(templates.FS(), name)
+	if err != nil {
+		return File{Path: path}, err
+	}
+	var content bytes.Buffer
+	if err := parsed.Execute(&content, data); err != nil {
+		return File{Path: path}, err
+	}
+	err = durable.Write(path, content.Bytes())
+	return File{Path: path, Written: err == nil}, err
+}

@@ -1,0 +1,232 @@
+// Package tasks holds what the primary does with the queue: add, explain, wait, retry, allow and reject.
+package tasks
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"glider/agents"
+	"glider/internal/config"
+	"glider/internal/fault"
+	"glider/internal/project"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+// The largest inputs that are accepted.
+const (
+	MaxPrompt      = 1 << 20
+	MaxTaskFile    = 2 << 20
+	MaxContextFile = 32 << 20
+)
+
+// Draft is a request as it was typed. Its paths are from the repository's root, and its ids may be parts.
+type Draft struct {
+	queue.Request
+	WithUncommitted bool
+	// Sender says who asks. The default is worked out from the environment.
+	Sender string
+	// ID is the id to use. The default is a new one.
+	ID queue.ID
+}
+
+// Added is a queued task, and what its sender should know.
+type Added struct {
+	Task     *queue.Task
+	Warnings []string
+}
+
+// ReadFile reads a hand-written task file.
+func ReadFile(path string) (queue.Request, error) {
+	var request queue.Request
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return request, fault.New(fault.Usage, "%s is a folder", path).Next("name a task file")
+	}
+	content, err := text.ReadFile(path, MaxTaskFile)
+	if err == nil {
+		request, err = queue.ParseRequest(content)
+	}
+	if err != nil {
+		return request, fault.New(fault.Usage, "task file %s: %w", filepath.Base(path), err).Next("see `glider queue add --help` for the format")
+	}
+	return request, nil
+}
+
+// Add checks a draft and queues it. It writes only inside the queue's folder, and nothing if the draft is refused.
+func Add(p *project.Project, draft Draft) (Added, error) {
+	if err := project.MayDelegate(); err != nil {
+		return Added{}, err
+	}
+	now := time.Now().UTC()
+	a := &adder{p: p, draft: draft, Task: &queue.Task{
+		ID: cmp.Or(draft.ID, p.Store.NewID()), State: queue.Queued, Request: draft.Request, Attempt: queue.Attempt{Number: 1},
+		Sender: cmp.Or(draft.Sender, sender()), Workspace: p.Root, CreatedAt: now, QueuedAt: now,
+	}}
+	for _, step := range []func() error{a.agentAndPrompt, a.adapter, a.scope, a.envelope, a.lineage, a.startingPoint, a.findContext} {
+		if err := step(); err != nil {
+			return Added{}, err
+		}
+	}
+	if err := a.store(); err != nil {
+		_ = os.RemoveAll(p.Store.Folder(a.ID))
+		return Added{}, fault.New(fault.Other, "nothing was queued: %w", err).Next("check that %s can be written to and has space, then try again", p.Store.Dir)
+	}
+	return Added{Task: a.Task, Warnings: a.warnings}, nil
+}
+
+// adder turns a draft into a task, one concern at a time.
+type adder struct {
+	*queue.Task
+
+	p        *project.Project
+	draft    Draft
+	agent    agents.Agent
+	warnings []string
+	// head is the commit that uncommitted work is stored on.
+	head queue.Commit
+	// contextFiles are where the task's context is read from.
+	contextFiles []string
+}
+
+func (a *adder) warn(format string, args ...any) {
+	a.warnings = append(a.warnings, fmt.Sprintf(format, args...))
+}
+
+func (a *adder) agentAndPrompt() error {
+	a.Prompt, a.Agent = strings.TrimSpace(a.Prompt), strings.TrimSpace(a.Agent)
+	catalog := a.p.Agents()
+	isScript := a.Agent == "" && a.p.AdapterName("", a.Adapter) == "shell"
+	mentioned := false
+	if name, rest, ok := catalog.Mention(a.Prompt); ok && a.Agent == "" && !isScript {
+		a.Agent, a.Prompt, mentioned = name, strings.TrimSpace(rest), true
+	}
+	if _, err := catalog.Find(a.Prompt[:min(len(a.Prompt), 500)]); a.Agent == "" && a.Prompt != "" && !errors.Is(err, agents.ErrNotFound) {
+		a.Agent, a.Prompt = a.Prompt, ""
+	}
+	if a.Agent != "" {
+		var err error
+		if a.agent, err = catalog.Find(a.Agent); err != nil && mentioned {
+			return fault.New(fault.Usage, "%w", err).Next("a prompt that starts with /NAME names an agent; see `glider agents list`, or start it with another word")
+		} else if err != nil {
+			return fault.New(fault.Usage, "%w", err).Next("see `glider agents list`; a prompt of several words needs quotes")
+		}
+		a.Agent = a.agent.Name
+	}
+	for i, name := range a.Verifiers {
+		verifier, err := catalog.Find(name)
+		if err != nil {
+			return fault.New(fault.Usage, "verifier: %w", err).Next("see `glider agents list`")
+		}
+		a.Verifiers[i] = verifier.Name
+	}
+	return CheckPrompt(a.Prompt, a.Agent)
+}
+
+// CheckPrompt refuses text that cannot be given to a delegate.
+func CheckPrompt(prompt, agent string) error {
+	switch {
+	case prompt == "" && agent != "":
+		return fault.New(fault.Usage, "%q is an agent's name, and there is no prompt for it", agent).Next("say what to do: glider queue add %q \"PROMPT\"", agent)
+	case prompt == "":
+		return fault.New(fault.Usage, "the prompt is empty").Next("say what to do: glider queue add [AGENT] \"PROMPT\" --allow PATH")
+	case len(prompt) > MaxPrompt:
+		return fault.New(fault.Usage, "the prompt is larger than the limit of %s", text.Size(MaxPrompt)).Next("put the bulk in a file, and pass that with --context")
+	case strings.ContainsRune(prompt, 0):
+		return fault.New(fault.Usage, "the prompt has a NUL byte, so it is not text").Next("save it as UTF-8, or pass a binary file with --context")
+	}
+	return nil
+}
+
+func (a *adder) adapter() error {
+	if a.Model = strings.TrimSpace(a.Model); strings.EqualFold(a.Model, "inherit") {
+		a.Model = ""
+	} else if strings.HasPrefix(a.Model, "-") {
+		return fault.New(fault.Usage, "%q is not a model's name", a.Model).Next("give --model a name, or leave it out")
+	}
+	if a.Adapter = a.p.AdapterName(a.Model, a.Adapter, a.agent.Adapter); a.Adapter != config.AutoAdapter {
+		if _, err := a.p.Adapter(a.Adapter); err != nil {
+			return err
+		}
+	}
+	if err := a.p.CheckInstalled(a.Adapter); err != nil {
+		a.warn("%v, so a worker here cannot run this task; %s", err, fault.NextStep(err))
+	}
+	return nil
+}
+
+func (a *adder) envelope() error {
+	a.Priority = cmp.Or(a.Priority, queue.Normal)
+	a.Checks = slices.Concat(a.agent.Checks, a.Checks)
+	if slices.ContainsFunc(a.Checks, func(check string) bool { return strings.TrimSpace(check) == "" || strings.ContainsRune(check, 0) }) {
+		return fault.New(fault.Usage, "a check is empty or is not text").Next("give --check a command, or leave it out")
+	}
+	if a.Deadline = strings.TrimSpace(a.Deadline); a.Deadline == "" {
+		return nil
+	}
+	deadline, ok := parseDeadline(a.Deadline, a.CreatedAt)
+	if !ok {
+		return fault.New(fault.Usage, "deadline %q is not a time", a.Deadline).Next("write a length of time such as 2h, or a time such as \"2030-01-31 17:00\"")
+	}
+	a.Deadline = deadline.UTC().Format(time.RFC3339)
+	return nil
+}
+
+func parseDeadline(written string, now time.Time) (time.Time, bool) {
+	var from queue.Duration
+	if from.UnmarshalText([]byte(written)) == nil {
+		return now.Add(time.Duration(from)), true
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04", "2006-01-02T15:04:05"} {
+		if deadline, err := time.ParseInLocation(layout, written, time.Local); err == nil {
+			return deadline, true
+		}
+	}
+	day, err := time.ParseInLocation(time.DateOnly, written, time.Local)
+	return day.AddDate(0, 0, 1).Add(-time.Second), err == nil
+}
+
+func (a *adder) lineage() error {
+	a.After = nil
+	for _, written := range a.draft.After {
+		for part := range strings.SplitSeq(string(written), ",") {
+			dependency, err := a.p.Store.Find(part)
+			if err != nil {
+				return fmt.Errorf("after: %w", err)
+			}
+			if state := dependency.State; state.Closed() && state != queue.Merged {
+				return fault.New(fault.Usage, "after: task %s is %s, so it will never have a result", dependency.ID, state).Next("leave it out of --after")
+			}
+			if !slices.Contains(a.After, dependency.ID) {
+				a.After = append(a.After, dependency.ID)
+			}
+		}
+	}
+	if cause := a.p.BrokenDependency(a.Task); cause != "" {
+		a.warn("this task cannot start yet: %s", cause)
+	}
+	parent := cmp.Or(string(a.Parent), os.Getenv("GLIDER_PARENT"))
+	if parent == "" {
+		return nil
+	}
+	var err error
+	if a.Parent, err = a.p.Store.Resolve(parent); err != nil {
+		return fmt.Errorf("parent: %w", err)
+	}
+	return nil
+}
+
+// sender names the coding agent whose shell this is, or else the person.
+func sender() string {
+	for _, sign := range [][2]string{{"CLAUDECODE", "claude"}, {"CODEX_THREAD_ID", "codex"}, {"CODEX_SANDBOX", "codex"}, {"GEMINI_CLI", "gemini"}, {"CURSOR_AGENT", "cursor-agent"}, {"OPENCODE", "opencode"}} {
+		if os.Getenv(sign[0]) != "" {
+			return sign[1]
+		}
+	}
+	return cmp.Or(os.Getenv("USER"), "the user")
+}

@@ -1,0 +1,111 @@
+package tasks
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+// startingPoint settles where the task starts from and where it will land.
+func (a *adder) startingPoint() error {
+	repo := a.p.Repo
+	current, err := repo.CurrentBranch()
+	if err != nil {
+		return err
+	}
+	if a.head, err = repo.Resolve("HEAD"); err != nil {
+		return err
+	}
+	if a.Target = queue.Branch(strings.TrimSpace(string(a.Target))); a.Target == "" && a.head == "" {
+		return fault.New(fault.Usage, "this branch has no commits yet, and a task starts from one; make a first commit with `git commit`")
+	} else if a.Target == "" {
+		a.Target = current
+	} else if tip, err := repo.Tip(a.Target); err != nil {
+		return err
+	} else if tip == "" {
+		return fault.New(fault.Usage, "target %q is not a branch", a.Target).Next("see `git branch`")
+	}
+	switch a.Base = strings.TrimSpace(a.Base); {
+	case a.draft.WithUncommitted && (a.Base != "" || repo.Root == "" || a.head == ""):
+		return fault.New(fault.Usage, "--with-uncommitted starts from this checkout's files, so it needs a checkout with a commit, and no --base").Next("leave one of them out")
+	case a.Base != "":
+		base, err := repo.Resolve(a.Base)
+		if err != nil || base == "" {
+			return fault.New(fault.Usage, "base %q is not a commit", a.Base).Next("see `git log --oneline --all`")
+		}
+		a.Base = string(base)
+	case a.Target == "":
+		a.Base = string(a.head)
+	}
+	if a.Target == "" {
+		a.warn("HEAD is detached, so the task has no branch to land on; merge it with --into BRANCH or --branch NEW")
+	}
+	if a.draft.WithUncommitted || a.draft.Base != "" || repo.Root == "" || a.Target != current {
+		return nil
+	}
+	// Only a warning rests on this, so a status that fails refuses nothing.
+	if dirty, _ := repo.Checkout().Uncommitted(a.AllowedPaths...); len(dirty) > 0 {
+		a.warn("the delegate will not see your uncommitted changes to %s; commit them, or queue it --with-uncommitted", text.List(dirty))
+	}
+	return nil
+}
+
+func (a *adder) findContext() error {
+	for _, name := range a.Context {
+		file := strings.TrimSpace(name)
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(a.p.Repo.Dir(), file)
+		}
+		switch info, err := os.Stat(file); {
+		case err != nil || !info.Mode().IsRegular():
+			return fault.New(fault.Usage, "context %q is not a file", name).Next("give --context the path of a file")
+		case info.Size() > MaxContextFile:
+			return fault.New(fault.Usage, "context %q is larger than the limit of %s", name, text.Size(MaxContextFile)).Next("pass the part that matters")
+		}
+		a.contextFiles = append(a.contextFiles, file)
+	}
+	return nil
+}
+
+// store writes what the task points to, and then the task.
+func (a *adder) store() error {
+	if err := a.p.Store.Init(); err != nil {
+		return err
+	}
+	for i, file := range a.contextFiles {
+		content, err := os.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		if err := durable.Write(a.p.Store.ContextFile(a.ID, i, a.Context[i]), content); err != nil {
+			return err
+		}
+	}
+	if a.draft.WithUncommitted {
+		if err := a.storeUncommitted(); err != nil {
+			return err
+		}
+	}
+	return a.p.Store.Create(a.Task)
+}
+
+func (a *adder) storeUncommitted() error {
+	scratch := filepath.Join(a.p.Store.Folder(a.ID), "scratch")
+	if err := os.MkdirAll(scratch, 0o777); err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	var pack bytes.Buffer
+	base, err := a.p.Repo.PackUncommitted(a.head, scratch, &pack)
+	if err != nil {
+		return err
+	}
+	a.Base = string(base)
+	return durable.Write(a.p.Store.BasePack(a.ID), pack.Bytes())
+}

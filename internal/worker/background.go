@@ -1,0 +1,97 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"glider/internal/fault"
+	"glider/internal/git"
+	"glider/internal/lock"
+	"glider/internal/project"
+	"glider/internal/store"
+	"glider/internal/tasks"
+	"glider/queue"
+)
+
+// BackgroundFlag is the flag of `glider work` that Ensure starts it with.
+const BackgroundFlag = "background"
+
+// Ensure makes sure that some worker will run the queued tasks, and starts one in the background if it must.
+func Ensure(p *project.Project) error {
+	if lock.Shared(p.Store.LockFile(store.Serving)) {
+		return nil
+	}
+	if err := CanRunHere(p); err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	log, err := os.OpenFile(filepath.Join(p.Store.Dir, "worker.log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := exec.Command(self, "work", "--"+BackgroundFlag)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Root, git.Environ(), log, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go cmd.Wait() //nolint:errcheck // only so that a long-lived caller leaves no zombie
+	return nil
+}
+
+// RunBackground drains the queue. However often it is started, one runs and at most one waits its turn:
+// so `jobs` holds, and a task queued just as the running one ends is not left behind.
+func RunBackground(ctx context.Context, p *project.Project, observer Observer) error {
+	standby, err := lock.Try(p.Store.LockFile(store.Standby))
+	if standby == nil {
+		return err
+	}
+	turn, err := lock.WaitContext(ctx, p.Store.LockFile(store.Background))
+	standby.Release()
+	if err != nil {
+		return err
+	}
+	defer turn.Release()
+	return Run(ctx, p, Options{Drain: true, Observer: observer})
+}
+
+func mustBeWritable(folders ...string) error {
+	for _, folder := range folders {
+		err := os.MkdirAll(folder, 0o700)
+		if err == nil {
+			var probe *os.File
+			if probe, err = os.CreateTemp(folder, ".probe-"); err == nil {
+				err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+			}
+		}
+		if err != nil {
+			return fault.New(fault.NoResult, "no worker can start here: %w", err).
+				Next("if this shell is sandboxed, run `glider work` in a terminal outside it; otherwise make %s writable", folder)
+		}
+	}
+	return nil
+}
+
+// RunOne runs a task and what it waits for, in this process unless another worker takes them first, and waits for its end.
+func RunOne(ctx context.Context, p *project.Project, id queue.ID, observer Observer) (tasks.Waited, error) {
+	// Where nothing can run, a worker outside may be serving the queue.
+	if CanRunHere(p) == nil || !lock.Shared(p.Store.LockFile(store.Serving)) {
+		if err := Run(ctx, p, Options{Only: id, Observer: observer}); err != nil {
+			return tasks.Waited{}, fmt.Errorf("task %s is queued, but %w", id, err)
+		}
+	}
+	waited, err := tasks.Wait(ctx, p, []queue.ID{id}, false, func() { observer.Notice("no worker is running; start one with `glider work`") })
+	if err != nil {
+		return tasks.Waited{}, err
+	}
+	return waited[0], nil
+}

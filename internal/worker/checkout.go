@@ -1,0 +1,61 @@
+package worker
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"glider/internal/text"
+	"glider/verify"
+)
+
+// checkoutWatch notices changes to the user's checkout while a delegate runs with no sandbox to stop it.
+type checkoutWatch struct {
+	a      *attempt
+	before map[verify.Path]string
+}
+
+func (a *attempt) watchCheckout() *checkoutWatch {
+	if a.r.Confined || a.p.Repo.Root == "" {
+		return nil
+	}
+	return &checkoutWatch{a: a, before: a.uncommitted()}
+}
+
+// uncommitted describes each file that differs from HEAD, so a commit or a merge in the meantime does not show.
+func (a *attempt) uncommitted() map[verify.Path]string {
+	paths, err := a.p.Repo.Checkout().Uncommitted()
+	if err != nil {
+		a.r.Warn("your checkout could not be watched for changes: %v", err)
+	}
+	described := map[verify.Path]string{}
+	for _, path := range paths {
+		described[path] = "missing"
+		if info, err := os.Lstat(filepath.Join(a.p.Repo.Root, string(path))); err == nil {
+			described[path] = fmt.Sprint(info.Mode(), info.Size(), info.ModTime())
+		}
+	}
+	return described
+}
+
+func (w *checkoutWatch) report() {
+	if w == nil {
+		return
+	}
+	var changed []verify.Path
+	after := w.a.uncommitted()
+	for path, description := range after {
+		if w.before[path] != description {
+			changed = append(changed, path)
+		}
+	}
+	for path, description := range w.before {
+		if _, err := os.Lstat(filepath.Join(w.a.p.Repo.Root, string(path))); after[path] == "" && description != "missing" && err != nil {
+			changed = append(changed, path)
+		}
+	}
+	if slices.Sort(changed); len(changed) > 0 {
+		w.a.r.Warn("your checkout changed during the run, which had no sandbox: %s; if that was not you, see `git status`", text.List(changed))
+	}
+}

@@ -1,0 +1,68 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"glider/internal/gate"
+	"glider/internal/runner"
+	"glider/internal/supervise"
+	"glider/internal/text"
+	"glider/internal/worktree"
+	"glider/queue"
+	"glider/verify"
+)
+
+// collect saves what a delegate left, however it ended, and then judges it.
+func (a *attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.Decision, error) {
+	report := outcome.Report
+	a.Answer, a.Session, a.Usage = report.Answer, report.Session, report.Usage
+	nested, err := a.snapshot()
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	judgement, err := gate.JudgeResult(a.p.Repo, a.p.Config.ScopeOf(a.Request), a.Task, nested)
+	switch {
+	case err != nil:
+		return gate.Decision{}, err
+	case outcome.Ending == supervise.Stopped:
+		return gate.Decision{}, runner.ErrInterrupted
+	case outcome.Ending == supervise.TimedOut:
+		detail := fmt.Sprintf("it was stopped after %s; whatever it had written is saved", cmp.Or(a.Timeout, a.p.Config.Timeout))
+		return gate.Decision{State: queue.Failed, Reason: queue.ReasonTimedOut, Detail: detail}, nil
+	case report.Failure != "":
+		return gate.Decision{State: queue.Failed, Reason: report.Failure, Detail: report.Detail}, nil
+	case len(judgement.Violations) > 0:
+		return gate.Decision{State: queue.Violation, Detail: judgement.Summary()}, nil
+	case len(report.DeniedTools) > 0:
+		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonToolDenied, Detail: "the delegate was denied " + text.List(report.DeniedTools)}, nil
+	}
+	// From here on a crash needs only the gate again, and the slot is free to be reset for the checks.
+	if err := a.Set(queue.Checking, "", ""); err != nil {
+		return gate.Decision{}, err
+	}
+	if err := a.r.Slot.Saved(); err != nil {
+		return gate.Decision{}, err
+	}
+	return gate.Decide(ctx, a.r, a.Task, nil)
+}
+
+// snapshot puts the slot's files under the attempt's refs, and returns the nested repositories among them.
+func (a *attempt) snapshot() ([]verify.Path, error) {
+	slot := a.r.Slot
+	snapshot, err := slot.Snapshot(*slot.Unsaved())
+	if errors.Is(err, worktree.ErrGone) {
+		return nil, errors.Join(fmt.Errorf("%w before its work was saved: %s", err, slot.Root), slot.Saved())
+	} else if err != nil {
+		return nil, err
+	}
+	if err := a.p.Store.KeepSnapshot(a.ID, a.Number, snapshot.Commit); err != nil {
+		return nil, err
+	}
+	if a.Result = snapshot.Commit; len(snapshot.Ignored) > 0 {
+		a.r.Warn("left out of the result, because git ignores them: %s", text.List(snapshot.Ignored))
+	}
+	return snapshot.NestedRepositories, nil
+}
