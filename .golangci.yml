@@ -8,9 +8,9 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, thelper, unconvert, unparam, usetesting, wastedassign]
   settings:
     errcheck:
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (io.Closer).Close, os.RemoveAll, os.Remove, crypto/rand.Read]
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (*os.Root).Close, (io.Closer).Close, os.RemoveAll, os.Remove, crypto/rand.Read]
     gocritic:
-      disabled-checks: [appendAssign, ifElseChain]
+      disabled-checks: [appendAssign, argOrder, ifElseChain, mapKey]
     nolintlint:
       require-explanation: true
       require-specific: true

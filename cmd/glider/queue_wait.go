@@ -28,7 +28,7 @@ func (a *app) waitCommand() *cli.Command {
 func (a *app) wait(c *cli.Context) error {
 	limit, err := duration(c, "max-wait")
 	if zero, zeroErr := time.ParseDuration(c.String("max-wait")); zeroErr == nil && zero == 0 {
-		limit, err = 1, nil
+		limit = 1 // look once
 	} else if err != nil {
 		return err
 	}

@@ -27,14 +27,14 @@ type Options struct {
 	Stage bool
 	// InScopeOnly drops the changes that break the scope.
 	InScopeOnly bool
-	// SkipChecks waives checks and verifiers, never scope. It needs a Reason.
+	// SkipChecks waives checks and verifiers, never scope. Waiver is the reason, which it needs.
 	SkipChecks bool
-	Reason     string
+	Waiver     string
 }
 
 // Validate refuses options that contradict each other.
 func (o Options) Validate() error {
-	switch hasReason := strings.TrimSpace(o.Reason) != ""; {
+	switch hasReason := strings.TrimSpace(o.Waiver) != ""; {
 	case o.SkipChecks != hasReason:
 		return fault.New(fault.Usage, "--skip-checks and --reason go together").Next("pass both: --skip-checks --reason TEXT")
 	case o.NewBranch != "" && (o.Into != "" || o.Stage):
@@ -114,11 +114,11 @@ func (m *merger) admit(ctx context.Context) error {
 
 func (m *merger) mayLand() bool {
 	waivable := []queue.Reason{queue.ReasonChecksFailed, queue.ReasonVerdictFail, queue.ReasonNoVerdict}
-	return m.State == queue.Ready || m.SkipChecks && !m.ReadOnly && slices.Contains(waivable, m.Owned.Reason)
+	return m.State == queue.Ready || m.SkipChecks && !m.ReadOnly && slices.Contains(waivable, m.Reason)
 }
 
 func (m *merger) notReady() error {
-	state := strings.TrimSpace(fmt.Sprintf("%s %s", m.State, m.Owned.Reason))
+	state := strings.TrimSpace(fmt.Sprintf("%s %s", m.State, m.Reason))
 	if m.Detail != "" {
 		state += ": " + m.Detail
 	}

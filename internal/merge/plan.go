@@ -44,8 +44,8 @@ func (m *merger) plan(ctx context.Context, tip queue.Commit) (*landing, error) {
 		return planned, nil
 	}
 	if m.SkipChecks {
-		planned.Note = "checks skipped: " + m.Options.Reason
-		planned.Waiver = m.Options.Reason
+		planned.Note = "checks skipped: " + m.Waiver
+		planned.Waiver = m.Waiver
 	} else if err := m.recheck(ctx, git.Paths(judgement.Changes), merged); err != nil {
 		return nil, err
 	}
