@@ -32,7 +32,8 @@ func (c codex) Command(run Run) (Command, error) {
 	if run.Session != "" && !uuidPattern.MatchString(run.Session) {
 		return Command{}, fmt.Errorf("session %q is not a codex thread id", run.Session)
 	}
-	argv := []string{c.Program(), "exec", "--json", "-c", `approval_policy="never"`}
+	// A login shell resets PATH, and the delegate would lose the tools that the checks run with.
+	argv := []string{c.Program(), "exec", "--json", "-c", `approval_policy="never"`, "-c", "allow_login_shell=false"}
 	argv = append(argv, codexSandbox(run)...)
 	if run.Verifier {
 		// A repository's skills reach the model even when it is not trusted.
