@@ -1,0 +1,51 @@
+version: "3"
+
+vars:
+  GOLANGCI_LINT: v2.15.0
+  CLIS: "@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3"
+
+tasks:
+  build:
+    desc: Build ./glider
+    cmd: go build -o glider ./cmd/glider
+
+  test:
+    desc: Run the tests that need only Go and git
+    cmd: go test ./... {{.CLI_ARGS}}
+
+  test:race:
+    desc: Run them under the race detector
+    cmd: go test -race -timeout 30m ./... {{.CLI_ARGS}}
+
+  test:clis:
+    desc: Run the real agent CLIs through Glider, against a scripted model
+    deps: [install:clis]
+    cmd: go test -tags clis -count=1 -run TestCLI ./cmd/glider {{.CLI_ARGS}}
+
+  soak:
+    desc: Run the long test of crashes and concurrent use
+    cmd: go test -tags soak -run TestSoak -v -timeout 60m ./cmd/glider
+
+  lint:
+    desc: Run golangci-lint, on the tests too
+    deps: [install:golangci-lint]
+    cmd: .tools/golangci-lint-{{.GOLANGCI_LINT}}/golangci-lint run --allow-parallel-runners ./...
+
+  demo:
+    desc: Run the whole flow in a scratch repository
+    cmd: go run ./cmd/glider demo
+
+  install:golangci-lint:
+    internal: true
+    status: ["test -x .tools/golangci-lint-{{.GOLANGCI_LINT}}/golangci-lint"]
+    cmd: GOBIN="$PWD/.tools/golangci-lint-{{.GOLANGCI_LINT}}" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.GOLANGCI_LINT}}
+
+  install:clis:
+    internal: true
+    status: ['test "$(cat .tools/clis/installed)" = "{{.CLIS}}"']
+    cmds:
+      - rm -rf .tools/clis
+      - npm install --prefix .tools/clis --save-exact --no-package-lock --no-audit --no-fund --ignore-scripts {{.CLIS}}
+      # Whether npm runs install scripts depends on its version and settings, so the one that is needed runs here.
+      - node .tools/clis/node_modules/@anthropic-ai/claude-code/install.cjs
+      - echo "{{.CLIS}}" > .tools/clis/installed
