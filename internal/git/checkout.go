@@ -25,7 +25,7 @@ func (r *Repo) Checkout() Checkout { return r.CheckoutAt(r.GitDir, r.Dir()) }
 // CheckoutAt returns the worktree at root, whose git dir is gitDir.
 func (r *Repo) CheckoutAt(gitDir, root string) Checkout {
 	digits := map[string]int{"sha1": 40, "sha256": 64}[r.ObjectFormat]
-	git := command{dir: root}.withEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+root)
+	git := command{dir: root}.withEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+root).withEnv(r.movedFilters...)
 	return Checkout{GitDir: gitDir, Root: root, git: git, nullHash: strings.Repeat("0", digits)}
 }
 

@@ -24,6 +24,8 @@ type Repo struct {
 
 	git     command
 	objects objectReader
+	// movedFilters is set by Distrust.
+	movedFilters []string
 	// Settings is the repository's whole config, read once.
 	Settings func() (Settings, error)
 }

@@ -79,6 +79,11 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("git %s failed (exit %d): %s", e.Command, e.ExitCode, text.Plain(strings.TrimSpace(e.Stderr)))
 }
 
+// DiskFull reports whether git failed for lack of space.
+func (e *Error) DiskFull() bool {
+	return strings.Contains(e.Stderr, "No space left") || strings.Contains(e.Stderr, "quota exceeded")
+}
+
 // exitedWith reports whether err is git's way to say "no" with that code.
 func exitedWith(err error, code int) bool {
 	failed, ok := errors.AsType[*Error](err)
@@ -97,11 +102,22 @@ func (c command) stream(stdout io.Writer, args ...string) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.mayPrompt}
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return &Error{Command: args[0], ExitCode: exit.ExitCode(), Stderr: stderr.String()}
+		failed := &Error{Command: args[0], ExitCode: exit.ExitCode(), Stderr: stderr.String()}
+		// git often says only that it could not write.
+		if !failed.DiskFull() && strings.Contains(failed.Stderr, "write") && isFull(c.dir) {
+			failed.Stderr = strings.TrimSpace(failed.Stderr) + ": No space left on device"
+		}
+		return failed
 	} else if errors.Is(err, exec.ErrNotFound) {
 		return fault.New(fault.Other, "git is not installed").Next("install git %s or newer", OldestVersion)
 	}
 	return err
+}
+
+// isFull allows for the little that git frees as it gives up.
+func isFull(dir string) bool {
+	var disk syscall.Statfs_t
+	return syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < 1<<20
 }
 
 func (c command) output(args ...string) (string, error) {

@@ -6,10 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"glider/internal/durable"
 	"glider/queue"
@@ -61,26 +58,6 @@ func (r *Repo) ForgetWorktree(root string) error {
 		return nil
 	}
 	return err
-}
-
-// Untrusted returns a checkout whose files a delegate controls. The user's filters still apply, but they
-// run in the user's own checkout, so that a filter such as ./clean.sh is never the delegate's copy.
-func (r *Repo) Untrusted(gitDir, root string) (Checkout, error) {
-	checkout := r.CheckoutAt(gitDir, root).Whole()
-	settings, err := r.Settings()
-	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	for key, filter := range settings {
-		step := filepath.Ext(key)
-		isCommand := strings.HasPrefix(key, "filter.") && (step == ".clean" || step == ".smudge" || step == ".process")
-		// git-lfs is no script of the project's, and it reads the size of the file that it cleans.
-		if isCommand && filter != "" && !strings.HasPrefix(filter, "git-lfs ") && !strings.HasPrefix(filter, "git lfs ") {
-			moved := "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; cd " + shellquote.Join(r.Dir()) + " || exit; " + filter
-			checkout.git = checkout.git.withEnv(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key),
-				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, moved), fmt.Sprintf("GIT_CONFIG_COUNT=%d", count+1))
-			count++
-		}
-	}
-	return checkout, err
 }
 
 // Operation is a git command that the user has begun and not finished.

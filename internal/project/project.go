@@ -50,6 +50,9 @@ func Open(dir string) (*Project, error) {
 	// A review worktree holds what a delegate wrote, which is no source of settings.
 	if worktree.ReviewedTask(repo.GitDir) != "" {
 		p.Root = cmp.Or(p.Store.MainRoot(), repo.Common)
+		if err := repo.Distrust(p.Root); err != nil {
+			return nil, err
+		}
 	}
 	configRoot := p.Root
 	if !durable.Exists(filepath.Join(p.Root, config.File)) {

@@ -1,0 +1,61 @@
+package git
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"glider/queue"
+)
+
+// Untrusted returns a checkout whose files a delegate controls. The user's filters still apply, but they
+// run in the user's own checkout, so that a filter such as ./clean.sh is never the delegate's copy.
+func (r *Repo) Untrusted(gitDir, root string) (Checkout, error) {
+	checkout := r.CheckoutAt(gitDir, root).Whole()
+	if r.movedFilters != nil {
+		return checkout, nil
+	}
+	moved, err := r.filtersIn(r.Dir())
+	checkout.git = checkout.git.withEnv(moved...)
+	return checkout, err
+}
+
+// Distrust is for a repository that was opened from a delegate's files. From now on its filters run in trusted.
+func (r *Repo) Distrust(trusted string) (err error) {
+	r.movedFilters, err = r.filtersIn(trusted)
+	return err
+}
+
+// filtersIn returns the variables that make every filter run in dir.
+func (r *Repo) filtersIn(dir string) (env []string, err error) {
+	settings, err := r.Settings()
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	for key, filter := range settings {
+		step := filepath.Ext(key)
+		isCommand := strings.HasPrefix(key, "filter.") && (step == ".clean" || step == ".smudge" || step == ".process")
+		// git-lfs is no script of the project's, and it reads the size of the file that it cleans.
+		if isCommand && filter != "" && !strings.HasPrefix(filter, "git-lfs ") && !strings.HasPrefix(filter, "git lfs ") {
+			moved := "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; cd " + shellquote.Join(dir) + " || exit; " + filter
+			env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key),
+				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, moved), fmt.Sprintf("GIT_CONFIG_COUNT=%d", count+1))
+			count++
+		}
+	}
+	return env, err
+}
+
+// Import copies what a commit adds to start from a delegate's object folder. It goes through a pack,
+// so every object is hashed again, and no config but this repository's is read.
+func (r *Repo) Import(objects string, commit, start queue.Commit) error {
+	var pack strings.Builder
+	quoted := `"` + configEscapes.Replace(objects) + `"`
+	reader := r.git.withEnv("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoted).withInput(fmt.Sprintf("%s\n^%s\n", commit, start))
+	if err := reader.stream(&pack, "pack-objects", "--quiet", "--revs", "--stdout"); err != nil {
+		return err
+	}
+	return r.git.withInput(pack.String()).run("unpack-objects", "-q", "--strict")
+}
