@@ -43,8 +43,13 @@ func Run(p *project.Project, dryRun bool) (Report, error) {
 	if err := project.MustBePrimary(); err != nil {
 		return Report{}, err
 	}
+	// The command may have been typed in a review worktree, which is about to go.
+	p, err := project.Open(p.Root)
+	if err != nil {
+		return Report{}, err
+	}
 	c := &cleaner{Report: Report{DryRun: dryRun, Removed: []Item{}, Kept: []Item{}}, p: p, pool: p.Pool()}
-	err := errors.Join(c.slots(), c.reviews(), c.danglingWorktrees(), c.tasks(), c.leftovers())
+	err = errors.Join(c.slots(), c.reviews(), c.danglingWorktrees(), c.tasks(), c.leftovers())
 	return c.Report, err
 }
 
@@ -122,6 +127,11 @@ func (c *cleaner) save(slot *worktree.Slot, work worktree.Work) (string, error) 
 	}
 	if err := c.p.Store.KeepCommit(work.Task, snapshot.Commit); err != nil {
 		return "", err
+	}
+	for _, stash := range snapshot.Stashes {
+		if err := c.p.Store.KeepCommit(work.Task, stash); err != nil {
+			return "", err
+		}
 	}
 	ref = string(store.KeptRef(work.Task, snapshot.Commit))
 	if latest, _ := c.p.Repo.Resolve(string(store.TaskRef(work.Task))); latest == "" {

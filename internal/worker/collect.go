@@ -8,6 +8,7 @@ import (
 
 	"glider/internal/gate"
 	"glider/internal/runner"
+	"glider/internal/store"
 	"glider/internal/supervise"
 	"glider/internal/text"
 	"glider/internal/worktree"
@@ -57,6 +58,12 @@ func (a *attempt) snapshot() ([]verify.Path, error) {
 		return nil, errors.Join(fmt.Errorf("%w before its work was saved: %s", err, slot.Root), slot.Saved())
 	} else if err != nil {
 		return nil, err
+	}
+	for _, stash := range snapshot.Stashes {
+		if err := a.p.Store.KeepCommit(a.ID, stash); err != nil {
+			return nil, err
+		}
+		a.r.Warn("the delegate left a stash, which is not in the result; get it with `git stash apply %s`", store.KeptRef(a.ID, stash))
 	}
 	if err := a.p.Store.KeepSnapshot(a.ID, a.Number, snapshot.Commit); err != nil {
 		return nil, err

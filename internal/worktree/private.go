@@ -10,7 +10,7 @@ import (
 	"glider/internal/git"
 )
 
-// PrivateGitDir is the git dir that commands in the slot see. Glider never reads it.
+// PrivateGitDir is the git dir that commands in the slot see. Glider never runs git in it.
 func (s *Slot) PrivateGitDir() string { return filepath.Join(s.dir, "git") }
 
 // Briefing is a folder that commands in the slot can read, outside the worktree.

@@ -23,9 +23,11 @@ type stamp struct {
 
 func (s stamp) isFolder() bool { return s.Mode&unix.S_IFMT == unix.S_IFDIR }
 
+func (s stamp) isFile() bool { return s.Mode&unix.S_IFMT == unix.S_IFREG }
+
 // isStorable reports whether git can store the entry, unlike a socket or a FIFO.
 func (s stamp) isStorable() bool {
-	return s.Mode&unix.S_IFMT == unix.S_IFREG || s.Mode&unix.S_IFMT == unix.S_IFLNK
+	return s.isFile() || s.Mode&unix.S_IFMT == unix.S_IFLNK
 }
 
 // listing is every path in a worktree, whatever git would say of it.
@@ -53,6 +55,13 @@ func (l listing) add(root, folder string) error {
 		found, err := stampOf(filepath.Join(root, name))
 		if err != nil {
 			return err
+		}
+		// git would wait for ever on a FIFO called .gitignore or .gitattributes, and it holds no work.
+		if found.Mode&unix.S_IFMT == unix.S_IFIFO && strings.HasPrefix(entry.Name(), ".") {
+			if err := os.Remove(filepath.Join(root, name)); err != nil {
+				return err
+			}
+			continue
 		}
 		l[verify.Path(name)] = found
 		if found.isFolder() && !isGitDir(verify.Path(name)) {

@@ -33,6 +33,8 @@ type Snapshot struct {
 	NestedRepositories []verify.Path
 	// Ignored are new files that were left out because git ignores them.
 	Ignored []verify.Path
+	// Stashes are what the delegate left in `git stash`. They are no part of Commit, and need refs of their own.
+	Stashes []queue.Commit
 }
 
 // Snapshot commits the slot's files on top of the commit that it was prepared with. What changed is found by comparing the
@@ -81,6 +83,9 @@ func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	snapshot := Snapshot{
 		NestedRepositories: slices.DeleteFunc(found.repositories, func(folder verify.Path) bool { return ignored[folder] }),
 		Ignored:            slices.DeleteFunc(found.added, func(file verify.Path) bool { return !ignored[file] }),
+	}
+	if snapshot.Stashes, err = s.importStashes(work.Start); err != nil {
+		return Snapshot{}, err
 	}
 	snapshot.Commit, err = checkout.Commit(work.Start, fmt.Sprintf("Snapshot of task %s, attempt %d\n\nGlider-Task: %s", work.Task, work.Attempt, work.Task))
 	return snapshot, err
