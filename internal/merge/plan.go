@@ -27,6 +27,9 @@ func (m *merger) plan(ctx context.Context, tip queue.Commit) (*landing, error) {
 	}
 	merged, err := m.p.Repo.Apply(m.Start, m.Result, onto)
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+		if err := m.mustNotAwaitCommit(conflict.Paths, onto); err != nil {
+			return nil, err
+		}
 		return nil, m.sendBack(fault.Conflict, queue.ReasonConflict, fmt.Sprintf("it conflicts with %s in %s", m.branch, text.List(conflict.Paths)))
 	} else if err != nil {
 		return nil, err
@@ -55,6 +58,32 @@ func (m *merger) plan(ctx context.Context, tip queue.Commit) (*landing, error) {
 	}
 	planned.To, err = m.p.Repo.CommitAsUser(merged, onto, Message(m.Task, m.Message, planned.Waiver))
 	return planned, err
+}
+
+// mustNotAwaitCommit fails if a conflict is only that the task builds on uncommitted work which the branch lacks so far.
+// Running the task again would not mend that, so it stays ready.
+func (m *merger) mustNotAwaitCommit(conflicts []verify.Path, onto queue.Commit) error {
+	if m.Base == "" {
+		return nil
+	}
+	committed, err := m.committedStart()
+	if err != nil || committed == queue.Commit(m.Base) {
+		return err
+	}
+	uncommitted, err := m.p.Repo.Changes(committed, queue.Commit(m.Base))
+	if err != nil {
+		return err
+	}
+	since, err := m.p.Repo.Changes(committed, onto)
+	if err != nil {
+		return err
+	}
+	awaited := only(only(uncommitted, conflicts, true), git.Paths(since), false)
+	if len(awaited) == 0 {
+		return nil
+	}
+	return fault.New(fault.Conflict, "task %s builds on uncommitted work that is not on %s yet: %s", m.ID, m.branch, text.List(git.Paths(awaited))).
+		Next("commit that work, then run `glider merge %s`", m.ID)
 }
 
 // onto returns the commit that the change goes on top of.

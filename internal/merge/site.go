@@ -64,6 +64,23 @@ func (s *site) enter(journal *landing) error {
 	return journal.lockIndex()
 }
 
+// unlockAfter gives the user their index back unless stop is called in time: checks that were quick once may take minutes now.
+func (s *site) unlockAfter(patience time.Duration) (stop func()) {
+	journal, unlocked := s.journal, make(chan struct{})
+	if journal == nil {
+		return func() {}
+	}
+	timer := time.AfterFunc(patience, func() {
+		_ = journal.unlockIndex() // leave tries again
+		close(unlocked)
+	})
+	return func() {
+		if !timer.Stop() {
+			<-unlocked
+		}
+	}
+}
+
 func (l *landing) holdsIndex() bool {
 	token, tokenErr := os.Stat(l.lockToken())
 	held, heldErr := os.Stat(l.indexLock())
@@ -121,7 +138,7 @@ func (s *site) carryOut(planned *landing) error {
 }
 
 func (s *site) updateCheckout(planned *landing) error {
-	if s.journal == nil {
+	if s.journal == nil || !s.journal.holdsIndex() {
 		if err := s.enter(&landing{Task: planned.Task}); err != nil {
 			return err
 		}

@@ -48,9 +48,12 @@ func inTurn(ctx context.Context, p *project.Project, id queue.ID, use func(*turn
 // errMoved is a branch or a checkout that changed between the plan and the landing.
 var errMoved = errors.New("the branch moved")
 
+// quick is the longest that the user's git is kept waiting for a plan.
+const quick = 2 * time.Second
+
 // land plans a landing on the branch's tip and carries it out, again and again while the branch moves under it.
 func (t *turn) land(ctx context.Context, branch queue.Branch, needsCheckout bool, plan func(context.Context, queue.Commit) (*landing, error)) error {
-	const mostRounds, quick = 20, 2 * time.Second
+	const mostRounds = 20
 	lockFirst := false
 	for range mostRounds {
 		checkout, err := t.locate(branch)
@@ -81,7 +84,9 @@ func (t *turn) round(ctx context.Context, branch queue.Branch, checkout *git.Rep
 	if err != nil {
 		return err
 	}
+	planMade := site.unlockAfter(quick)
 	planned, err := plan(ctx, tip)
+	planMade()
 	if err != nil {
 		return err
 	} else if ctx.Err() != nil {
