@@ -23,7 +23,8 @@ func (a *app) arrange(root *cli.App, args []string) ([]string, error) {
 		rest = rest[1:]
 		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		flag := findFlag(known, name)
-		switch isFlag := strings.HasPrefix(arg, "-") && arg != "-"; {
+		// No flag's name has a space, so "- fix this" is a prompt.
+		switch isFlag := strings.HasPrefix(arg, "-") && arg != "-" && !strings.ContainsAny(name, " \n"); {
 		case arg == "--":
 			positional, rest = append(positional, rest...), nil
 		case !isFlag && len(commands) > 0 && arg == "help":
@@ -42,7 +43,7 @@ func (a *app) arrange(root *cli.App, args []string) ([]string, error) {
 			return nil, unknownFlag(path, known, arg)
 		case hasValue || flag != nil && !flag.TakesValue():
 			flags = append(flags, arg)
-		case len(rest) == 0:
+		case len(rest) == 0, isLongFlag(known, rest[0]):
 			return nil, fault.New(fault.Usage, "%s needs a value", arg).Next("see `%s --help`", strings.Join(path, " "))
 		case arg == "-C":
 			a.dir, rest = a.file(rest[0]), rest[1:]
@@ -71,6 +72,21 @@ func findFlag(flags []cli.Flag, name string) cli.DocGenerationFlag {
 		if described, ok := flag.(cli.DocGenerationFlag); ok && slices.Contains(flag.Names(), name) {
 			return described
 		}
+	}
+	return nil
+}
+
+// isLongFlag catches `--allow $EMPTY --read-only`, where the next flag would pass for the value.
+func isLongFlag(known []cli.Flag, arg string) bool {
+	name, isLong := strings.CutPrefix(arg, "--")
+	name, _, _ = strings.Cut(name, "=")
+	return isLong && findFlag(known, name) != nil
+}
+
+// atMostOne refuses flags that contradict each other.
+func atMostOne(c *cli.Context, switches ...string) error {
+	if set := slices.DeleteFunc(switches, func(name string) bool { return !c.Bool(name) }); len(set) > 1 {
+		return fault.New(fault.Usage, "--%s and --%s cannot go together", set[0], set[1]).Next("leave one of them out")
 	}
 	return nil
 }

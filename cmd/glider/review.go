@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 
 	"github.com/urfave/cli/v2"
@@ -31,6 +32,9 @@ Examples:
 }
 
 func (a *app) review(c *cli.Context) error {
+	if err := cmp.Or(atMostOne(c, "stat", "patch", "worktree"), atMostOne(c, "patch", "json")); err != nil {
+		return err
+	}
 	p, task, err := a.openTask(c)
 	switch {
 	case err != nil:

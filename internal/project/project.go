@@ -118,7 +118,7 @@ func MayDelegate() error {
 // MustBePrimary fails inside a delegate.
 func MustBePrimary() error {
 	if id := os.Getenv("GLIDER_TASK"); id != "" {
-		return fault.New(fault.Usage, "this is the delegate of task %s, and a delegate cannot delegate further or merge", id).Next("do the work yourself")
+		return fault.New(fault.Usage, "this is the delegate of task %s, and a delegate cannot delegate further or decide what becomes of a task", id).Next("do the work yourself")
 	}
 	return nil
 }

@@ -58,6 +58,20 @@ func (p *Project) BrokenDependency(task *queue.Task) string {
 	}
 }
 
+// FirstBroken follows the task's broken dependencies back to the one that has to be mended first.
+// That is the task itself if a fresh attempt at it could start.
+func (p *Project) FirstBroken(task *queue.Task) *queue.Task {
+	for seen := map[queue.ID]bool{}; !seen[task.ID]; {
+		seen[task.ID] = true
+		fresh := &queue.Task{Request: task.Request}
+		schedule := p.withDependencies([]*queue.Task{fresh})
+		if id := schedule.BrokenDependency(fresh); id != "" && schedule.Tasks[id] != nil {
+			task = schedule.Tasks[id]
+		}
+	}
+	return task
+}
+
 // ParkDependents marks the queued and ready tasks whose dependency has broken as needing attention, and returns them.
 func (p *Project) ParkDependents() ([]*queue.Task, error) {
 	var parked []*queue.Task

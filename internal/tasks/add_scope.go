@@ -21,8 +21,14 @@ func CleanPaths(p *project.Project, written []verify.Path) ([]verify.Path, error
 		if err != nil {
 			return nil, fault.New(fault.Usage, "%w", err)
 		}
-		if strings.Contains(string(path), ",") && !durable.Exists(filepath.Join(p.Repo.Dir(), string(path))) {
+		switch {
+		case durable.Exists(filepath.Join(p.Repo.Dir(), string(path))):
+		case strings.Contains(string(path), ","):
 			return nil, fault.New(fault.Usage, "path %q has a comma and does not exist", path).Next("give each path by itself: --allow A --allow B, or one to a line in a file")
+		case slices.Contains(strings.Split(string(path), "/"), "~"):
+			return nil, fault.New(fault.Usage, "path %q has a ~ that no shell expanded", path).Next("name a file or a folder inside the repository, without ~")
+		case path == "..." || strings.HasSuffix(string(path), "/..."):
+			return nil, fault.New(fault.Usage, "path %q is a Go package pattern", path).Next("name the folder, %s, which includes all below it", filepath.Dir(string(path)))
 		}
 		if !slices.Contains(paths, path) {
 			paths = append(paths, path)

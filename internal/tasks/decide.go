@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"glider/internal/fault"
@@ -22,6 +21,9 @@ type Changed struct {
 
 // Change takes a task, lets change save it, and then tells its dependents.
 func Change(p *project.Project, id queue.ID, change func(*store.Owned) error) (Changed, error) {
+	if err := project.MustBePrimary(); err != nil {
+		return Changed{}, err
+	}
 	owned, err := p.Store.Own(id)
 	if err != nil {
 		return Changed{}, err
@@ -103,7 +105,7 @@ func Reject(p *project.Project, id queue.ID, reason string) (Changed, error) {
 // AllowPaths widens a task's scope, on record. A task that was stopped for its scope goes through the gate again.
 func AllowPaths(ctx context.Context, p *project.Project, id queue.ID, written []verify.Path) (Changed, error) {
 	paths, err := CleanPaths(p, written)
-	if err := errors.Join(err, project.MustBePrimary()); err != nil {
+	if err != nil {
 		return Changed{}, err
 	}
 	return Change(p, id, func(task *store.Owned) error {

@@ -38,6 +38,9 @@ type Explanation struct {
 // Why explains a task.
 func Why(p *project.Project, task *queue.Task) (Explanation, error) {
 	why := Explanation{ID: task.ID, State: task.State, Reason: task.Reason, Detail: task.Detail, Holds: []Hold{}, Next: NextSteps(task)}
+	if task.Reason == queue.ReasonDependency {
+		why.Next = dependencySteps(task, p.FirstBroken(task))
+	}
 	if task.State != queue.Queued {
 		return why, nil
 	}
@@ -64,6 +67,17 @@ func Why(p *project.Project, task *queue.Task) (Explanation, error) {
 		return why, err
 	}
 	return why, nil
+}
+
+func dependencySteps(task, firstBroken *queue.Task) []string {
+	reject := "glider reject " + string(task.ID)
+	switch {
+	case firstBroken.ID == task.ID:
+		return []string{"glider queue retry " + string(task.ID), reject}
+	case firstBroken.State.Closed():
+		return []string{reject}
+	}
+	return []string{"glider queue why " + string(firstBroken.ID), reject}
 }
 
 // HasWorker reports whether any worker is running on the queue.
@@ -131,7 +145,9 @@ func NextSteps(task *queue.Task) []string {
 	case queue.Violation:
 		return violationSteps(task, on)
 	case queue.Failed, queue.NeedsAttention:
-		if task.Reason == queue.ReasonDependency || task.Reason == queue.ReasonConflict {
+		if task.Reason == queue.ReasonDependency {
+			return on("queue why %s", "reject %s")
+		} else if task.Reason == queue.ReasonConflict {
 			return on("queue retry %s", "reject %s")
 		} else if len(task.Changed) == 0 {
 			return on("queue logs %s", "queue retry %s", "reject %s")
