@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,13 +23,17 @@ import (
 //	task VAR ARGS...          glider queue add --adapter shell ARGS..., with the id kept in $VAR
 //	capture VAR               keep the last command's stdout, trimmed, in $VAR
 //	exits CODE PROGRAM ARGS   like exec, for one exact exit code
+//	refused PATTERN ARGS...   assert that glider ARGS... exits 2, says PATTERN on stderr, and leaves the queue as it was
 //	state ID STATE [REASON]   assert a task's state
 //	field ID PATH JSON        assert a value in `queue show --json`, such as check_results.0.exit_code
 //	await PROGRAM ARGS        run a program again and again until it succeeds
 //	await-state ID STATE      the same for a task's state
 //
-// The condition [sandbox] holds where this machine has one.
-func TestScripts(t *testing.T) { testscript.Run(t, scriptParams("testdata/script")) }
+// A shell task that starts with $HOLD waits until the script creates $HOME/go. The condition [sandbox] holds where this machine has one.
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams("testdata/script", "ssh-keygen")) }
+
+// hold also ends when the test's folder is gone, so that a failed test leaves no process behind.
+const hold = `echo holding; until [ -e "$HOME/go" ] || [ ! -d "$HOME" ]; do sleep 0.05; done;`
 
 func scriptParams(dir string, extraPrograms ...string) testscript.Params {
 	return testscript.Params{
@@ -34,6 +41,7 @@ func scriptParams(dir string, extraPrograms ...string) testscript.Params {
 		Setup: func(env *testscript.Env) error {
 			variables, err := isolate(env.WorkDir, extraPrograms...)
 			env.Vars = append(env.Vars, variables...)
+			env.Setenv("HOLD", hold)
 			return err
 		},
 		Condition: func(name string) (bool, error) {
@@ -45,7 +53,8 @@ func scriptParams(dir string, extraPrograms ...string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": positive(cmdRepo), "task": positive(cmdTask), "capture": positive(cmdCapture), "exits": positive(cmdExits),
-			"state": positive(cmdState), "field": positive(cmdField), "await": positive(cmdAwait), "await-state": positive(cmdAwaitState),
+			"refused": positive(cmdRefused),
+			"state":   positive(cmdState), "field": positive(cmdField), "await": positive(cmdAwait), "await-state": positive(cmdAwaitState),
 		},
 	}
 }
@@ -83,6 +92,21 @@ func cmdExits(ts *testscript.TestScript, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func cmdRefused(ts *testscript.TestScript, args []string) {
+	queueFiles := func() []string {
+		files, err := filepath.Glob(filepath.Join(ts.Getenv("WORK"), "*", ".glider", "queue", "tasks", "*"))
+		ts.Check(err)
+		return files
+	}
+	before := queueFiles()
+	cmdExits(ts, append([]string{"2", "glider"}, args[1:]...))
+	if !regexp.MustCompile("(?s)"+args[0]).MatchString(ts.ReadFile("stderr")) || ts.ReadFile("stdout") != "" {
+		ts.Fatalf("want %#q on stderr, and nothing on stdout", args[0])
+	} else if !slices.Equal(before, queueFiles()) {
+		ts.Fatalf("it changed the queue")
 	}
 }
 
