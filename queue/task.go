@@ -58,6 +58,8 @@ type Attempt struct {
 	ViolationCauses map[verify.Path]verify.Cause `json:"violation_causes" yaml:"violation_causes,omitempty"`
 	CheckResults    []CheckResult                `json:"check_results"    yaml:"check_results,omitempty"`
 	Verdicts        []VerifierResult             `json:"verdicts"         yaml:"verdicts,omitempty"`
+	// Proven is true if Result has passed the whole gate.
+	Proven bool `json:"proven" yaml:"proven,omitempty"`
 	// Passed identifies the tree, commands and setup inputs with which the checks last passed.
 	Passed   string   `json:"-"        yaml:"passed,omitempty"`
 	Answer   string   `json:"answer"   yaml:"answer,omitempty"`

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-//go:embed *.yaml *.md agents briefing
+//go:embed *.yaml *.md agents briefing ci hooks
 var files embed.FS
 
 // FS returns the templates. Their names and wording may change from one release to the next.

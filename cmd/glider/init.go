@@ -10,8 +10,9 @@ import (
 
 func (a *app) initCommand() *cli.Command {
 	return &cli.Command{
-		Name: "init", Usage: "write a config and starter agents", Flags: []cli.Flag{jsonFlag()},
-		Description: "It overwrites nothing. Glider also works without it.\n\nExample:\n   glider init",
+		Name: "init", Usage: "write a config and starter agents",
+		Flags:       []cli.Flag{listFlag("ci", "also write a workflow that runs verifiers on `SERVICE`: github or gitlab"), jsonFlag()},
+		Description: "It overwrites nothing. Glider also works without it.\n\nExamples:\n   glider init\n   glider init --ci github",
 		Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 0, 0); err != nil {
 				return err
@@ -20,7 +21,7 @@ func (a *app) initCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			files, err := scaffold.Init(p)
+			files, err := scaffold.Init(p, c.StringSlice("ci"))
 			if err != nil {
 				return err
 			} else if c.Bool("json") {
@@ -29,7 +30,8 @@ func (a *app) initCommand() *cli.Command {
 			for _, file := range files {
 				a.out.Linef("%s %s", map[bool]string{true: "wrote", false: "kept "}[file.Written], report.ShortPath(p.Root, file.Path))
 			}
-			a.hints.Next(`look over the checks in .glider/config.yaml, then: glider queue add test-writer "PROMPT" --allow PATH`)
+			a.hints.Next(`look over the checks in .glider/config.yaml, then: glider queue add test-writer "PROMPT" --allow PATH`,
+				"guard commits and pushes too: glider hooks install", "verify pull requests: glider init --ci github (or gitlab)")
 			return nil
 		},
 	}

@@ -1,26 +1,96 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/fault"
 	"glider/internal/gate"
+	"glider/internal/guard"
+	"glider/internal/project"
+	"glider/internal/report"
 	"glider/internal/tasks"
 )
 
 func (a *app) verifyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "verify", Usage: "put a task through the gate again", ArgsUsage: "ID", Flags: []cli.Flag{jsonFlag()},
-		Description: "Edits in its review worktree are taken in. A task that now passes becomes ready.\n\nExample:\n   glider verify k7fq",
+		Name: "verify", Usage: "run the gate by itself, on a task, the index or a range of commits", ArgsUsage: "ID | --staged | --range A..B",
+		Flags: []cli.Flag{
+			switchFlag("staged", "judge the index, as the pre-commit hook does"),
+			textFlag("range", "judge each commit in `A..B` by the scope that its trailers record"),
+			listFlag("allow", "give a change that has no task a scope: a `PATH` that it may touch"),
+			listFlag("deny", "with --allow: a `PATH` that it may not"),
+			listFlag("check", "with --allow: a `COMMAND` to run on top of the config's checks"),
+			switchFlag("scope-only", "with --allow: run no checks"), jsonFlag(),
+		},
+		Description: `A task takes in the edits from its review worktree, and becomes ready if it now passes.
+
+Examples:
+   glider verify k7fq
+   glider verify --staged --allow docs
+   glider verify --range origin/main..HEAD`,
 		Action: func(c *cli.Context) error {
-			p, task, err := a.openTask(c)
-			if err != nil {
-				return err
+			hasTerms := c.IsSet("allow") || c.IsSet("deny") || c.IsSet("check") || c.IsSet("scope-only")
+			switch {
+			case c.Bool("staged") && c.IsSet("range"):
+				return fault.New(fault.Usage, "--staged and --range cannot go together").Next("leave one of them out")
+			case c.Bool("staged") || c.IsSet("range"):
+				if hasTerms && !c.IsSet("allow") {
+					return fault.New(fault.Usage, "--deny, --check and --scope-only need --allow").Next("add --allow PATH")
+				}
+				return a.verifyChange(c)
+			case hasTerms:
+				return fault.New(fault.Usage, "a task has its own scope and checks").Next("widen it with `glider queue allow ID --path PATH`, or add --staged or --range")
 			}
-			task, err = gate.Verify(interruptible(c), p, task.ID)
-			if err := a.changedOne(c, tasks.Changed{Task: task}, err); err != nil {
-				return err
-			}
-			return exitCode(tasks.ExitCode(task))
+			return a.verifyTask(c)
 		},
 	}
+}
+
+func (a *app) verifyTask(c *cli.Context) error {
+	p, task, err := a.openTask(c)
+	if err != nil {
+		return err
+	}
+	task, err = gate.Verify(interruptible(c), p, task.ID)
+	if err := a.changedOne(c, tasks.Changed{Task: task}, err); err != nil {
+		return err
+	}
+	return exitCode(tasks.ExitCode(task))
+}
+
+func (a *app) verifyChange(c *cli.Context) error {
+	if err := wantArgs(c, 0, 0); err != nil {
+		return err
+	}
+	p, err := project.Open(a.dir)
+	if err != nil {
+		return err
+	}
+	terms := guard.Terms{ScopeOnly: c.Bool("scope-only")}
+	terms.Checks = c.StringSlice("check")
+	var allowErr, denyErr error
+	terms.AllowedPaths, allowErr = tasks.CleanPaths(p, repoPaths(p, c.StringSlice("allow")))
+	terms.DeniedPaths, denyErr = tasks.CleanPaths(p, repoPaths(p, c.StringSlice("deny")))
+	if err := errors.Join(allowErr, denyErr); err != nil {
+		return err
+	}
+	var verdict guard.Verdict
+	if c.Bool("staged") {
+		verdict, err = guard.VerifyStaged(interruptible(c), p, guard.HandedIndex(), terms)
+	} else {
+		verdict, err = guard.VerifyRange(interruptible(c), p, c.String("range"), terms)
+	}
+	if err != nil {
+		return err
+	} else if !c.Bool("json") {
+		a.out.Verdict(verdict)
+	} else if err := report.JSON(a.out, verdict, true); err != nil {
+		return err
+	}
+	if !verdict.Passed {
+		return exitCode(fault.Refused)
+	}
+	return nil
 }

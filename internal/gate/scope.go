@@ -96,3 +96,18 @@ func (j Judgement) Summary() string {
 	}
 	return strings.Join(parts, "; ")
 }
+
+// Paths returns the paths that break the scope.
+func (j Judgement) Paths() []verify.Path {
+	paths := []verify.Path{}
+	for _, violation := range j.Violations {
+		paths = append(paths, violation.Path)
+	}
+	return paths
+}
+
+// Among returns the judgement with only the violations at those paths.
+func (j Judgement) Among(paths []verify.Path) Judgement {
+	j.Violations = slices.DeleteFunc(slices.Clone(j.Violations), func(violation verify.Violation) bool { return !slices.Contains(paths, violation.Path) })
+	return j
+}

@@ -22,7 +22,7 @@ type Decision struct {
 // Decide puts the task's result through the whole gate, and writes the evidence into the task. It saves nothing.
 func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []verify.Path) (Decision, error) {
 	p := r.Project
-	task.CheckResults, task.Verdicts, task.Passed = nil, nil, ""
+	task.CheckResults, task.Verdicts, task.Passed, task.Proven = nil, nil, "", false
 	judgement, err := JudgeResult(p.Repo, p.Config.ScopeOf(task.Request), task, nested)
 	switch {
 	case err != nil:
@@ -51,6 +51,7 @@ func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []ve
 	if cause := p.BrokenDependency(task); cause != "" {
 		return Decision{queue.NeedsAttention, queue.ReasonDependency, cause}, nil
 	}
+	task.Proven = true
 	return Decision{State: queue.Ready}, nil
 }
 

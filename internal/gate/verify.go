@@ -12,6 +12,7 @@ import (
 	"glider/internal/runner"
 	"glider/internal/store"
 	"glider/internal/text"
+	"glider/internal/trailer"
 	"glider/internal/worktree"
 	"glider/queue"
 )
@@ -76,8 +77,7 @@ func TakeEdits(p *project.Project, owned *store.Owned) (*worktree.Review, error)
 
 // ReplaceResult makes the files of content the task's result, in memory. The result has to pass the gate before it is saved.
 func ReplaceResult(p *project.Project, owned *store.Owned, content queue.Commit) (err error) {
-	message := fmt.Sprintf("Snapshot of task %s, attempt %d, edited\n\nGlider-Task: %s", owned.ID, owned.Number, owned.ID)
-	if owned.Result, err = p.Repo.Reparent(content, owned.Start, message); err != nil {
+	if owned.Result, err = p.Repo.Reparent(content, owned.Start, trailer.SnapshotMessage(owned.Task, owned.Result)); err != nil {
 		return err
 	}
 	return p.Store.KeepCommit(owned.ID, owned.Result)

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,8 +16,9 @@ import (
 type Checkout struct {
 	GitDir, Root string
 
-	git      command
-	nullHash string
+	git         command
+	nullHash    string
+	handedIndex string
 }
 
 // Checkout returns the checkout from which the repository was opened.
@@ -30,7 +32,13 @@ func (r *Repo) CheckoutAt(gitDir, root string) Checkout {
 }
 
 // IndexFile is where the checkout's own index is.
-func (c Checkout) IndexFile() string { return filepath.Join(c.GitDir, "index") }
+func (c Checkout) IndexFile() string { return cmp.Or(c.handedIndex, filepath.Join(c.GitDir, "index")) }
+
+// HandedIndex returns the checkout with the index that git handed to a hook standing in for its own.
+func (c Checkout) HandedIndex(file string) Checkout {
+	c.handedIndex = file
+	return c.WithIndex(file)
+}
 
 // WithIndex returns the checkout with another index file.
 func (c Checkout) WithIndex(file string) Checkout {

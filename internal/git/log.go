@@ -1,8 +1,12 @@
 package git
 
 import (
+	"cmp"
+	"fmt"
+	"path/filepath"
 	"strings"
 
+	"glider/internal/durable"
 	"glider/queue"
 )
 
@@ -42,4 +46,54 @@ func (c command) log(args ...string) ([]Logged, error) {
 		commits = append(commits, logged)
 	}
 	return commits, err
+}
+
+// Describe returns one commit.
+func (r *Repo) Describe(commit queue.Commit) (Logged, error) {
+	commits, err := r.git.withInput(string(commit)+"\n").log("--no-walk", "--stdin")
+	if err != nil || len(commits) != 1 {
+		return Logged{}, cmp.Or(err, fmt.Errorf("%s is not a commit", commit))
+	}
+	return commits[0], nil
+}
+
+// Unpublished returns the commits of tip that neither known nor any remote-tracking branch has. known may be a commit that is not here.
+func (r *Repo) Unpublished(tip, known queue.Commit) ([]Logged, error) {
+	revisions := string(tip) + "\n"
+	if here, _ := r.Resolve(string(known)); known != "" && here != "" {
+		revisions += "^" + string(here) + "\n"
+	}
+	return r.git.withInput(revisions).log("--stdin", "--not", "--remotes")
+}
+
+// MergeBase returns the commit at which two histories part, or "" if what is here of them does not meet.
+func (r *Repo) MergeBase(a, b queue.Commit) (queue.Commit, error) {
+	out, err := r.git.optional("merge-base", string(a), string(b))
+	return queue.Commit(out), err
+}
+
+// IsShallow reports whether the repository lacks part of its history.
+func (r *Repo) IsShallow() bool { return durable.Exists(filepath.Join(r.Common, "shallow")) }
+
+// Empty returns a commit with no files, to stand before a first commit.
+func (r *Repo) Empty() (queue.Commit, error) {
+	tree, err := r.git.withInput("").line("mktree")
+	if err != nil {
+		return "", err
+	}
+	return r.git.snapshot(tree, "", "Nothing")
+}
+
+// Before returns what a commit's change is measured from: its first parent, or nothing.
+func (r *Repo) Before(commit Logged) (queue.Commit, error) {
+	if len(commit.Parents) > 0 {
+		return commit.Parents[0], nil
+	}
+	return r.Empty()
+}
+
+// Subject returns the first line of the commit's message.
+func (l Logged) Subject() string {
+	subject, _, _ := strings.Cut(l.Message, "\n")
+	return subject
 }

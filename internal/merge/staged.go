@@ -3,11 +3,11 @@ package merge
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"glider/internal/durable"
 	"glider/internal/git"
 	"glider/internal/store"
+	"glider/internal/trailer"
 	"glider/queue"
 )
 
@@ -89,7 +89,7 @@ func (t *turn) committedOn(branch queue.Branch, task *queue.Task, changes []git.
 		missing := len(only(changes, git.Paths(differing), true))
 		if missing == 0 {
 			return logged.Commit, nil
-		} else if partly == "" && (missing < len(changes) || slices.Contains(logged.Trailers[strings.ToLower(TaskTrailer)], string(task.ID))) {
+		} else if partly == "" && (missing < len(changes) || slices.Contains(trailer.Task.In(logged), string(task.ID))) {
 			partly = logged.Commit
 		}
 	}

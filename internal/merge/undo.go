@@ -10,6 +10,7 @@ import (
 	"glider/internal/project"
 	"glider/internal/store"
 	"glider/internal/text"
+	"glider/internal/trailer"
 	"glider/queue"
 )
 
@@ -76,7 +77,7 @@ func planRevert(repo *git.Repo, task *queue.Task, tip queue.Commit) (*landing, e
 	if changes, err := repo.Changes(tip, reverted); err != nil || len(changes) == 0 {
 		return planned, err
 	}
-	message := fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\n%s: %s\n", task.Title(), task.Landing.Commit, UndoTrailer, task.ID)
+	message := fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\n%s\n", task.Title(), task.Landing.Commit, trailer.Undo.Line(string(task.ID)))
 	planned.To, err = repo.CommitAsUser(reverted, tip, message)
 	planned.Note = fmt.Sprintf("reverted by %s", planned.To)
 	return planned, err

@@ -117,7 +117,8 @@ func JSON[T any](out io.Writer, value T, indent bool) error {
 			safe.WriteRune(r)
 		}
 	}
-	_, err := io.WriteString(out, safe.String())
+	// Wherever it stands in a line, ##[ starts a command to a CI runner. In JSON it can only be inside a string.
+	_, err := io.WriteString(out, strings.ReplaceAll(safe.String(), "##[", `##\u005b`))
 	return err
 }
 

@@ -133,6 +133,14 @@ func (r *Runner) Agent(ctx context.Context, name string, run adapter.Run, timeou
 	if command.Argv[0], err = r.Project.Program(name); err != nil {
 		return supervise.Outcome{}, err
 	}
+	if _, configured := r.Project.Config.Adapters[name]; configured && run.Verifier {
+		// As in `sh scripts/judge.sh`: the worktree's copy of that script is part of the change that it judges.
+		for i, argument := range command.Argv {
+			if info, err := os.Stat(filepath.Join(r.Project.Root, argument)); filepath.IsLocal(argument) && err == nil && info.Mode().IsRegular() {
+				command.Argv[i] = filepath.Join(r.Project.Root, argument)
+			}
+		}
+	}
 	state := cli.StateFolders(config.Home())
 	for _, folder := range state {
 		_ = os.MkdirAll(folder, 0o700) // if it cannot be made, the CLI will say so

@@ -27,8 +27,15 @@ type File struct {
 	Written bool   `json:"written"`
 }
 
-// Init writes a config, and the starter agents whose names are not taken.
-func Init(p *project.Project) ([]File, error) {
+var workflows = map[string]string{"github": ".github/workflows/glider.yml", "gitlab": ".gitlab/glider.yml"}
+
+// Init writes a config, the starter agents whose names are not taken, and a workflow for each CI service named.
+func Init(p *project.Project, services []string) ([]File, error) {
+	for i, service := range services {
+		if services[i] = strings.ToLower(strings.TrimSpace(service)); workflows[services[i]] == "" {
+			return nil, fault.New(fault.Usage, "there is no template for %q", service).Next("use --ci github or --ci gitlab")
+		}
+	}
 	if p.Repo.Root == "" {
 		return nil, fault.New(fault.Usage, "a bare repository has no files to set up").Next("run `glider init` in one of its worktrees")
 	}
@@ -45,7 +52,11 @@ func Init(p *project.Project) ([]File, error) {
 			files = append(files, File{Path: cmp.Or(existing.Path, name)})
 			continue
 		}
-		file, writeErr := write(filepath.Join(folder, name), starter, struct{}{})
+		file, writeErr := copyTemplate(filepath.Join(folder, name), starter)
+		files, err = append(files, file), errors.Join(err, writeErr)
+	}
+	for _, service := range services {
+		file, writeErr := copyTemplate(filepath.Join(p.Root, workflows[service]), "ci/"+service+".yml")
 		files, err = append(files, file), errors.Join(err, writeErr)
 	}
 	return files, err
@@ -101,10 +112,8 @@ func NewAgent(p *project.Project, name, description string, readOnly bool) (stri
 	return file.Path, err
 }
 
+// write fills in a template.
 func write[T any](path, name string, data T) (File, error) {
-	if durable.Exists(path) {
-		return File{Path: path}, nil
-	}
 	parsed, err := template.ParseFS(templates.FS(), name)
 	if err != nil {
 		return File{Path: path}, err
@@ -113,6 +122,21 @@ func write[T any](path, name string, data T) (File, error) {
 	if err := parsed.Execute(&content, data); err != nil {
 		return File{Path: path}, err
 	}
-	err = durable.Write(path, content.Bytes())
+	return create(path, content.Bytes())
+}
+
+func copyTemplate(path, name string) (File, error) {
+	content, err := fs.ReadFile(templates.FS(), name)
+	if err != nil {
+		return File{Path: path}, err
+	}
+	return create(path, content)
+}
+
+func create(path string, content []byte) (File, error) {
+	if durable.Exists(path) {
+		return File{Path: path}, nil
+	}
+	err := durable.Write(path, content)
 	return File{Path: path, Written: err == nil}, err
 }

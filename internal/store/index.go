@@ -81,5 +81,5 @@ func (s *Store) unshelveElsewhere(task *queue.Task) (err error) {
 
 // Reindex puts the task on its shelf and takes it off the others.
 func (o *Owned) Reindex() error {
-	return errors.Join(o.store.shelve(o.Task), o.store.unshelveElsewhere(o.Task))
+	return errors.Join(o.store.shelve(o.Task), o.store.indexStrays(o.Task), o.store.unshelveElsewhere(o.Task))
 }

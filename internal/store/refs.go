@@ -76,6 +76,7 @@ func (s *Store) restore() error {
 			if err := s.shelve(task); err != nil {
 				return err
 			}
+			_ = s.indexStrays(task) // a task whose snapshot is gone is still restored
 		}
 		if err := durable.Create(s.File(id), []byte(content)); err != nil {
 			return err

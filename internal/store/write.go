@@ -45,7 +45,7 @@ func (s *Store) write(task *queue.Task) error {
 	if err := s.Init(); err != nil {
 		return err
 	}
-	if err := s.shelve(task); err != nil {
+	if err := errors.Join(s.shelve(task), s.indexStrays(task)); err != nil {
 		return err
 	}
 	return durable.Write(s.File(task.ID), content)

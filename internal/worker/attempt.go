@@ -15,6 +15,7 @@ import (
 	"glider/internal/runner"
 	"glider/internal/store"
 	"glider/internal/supervise"
+	"glider/internal/trailer"
 	"glider/internal/worktree"
 	"glider/queue"
 )
@@ -72,7 +73,7 @@ func (a *attempt) run(ctx context.Context) (gate.Decision, error) {
 		return gate.Decision{}, err
 	}
 	checkout := a.watchCheckout()
-	if err := a.r.Slot.Hold(worktree.Work{Task: a.ID, Attempt: a.Number, Start: a.Start}); err != nil {
+	if err := a.r.Slot.Hold(worktree.Work{Task: a.ID, Attempt: a.Number, Start: a.Start, Message: trailer.SnapshotMessage(a.Task, "")}); err != nil {
 		return gate.Decision{}, err
 	}
 	outcome, err := a.r.Agent(ctx, a.Adapter, run, a.Timeout, true)

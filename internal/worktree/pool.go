@@ -61,6 +61,8 @@ type Work struct {
 	Task    queue.ID     `json:"task"`
 	Attempt int          `json:"attempt"`
 	Start   queue.Commit `json:"start"`
+	// Message is the message of its snapshot.
+	Message string `json:"message"`
 }
 
 // Lease returns a slot that holds nobody's work and runs nobody's processes.

@@ -87,7 +87,7 @@ func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	if snapshot.Stashes, err = s.importStashes(work.Start); err != nil {
 		return Snapshot{}, err
 	}
-	snapshot.Commit, err = checkout.Commit(work.Start, fmt.Sprintf("Snapshot of task %s, attempt %d\n\nGlider-Task: %s", work.Task, work.Attempt, work.Task))
+	snapshot.Commit, err = checkout.Commit(work.Start, work.Message)
 	return snapshot, err
 }
 

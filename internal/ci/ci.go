@@ -1,0 +1,257 @@
+// Package ci runs verifier agents over a change that has no task, and needs no queue.
+package ci
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"glider/agents"
+	"glider/internal/config"
+	"glider/internal/fault"
+	"glider/internal/gate"
+	"glider/internal/git"
+	"glider/internal/project"
+	"glider/internal/runner"
+	"glider/internal/store"
+	"glider/internal/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Options say what is judged, and by whom.
+type Options struct {
+	Base string
+	// Agents are the verifiers. The default is the config's.
+	Agents  []string
+	Adapter string
+	Timeout queue.Duration
+	// ConfigFrom is the revision that supplies the config and the agents. The default is Base.
+	ConfigFrom string
+}
+
+// Status is how a verifier's run ended.
+type Status string
+
+// The statuses.
+const (
+	Passed Status = "pass"
+	Failed Status = "fail"
+	// Broken is a verifier that could not run, which says nothing about the change.
+	Broken Status = "error"
+)
+
+// Verifier is one verifier's run.
+type Verifier struct {
+	Agent   string         `json:"agent"`
+	Adapter string         `json:"adapter"`
+	Status  Status         `json:"status"`
+	Verdict verify.Verdict `json:"verdict"`
+	Reason  queue.Reason   `json:"reason"`
+	Detail  string         `json:"detail"`
+	Answer  string         `json:"answer"`
+	Wrote   []verify.Path  `json:"wrote"`
+	Usage   queue.Usage    `json:"usage"`
+	Seconds float64        `json:"seconds"`
+}
+
+// Report is the outcome of a run.
+type Report struct {
+	Passed    bool                 `json:"passed"`
+	Base      queue.Commit         `json:"base"`
+	Head      queue.Commit         `json:"head"`
+	Changed   []verify.Path        `json:"changed"`
+	Verifiers []Verifier           `json:"verifiers"`
+	Commits   []gate.CommitVerdict `json:"commits"`
+	Warnings  []string             `json:"warnings"`
+}
+
+// ExitCode tells a change that was refused from one that could not be judged.
+func (r Report) ExitCode() fault.Code {
+	has := func(status Status) bool {
+		return slices.ContainsFunc(r.Verifiers, func(v Verifier) bool { return v.Status == status })
+	}
+	if has(Failed) || slices.ContainsFunc(r.Commits, func(c gate.CommitVerdict) bool { return c.Standing == gate.OutOfScope }) {
+		return fault.Refused
+	} else if has(Broken) {
+		return fault.NoResult
+	}
+	return fault.OK
+}
+
+// Run judges Base...HEAD of the repository that holds dir.
+func Run(ctx context.Context, dir string, options Options) (Report, error) {
+	if err := project.MayDelegate(); err != nil {
+		return Report{}, err
+	}
+	repo, err := git.Open(dir)
+	if err != nil {
+		return Report{}, err
+	}
+	span, err := gate.ResolveSpan(repo, options.Base, "HEAD")
+	if err != nil {
+		return Report{}, err
+	}
+	trusted, err := repo.Resolve(cmp.Or(options.ConfigFrom, options.Base))
+	if err != nil || trusted == "" {
+		return Report{}, fault.New(fault.Usage, "--config-from: %q is not a commit in this clone", options.ConfigFrom).Next("fetch it, or use HEAD")
+	}
+	scratch, err := os.MkdirTemp("", "glider-ci-")
+	if err != nil {
+		return Report{}, err
+	}
+	defer os.RemoveAll(scratch)
+	p, err := openTrusted(repo, trusted, scratch)
+	if err != nil {
+		return Report{}, err
+	}
+	run := &run{Options: options, p: p, span: span, trusted: trusted, scratch: scratch}
+	return run.judge(ctx)
+}
+
+// openTrusted opens the repository with the config and the agents of the trusted commit, and worktrees under scratch.
+func openTrusted(repo *git.Repo, trusted queue.Commit, scratch string) (*project.Project, error) {
+	p := &project.Project{Repo: repo, Dir: repo.Dir(), Root: filepath.Join(scratch, "trusted")}
+	// All of it is checked out, since an agent file may be a symlink and an adapter a script.
+	checkout, err := repo.Untrusted(repo.GitDir, p.Root)
+	if err := errors.Join(err, os.Mkdir(p.Root, 0o700)); err != nil {
+		return nil, err
+	}
+	if err := checkout.WithIndex(filepath.Join(scratch, "index")).Reset(trusted); err != nil {
+		return nil, err
+	}
+	if p.Config, err = config.Load(p.Root); err != nil {
+		return nil, fmt.Errorf("in commit %.12s: %w", trusted, err)
+	}
+	p.Config.Worktrees = filepath.Join(scratch, "worktrees")
+	p.Store, err = store.Open(repo)
+	return p, err
+}
+
+type run struct {
+	Options
+
+	p       *project.Project
+	span    gate.Span
+	trusted queue.Commit
+	scratch string
+}
+
+func (r *run) judge(ctx context.Context) (Report, error) {
+	report := Report{Base: r.span.From, Head: r.span.To, Verifiers: []Verifier{}, Warnings: []string{}}
+	examinations, err := r.plan()
+	if err != nil {
+		return report, err
+	}
+	if report.Commits, err = gate.JudgeHistory(r.p, r.span); err != nil {
+		return report, err
+	}
+	changes, err := r.p.Repo.Changes(r.span.From, r.span.To)
+	if err != nil {
+		return report, err
+	}
+	claims, err := r.claims()
+	if err != nil {
+		return report, err
+	}
+	if report.Changed = git.Paths(changes); len(changes) == 0 {
+		report.Warnings, examinations = append(report.Warnings, "HEAD changes nothing since the base, so no verifier ran"), nil
+	} else if confined, err := runner.Confinement(r.p.Config); err != nil {
+		return report, err
+	} else if !confined {
+		report.Warnings = append(report.Warnings, "there is no sandbox, so the change's tests can write anywhere that this job can")
+	}
+	report.Verifiers = make([]Verifier, len(examinations))
+	var all sync.WaitGroup
+	for i, examination := range examinations {
+		examination.Changed, examination.Goal = report.Changed, claims
+		all.Go(func() { report.Verifiers[i] = r.examine(ctx, examination, i) })
+	}
+	all.Wait()
+	report.Passed = report.ExitCode() == fault.OK
+	return report, errors.Join(context.Cause(ctx), r.removeWorktrees())
+}
+
+func (r *run) plan() ([]gate.Examination, error) {
+	names := r.Agents
+	if len(names) == 0 {
+		names = r.p.Config.Verifiers
+	}
+	const firstChange = "for the change that first adds it, pass --config-from HEAD"
+	if len(names) == 0 {
+		return nil, fault.New(fault.Usage, "no verifier is named, here or in the config of commit %.12s", r.trusted).
+			Next("pass --agent NAME, or list `verifiers` in %s; %s", config.File, firstChange)
+	}
+	catalog := r.p.Agents()
+	var examinations []gate.Examination
+	for _, name := range names {
+		agent, err := catalog.Find(name)
+		if errors.Is(err, agents.ErrNotFound) {
+			return nil, fault.New(fault.Usage, "in commit %.12s: %w", r.trusted, err).Next("agents are read from the base; %s", firstChange)
+		} else if err != nil {
+			return nil, fault.New(fault.Usage, "in commit %.12s: %w", r.trusted, err).Next("mend that file; %s", firstChange)
+		}
+		adapter := r.p.AdapterName("", r.Adapter, agent.Adapter)
+		if err := r.p.CheckInstalled(adapter); fault.CodeOf(err) == fault.Usage {
+			return nil, err
+		}
+		if !slices.ContainsFunc(examinations, func(e gate.Examination) bool { return e.Agent.Name == agent.Name }) {
+			examinations = append(examinations, gate.Examination{Agent: agent, Adapter: adapter, From: r.span.From, To: r.span.To, Trusted: r.trusted, Timeout: r.Timeout})
+		}
+	}
+	return examinations, nil
+}
+
+// claims returns what the change says of itself: the messages of its latest commits.
+func (r *run) claims() (string, error) {
+	const mostCommits, longestMessage = 50, 2000
+	commits, err := r.p.Repo.Log(r.span.To, r.span.Base)
+	var messages []string
+	for _, commit := range commits[max(0, len(commits)-mostCommits):] {
+		messages = append(messages, text.Safe(strings.TrimSpace(commit.Message[:min(len(commit.Message), longestMessage)])))
+	}
+	return strings.Join(messages, "\n\n"), err
+}
+
+func (r *run) examine(ctx context.Context, examination gate.Examination, n int) Verifier {
+	started := time.Now()
+	finding := gate.Finding{VerifierResult: queue.VerifierResult{Verdict: verify.NoVerdict}}
+	commands, err := runner.New(r.p, "ci", filepath.Join(r.scratch, fmt.Sprintf("%d.log", n)))
+	if err == nil {
+		finding, err = examination.Run(ctx, commands)
+		commands.Close()
+	}
+	result := Verifier{
+		Agent: examination.Agent.Name, Adapter: examination.Adapter, Status: Broken, Verdict: finding.Verdict, Reason: finding.Reason, Detail: finding.Detail,
+		Answer: finding.Answer, Wrote: append([]verify.Path{}, finding.Wrote...), Usage: finding.Usage, Seconds: time.Since(started).Round(time.Millisecond).Seconds(),
+	}
+	switch {
+	case err != nil:
+		result.Reason, result.Detail = queue.ReasonSetup, strings.TrimSuffix(fmt.Sprintf("the verifier %s could not run: %v; %s", result.Agent, err, fault.NextStep(err)), "; ")
+	case finding.Reason == "":
+		result.Status = Passed
+	case finding.Reason == queue.ReasonVerdictFail, finding.Reason == queue.ReasonNoVerdict:
+		result.Status = Failed
+	}
+	return result
+}
+
+func (r *run) removeWorktrees() error {
+	pool := r.p.Pool()
+	roots, err := pool.Roots()
+	for _, root := range roots {
+		slot, idleErr := pool.Idle(root)
+		if err = errors.Join(err, idleErr); slot != nil {
+			err = errors.Join(err, slot.Remove())
+			slot.Release()
+		}
+	}
+	return err
+}

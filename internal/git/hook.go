@@ -1,0 +1,89 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"glider/internal/durable"
+	"glider/queue"
+)
+
+// StagedIn returns what a commit from the checkout at dir would change, with index in the place of its own if that is not "".
+// It needs no Repo, so a hook can run it while the repository is being opened.
+func StagedIn(dir, index string) ([]Change, error) {
+	git := command{dir: dir}
+	if index != "" {
+		git = git.withEnv("GIT_INDEX_FILE=" + index)
+	}
+	// Unlike diff-index, diff copes with a branch that has no commits.
+	return git.changes("diff", "--cached", "--no-renames", "--no-relative", "--no-ext-diff")
+}
+
+// CommitIndex returns a commit of Glider's own that holds the index, which it leaves untouched.
+func (c Checkout) CommitIndex(parent queue.Commit) (queue.Commit, error) {
+	scratch, err := os.MkdirTemp("", "glider-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	if c, err = c.WithIndexCopy(filepath.Join(scratch, "index")); err != nil {
+		return "", err
+	}
+	return c.Commit(parent, "Staged changes")
+}
+
+// PickedCommit returns the commit that is being cherry-picked, or "".
+func (r *Repo) PickedCommit() (queue.Commit, error) {
+	if !durable.Exists(filepath.Join(r.GitDir, "CHERRY_PICK_HEAD")) && !durable.Exists(filepath.Join(r.Common, "reftable")) {
+		return "", nil
+	}
+	return r.Resolve("CHERRY_PICK_HEAD")
+}
+
+// MergedCommits returns the commits that the next commit will merge or squash.
+func (r *Repo) MergedCommits() []queue.Commit {
+	var commits []queue.Commit
+	heads, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))
+	for _, head := range strings.Fields(string(heads)) {
+		commits = append(commits, queue.Commit(head))
+	}
+	squashed, _ := os.ReadFile(filepath.Join(r.GitDir, "SQUASH_MSG"))
+	for line := range strings.Lines(string(squashed)) {
+		if fields := strings.Fields(line); strings.HasPrefix(line, "commit ") && len(fields) > 1 {
+			commits = append(commits, queue.Commit(fields[1]))
+		}
+	}
+	return commits
+}
+
+// PreparedMessage returns the message that a merge or a `cherry-pick --no-commit` has left for the next commit.
+func (r *Repo) PreparedMessage() string {
+	message, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_MSG"))
+	return string(message)
+}
+
+// AddTrailers adds trailers to the commit message in file, unless it has them.
+func (r *Repo) AddTrailers(file string, trailers []string) error {
+	args := []string{"interpret-trailers", "--in-place", "--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-missing=add"}
+	for _, trailer := range trailers {
+		args = append(args, "--trailer="+trailer)
+	}
+	return r.git.run(append(args, "--", file)...)
+}
+
+// HooksFolder returns the folder in which git looks for this checkout's hooks.
+func (r *Repo) HooksFolder() (string, error) {
+	settings, err := r.Settings()
+	folder := settings.Get("core.hookspath")
+	if home, homeErr := os.UserHomeDir(); homeErr == nil && strings.HasPrefix(folder, "~/") {
+		folder = filepath.Join(home, folder[2:])
+	}
+	switch {
+	case folder == "":
+		return filepath.Join(r.Common, "hooks"), err
+	case filepath.IsAbs(folder):
+		return filepath.Clean(folder), err
+	}
+	return filepath.Join(r.Dir(), folder), err
+}

@@ -1,0 +1,153 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"glider/internal/gate"
+	"glider/internal/git"
+	"glider/internal/store"
+	"glider/internal/text"
+	"glider/internal/trailer"
+	"glider/queue"
+	"glider/verify"
+)
+
+// incoming judges what a merge, a squash or a cherry-pick brings in, and then the changes themselves.
+func (g *Guard) incoming(merged []queue.Commit, changes []git.Change) ([]Refusal, error) {
+	var commits []git.Logged
+	for _, tip := range merged {
+		brought, err := g.repo.Log(tip, "HEAD")
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, brought...)
+	}
+	wayBack := "run `git reset --merge`"
+	picked, err := g.repo.PickedCommit()
+	if err != nil {
+		return nil, err
+	} else if picked != "" {
+		wayBack = "run `git cherry-pick --abort`"
+	} else if picked, err = g.pickedWithoutCommit(changes); err != nil {
+		return nil, err
+	}
+	if picked != "" {
+		described, err := g.repo.Describe(picked)
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, described)
+	}
+	if refusals, err := g.unproven(commits, wayBack); err != nil || len(refusals) > 0 {
+		return refusals, err
+	}
+	return g.copies(changes)
+}
+
+// pickedWithoutCommit finds the snapshot that `cherry-pick --no-commit` applied, of which git keeps only the message.
+func (g *Guard) pickedWithoutCommit(changes []git.Change) (queue.Commit, error) {
+	var id string
+	var attempt int
+	if _, err := fmt.Sscanf(strings.Replace(g.repo.PreparedMessage(), ",", " ", 1), trailer.SnapshotSubject+"%s attempt %d", &id, &attempt); err != nil {
+		return "", nil //nolint:nilerr // any other message is not a snapshot's
+	}
+	subject, _, _ := strings.Cut(g.repo.PreparedMessage(), "\n")
+	for _, ref := range []git.Ref{store.TaskRef(queue.ID(id)), store.AttemptRef(queue.ID(id), attempt)} {
+		commit, err := g.repo.Resolve(string(ref))
+		if err != nil || commit == "" {
+			return "", err
+		}
+		described, err := g.repo.Describe(commit)
+		if err != nil {
+			return "", err
+		} else if described.Subject() != subject {
+			continue
+		}
+		// The message stays behind if the user throws the change away.
+		own, err := g.repo.Changes(described.Parents[0], commit)
+		if slices.ContainsFunc(own, func(change git.Change) bool { return slices.Contains(git.Paths(changes), change.Path) }) {
+			return commit, err
+		}
+		return "", err
+	}
+	return "", nil
+}
+
+// unproven refuses the commits that hold a task's work which has not passed the gate.
+func (g *Guard) unproven(commits []git.Logged, wayBack string) ([]Refusal, error) {
+	var refusals []Refusal
+	for _, commit := range commits {
+		for _, id := range trailer.Task.In(commit) {
+			if slices.ContainsFunc(refusals, func(refusal Refusal) bool { return string(refusal.Task) == id }) {
+				continue
+			}
+			cause, paths, err := g.whyUnproven(commit, queue.ID(id))
+			if err != nil {
+				return nil, err
+			} else if cause != "" {
+				refusals = append(refusals, Refusal{
+					Task: queue.ID(id), Paths: paths,
+					Text: fmt.Sprintf("commit %.12s brings in task %s, which did not pass the gate (%s): %s", commit.Commit, text.Inline(id), cause, text.List(paths)),
+					Next: fmt.Sprintf("%s, then see `glider queue why %s`; `glider merge` lands a task once it passes", wayBack, text.Inline(id)),
+				})
+			}
+		}
+	}
+	return refusals, nil
+}
+
+func (g *Guard) whyUnproven(commit git.Logged, id queue.ID) (cause string, paths []verify.Path, err error) {
+	isSnapshot := strings.HasPrefix(commit.Subject(), trailer.SnapshotSubject)
+	task, scope, err := g.taskAndScope(id)
+	unknown := errors.Is(err, store.ErrNoTask)
+	if err != nil && !unknown {
+		return "", nil, err
+	} else if !isSnapshot && (unknown || task.Landing != nil || task.Proven) {
+		return "", nil, nil // it was landed by Glider, here or in another clone
+	}
+	before, err := g.repo.Before(commit)
+	if err != nil {
+		return "", nil, err
+	}
+	judgement, err := gate.Judge(g.repo, scope, before, commit.Commit)
+	paths = git.Paths(judgement.Changes)
+	switch {
+	case err != nil || len(paths) == 0:
+		return "", nil, err
+	case unknown:
+		return "this queue has no record of it", paths, nil
+	case len(judgement.Violations) > 0:
+		return "out of scope", judgement.Paths(), nil
+	case !task.Proven || task.Reason == queue.ReasonChecksFailed:
+		return strings.TrimSpace(fmt.Sprint(task.State, " ", task.Reason)), paths, nil
+	}
+	result, err := g.repo.Describe(task.Result)
+	if err == nil && result.Subject() != commit.Subject() {
+		return "a later snapshot of it passed, not this one", paths, nil
+	}
+	return "", nil, err
+}
+
+// inReview refuses a commit in a review worktree that leaves a path outside the scope unlike the task's start.
+// So putting such a path back is allowed.
+func (g *Guard) inReview(id queue.ID, changes []git.Change) ([]Refusal, error) {
+	task, scope, err := g.taskAndScope(id)
+	if err != nil || task.Start == "" {
+		return nil, err
+	}
+	index, err := g.checkout.CommitIndex(task.Start)
+	if err != nil {
+		return nil, err
+	}
+	judgement, err := gate.Judge(g.repo, scope, task.Start, index)
+	if judgement = judgement.Among(git.Paths(changes)); err != nil || len(judgement.Violations) == 0 {
+		return nil, err
+	}
+	return []Refusal{{
+		Task: id, Paths: judgement.Paths(), Text: fmt.Sprintf("this is the review worktree of task %s, and the commit has %s", id, judgement.Summary()),
+		Next: fmt.Sprintf("unstage that with `git restore --staged PATH`, or widen the scope with `glider queue allow %s --path PATH`", id),
+	}}, nil
+}

@@ -1,0 +1,184 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"glider/internal/gate"
+	"glider/internal/git"
+	"glider/internal/merge"
+	"glider/internal/runner"
+	"glider/internal/store"
+	"glider/internal/text"
+	"glider/internal/trailer"
+	"glider/queue"
+	"glider/verify"
+)
+
+// part is the share that a task from `merge --stage` has in the commit that is about to be made.
+type part struct {
+	task *queue.Task
+	// planned is what Glider staged, and staged is what the index now changes among those paths and in the task's scope.
+	planned, staged []git.Change
+}
+
+// isAsChecked reports whether the commit holds just what passed the gate, on the commit that it passed on.
+func (p part) isAsChecked(head queue.Commit) bool {
+	return head == p.task.Landing.Head && slices.Equal(p.planned, p.staged)
+}
+
+// parts returns the staged tasks that the changes hold, in whole or in part.
+func (g *Guard) parts(changes []git.Change) ([]part, error) {
+	listing, err := g.store.On(store.Staged)
+	if err != nil || len(listing.Tasks) == 0 {
+		return nil, err
+	}
+	// A task may have been committed or discarded since any glider command last looked.
+	p, err := g.project()
+	if err != nil {
+		return nil, err
+	} else if _, err := merge.CatchUp(p); err != nil {
+		return nil, err
+	}
+	if listing, err = g.store.On(store.Staged); err != nil {
+		return nil, err
+	}
+	var parts []part
+	for _, task := range listing.Tasks {
+		if task.Landing.Checkout != g.repo.Root {
+			continue
+		}
+		planned, err := g.repo.Changes(task.Landing.Change+"^", task.Landing.Change)
+		if err != nil {
+			return nil, err
+		}
+		if held, err := g.holds(task, planned, changes); err != nil {
+			return nil, err
+		} else if held {
+			parts = append(parts, part{task, planned, slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool {
+				return !slices.ContainsFunc(task.AllowedPaths, func(allowed verify.Path) bool { return allowed.Contains(change.Path) })
+			})})
+		}
+	}
+	return parts, nil
+}
+
+// holds tells a task's change, edited or not, from other edits that the user made to the same files after discarding it.
+func (g *Guard) holds(task *queue.Task, planned, changes []git.Change) (bool, error) {
+	touched := slices.DeleteFunc(slices.Clone(planned), func(change git.Change) bool { return !slices.Contains(git.Paths(changes), change.Path) })
+	if len(touched) == 0 || slices.ContainsFunc(touched, func(change git.Change) bool { return slices.Contains(changes, change) }) {
+		return len(touched) > 0, nil
+	}
+	index, err := g.checkout.CommitIndex(task.Landing.Head)
+	if err != nil {
+		return false, err
+	}
+	// If taking the change out of the index alters nothing, it is not there.
+	without, err := g.repo.Apply(task.Landing.Change, task.Landing.Change+"^", index)
+	if _, conflicts := errors.AsType[*git.ConflictError](err); conflicts {
+		return true, nil
+	} else if err != nil {
+		return false, err
+	}
+	removed, err := g.repo.Changes(index, without)
+	return len(removed) > 0, err
+}
+
+// stagedTasks puts the staged tasks that have changed since `merge --stage` through the gate again.
+func (g *Guard) stagedTasks(ctx context.Context, changes []git.Change) ([]Refusal, error) {
+	parts, err := g.parts(changes)
+	if err != nil || len(parts) == 0 {
+		return nil, err
+	}
+	head, err := g.repo.Resolve("HEAD")
+	if err != nil {
+		return nil, err
+	}
+	var refusals []Refusal
+	for _, part := range parts {
+		if part.isAsChecked(head) {
+			continue
+		}
+		refusal, err := g.regate(ctx, part, head)
+		if err != nil {
+			return nil, fmt.Errorf("staged task %s could not be checked: %w", part.task.ID, err)
+		} else if refusal.Text != "" {
+			refusal.Task, refusal.Text = part.task.ID, fmt.Sprintf("the staged files of task %s no longer pass the gate: %s", part.task.ID, refusal.Text)
+			refusal.Next = fmt.Sprintf("mend and stage them again, or put back what passed with `git checkout %.12s -- PATH`", part.task.Landing.Change)
+			refusals = append(refusals, refusal)
+		}
+	}
+	return refusals, nil
+}
+
+func (g *Guard) regate(ctx context.Context, part part, head queue.Commit) (Refusal, error) {
+	p, err := g.project()
+	if err != nil {
+		return Refusal{}, err
+	}
+	task, paths := part.task, git.Paths(part.staged)
+	index, err := g.checkout.CommitIndex(head)
+	if err != nil {
+		return Refusal{}, err
+	}
+	judgement, err := gate.Judge(g.repo, p.Config.ScopeOf(task.Request), head, index)
+	if judgement = judgement.Among(git.Paths(part.planned)); err != nil || len(judgement.Violations) > 0 {
+		return Refusal{Paths: judgement.Paths(), Text: judgement.Summary()}, err
+	} else if task.Landing.ChecksSkipped != "" {
+		return Refusal{}, nil
+	}
+	checks, err := gate.PlanChecks(p, task.Request, paths, index)
+	if err != nil || checks.Key == task.Passed {
+		return Refusal{}, err
+	}
+	r, err := runner.New(p, task.ID, g.store.Log(task.ID, task.Number))
+	if err != nil {
+		return Refusal{}, err
+	}
+	defer r.Close()
+	results, err := checks.Run(ctx, r)
+	if failure := gate.Failure(results); failure != "" {
+		return Refusal{Paths: paths, Text: fmt.Sprintf("%s, with %s", failure, text.List(paths)), CheckResults: results}, err
+	}
+	return Refusal{}, err
+}
+
+// StagedTasks returns the tasks from `merge --stage` that the next commit holds.
+func (g *Guard) StagedTasks() ([]queue.ID, error) {
+	changes, err := g.staged()
+	if err != nil {
+		return nil, err
+	}
+	parts, err := g.parts(changes)
+	ids := []queue.ID{}
+	for _, part := range parts {
+		ids = append(ids, part.task.ID)
+	}
+	return ids, err
+}
+
+// AddTrailers gives the commit message in file the trailers of the staged tasks that the commit holds.
+func (g *Guard) AddTrailers(file string) error {
+	if listing, err := g.store.On(store.Staged); err != nil || len(listing.Tasks) == 0 {
+		return err
+	}
+	changes, err := g.staged()
+	if err != nil {
+		return err
+	}
+	parts, err := g.parts(changes)
+	if err != nil || len(parts) == 0 {
+		return err
+	}
+	var lines []string
+	for _, part := range parts {
+		lines = append(lines, trailer.Lines(part.task, part.task.Landing.ChecksSkipped)...)
+		changes = slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return slices.Contains(git.Paths(part.planned), change.Path) })
+	}
+	if len(changes) > 0 {
+		lines = append(lines, trailer.Other.Line(text.Count(len(changes), "file")))
+	}
+	return g.repo.AddTrailers(file, lines)
+}

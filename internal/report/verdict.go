@@ -1,0 +1,99 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"glider/hooks"
+	"glider/internal/ci"
+	"glider/internal/fault"
+	"glider/internal/gate"
+	"glider/internal/guard"
+	"glider/internal/text"
+)
+
+// Verdict prints the gate's answer for the index or a range.
+func (p Printer) Verdict(verdict guard.Verdict) {
+	p.commits(verdict.Commits)
+	for _, refusal := range verdict.Refusals {
+		fmt.Fprintln(p, p.verdict(false, text.Inline(refusal.Text)))
+		p.Checks(refusal.CheckResults)
+		p.Next(refusal.Next)
+	}
+	if len(verdict.Tasks) > 0 && len(verdict.Refusals) == 0 {
+		fmt.Fprintln(p, p.verdict(true, "staged, and passing the gate: "+text.List(verdict.Tasks)))
+	}
+	if len(verdict.Changed) > 0 && len(verdict.Violations) == 0 {
+		fmt.Fprintln(p, p.verdict(true, text.Count(len(verdict.Changed), "file")+" changed, none out of scope"))
+	}
+	for _, path := range verdict.Violations {
+		p.Violation(path, verdict.ViolationCauses[path])
+	}
+	p.Checks(verdict.CheckResults)
+	if len(verdict.Commits)+len(verdict.Refusals)+len(verdict.Tasks)+len(verdict.Changed) == 0 {
+		fmt.Fprintln(p, "nothing to judge: no task is part of this, and --allow gave no change a scope")
+	}
+}
+
+func commitLine(commit gate.CommitVerdict) string {
+	line := fmt.Sprintf("%.12s %s (task %s): %s", commit.Commit, text.Headline(commit.Subject, 50), commit.Task,
+		map[gate.Standing]string{gate.InScope: "in scope", gate.OutOfScope: "violation", gate.NotCheckable: "not checkable"}[commit.Standing])
+	if commit.Detail != "" {
+		line += ": " + commit.Detail
+	}
+	return text.Inline(line)
+}
+
+func (p Printer) commits(commits []gate.CommitVerdict) {
+	for _, commit := range commits {
+		if commit.Standing == gate.NotCheckable {
+			fmt.Fprintln(p, p.paint(yellow, "? ")+commitLine(commit))
+		} else {
+			fmt.Fprintln(p, p.verdict(commit.Standing == gate.InScope, commitLine(commit)))
+		}
+	}
+}
+
+func verifierLine(verifier ci.Verifier) string {
+	if verifier.Status == ci.Passed {
+		return text.Inline("the verifier " + verifier.Agent + " said PASS")
+	}
+	return text.Inline(verifier.Detail)
+}
+
+func conclusion(run ci.Report) string {
+	return map[fault.Code]string{fault.OK: "passed", fault.Refused: "failed", fault.NoResult: "not judged, as a verifier could not run"}[run.ExitCode()]
+}
+
+// CI prints a run of verifiers with its evidence.
+func (p Printer) CI(run ci.Report) {
+	p.Linef("%.12s...%.12s: %s changed", run.Base, run.Head, text.Count(len(run.Changed), "file"))
+	if len(run.Commits) > 0 {
+		p.heading("Commits")
+	}
+	p.commits(run.Commits)
+	for _, verifier := range run.Verifiers {
+		p.heading(text.Inline(fmt.Sprintf("%s (%s, %.0fs, usage: %s)", verifier.Agent, verifier.Adapter, verifier.Seconds, Usage(verifier.Usage))))
+		p.block(text.Plain(verifier.Answer))
+		fmt.Fprintln(p, p.verdict(verifier.Status == ci.Passed, verifierLine(verifier)))
+	}
+	fmt.Fprintf(p, "\n%s\n", p.verdict(run.Passed, conclusion(run)))
+}
+
+// Hooks prints how each git hook stands.
+func (p Printer) Hooks(setup hooks.Setup) {
+	p.Linef("git hooks in %s", text.Inline(setup.Folder))
+	var rows [][]string
+	for _, hook := range setup.Hooks {
+		row := []string{"  " + hook.Name, p.paint(faint, "not installed")}
+		if hook.Installed {
+			row[1] = p.paint(green, strings.TrimSuffix("installed through "+setup.Manager, " through "))
+		}
+		if hook.Earlier != "" {
+			row = append(row, "after "+text.Inline(filepath.Base(hook.Earlier)))
+		}
+		rows = append(rows, row)
+	}
+	p.table(nil, rows)
+}

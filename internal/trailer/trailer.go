@@ -1,0 +1,63 @@
+// Package trailer writes and reads the commit trailers that tie a commit to a task.
+package trailer
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"glider/internal/git"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+// Key is the name of a trailer.
+type Key string
+
+// The trailers.
+const (
+	Task    Key = "Glider-Task"
+	Agent   Key = "Glider-Agent"
+	Allowed Key = "Glider-Allowed-Path"
+	Denied  Key = "Glider-Denied-Path"
+	Skipped Key = "Glider-Checks-Skipped"
+	Undo    Key = "Glider-Undo"
+	// Other marks a commit that holds the user's own changes beside the task's.
+	Other Key = "Glider-Other-Changes"
+)
+
+// Line returns the trailer with that value, which it keeps to one line.
+func (k Key) Line(value string) string { return string(k) + ": " + text.Inline(value) }
+
+// In returns the trailer's values in a commit.
+func (k Key) In(commit git.Logged) []string { return commit.Trailers[strings.ToLower(string(k))] }
+
+// Lines returns a task's trailers. waiver is the reason for skipping its checks, or "".
+func Lines(task *queue.Task, waiver string) []string {
+	lines := []string{Task.Line(string(task.ID)), Agent.Line(cmp.Or(task.Agent, task.Adapter))}
+	for _, path := range task.AllowedPaths {
+		if !task.ReadOnly {
+			lines = append(lines, Allowed.Line(string(path)))
+		}
+	}
+	for _, path := range task.DeniedPaths {
+		lines = append(lines, Denied.Line(string(path)))
+	}
+	if waiver != "" {
+		lines = append(lines, Skipped.Line(strings.Join(strings.Fields(waiver), " ")))
+	}
+	return lines
+}
+
+// SnapshotSubject starts the message of every snapshot.
+const SnapshotSubject = "Snapshot of task "
+
+// SnapshotMessage returns the message of a snapshot of the task. Its subject tells one snapshot from another,
+// even after a cherry-pick, and its trailers let any clone judge it.
+func SnapshotMessage(task *queue.Task, editedFrom queue.Commit) string {
+	subject := fmt.Sprintf("%s%s, attempt %d", SnapshotSubject, task.ID, task.Number)
+	if editedFrom != "" {
+		subject += fmt.Sprintf(", edited from %.12s", editedFrom)
+	}
+	return subject + "\n\n" + strings.Join(Lines(task, ""), "\n")
+}
