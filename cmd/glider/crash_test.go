@@ -1,0 +1,206 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"glider/queue"
+)
+
+// Every crash happens around a user who has staged, unstaged and untracked work.
+const userAtWork = `mkdir folder; for file in edited deleted folder/inner staged unstaged; do echo old > $file; done
+git add .; git commit -qm Start; git branch other
+echo mine > staged; git add staged; echo mine > unstaged; echo mine > untracked`
+
+const (
+	// The delegate edits, deletes, adds, and puts a file in the place of a folder.
+	delegateScript = `echo ran >> ~/.cache/runs; echo new > edited; rm -r deleted folder; echo new > folder; mkdir added; echo new > added/file`
+	delegateChange = "added/file deleted edited folder folder/inner"
+	addTask        = `id=$(glider queue add --adapter shell --allow . --check 'grep -q new edited' '` + delegateScript + `');`
+	finishTask     = addTask + `glider work --drain;`
+)
+
+// crash is a command to cut short at each of its writes in turn.
+type crash struct {
+	// setup prints the command's arguments.
+	name, setup string
+	// prepare sees the machine before the command. What it returns recovers as a user would, and checks what is left.
+	prepare func(*machine) func(cutShort)
+}
+
+// cutShort is how a command ended.
+type cutShort struct {
+	killed, failed bool
+	output         string
+}
+
+var crashes = []crash{
+	{"add", `echo queue add --adapter shell --read-only --with-uncommitted --context staged ls`, recoverAdd},
+	{"drop", `mkdir -p .glider/queue/new; cd .glider/queue/new; echo '*' > ../.gitignore; echo '*' > ../../.gitignore
+		printf '%s\n' --- 'adapter: shell' 'readonly: true' --- 'echo ran >> ~/.cache/runs' > good.md
+		printf '%s\n' --- 'unknown: key' --- > bad.md; touch -t 200001010000 *.md; echo work --drain`, recoverDrop},
+	{"work", addTask + `echo work --drain`, recoverWork},
+	{"merge", finishTask + `echo moved > moved; git add moved; git commit -qm Moved moved; echo merge $id`, recoverLanding(queue.Ready, queue.Merged)},
+	{"merge-elsewhere", finishTask + `echo merge $id --into other`, recoverLanding(queue.Ready, queue.Merged)},
+	{"stage", finishTask + `echo merge $id --stage`, recoverLanding(queue.Ready, queue.Staged)},
+	{"undo", finishTask + `glider merge $id >&2; echo undo $id`, recoverLanding(queue.Merged, queue.Undone)},
+	{"gc", finishTask + `echo reviewed > "$(glider review $id --worktree)/edited"
+		closed=$(glider queue add --adapter shell --allow x 'echo x > x'); glider work --drain; glider review $closed --worktree >&2; glider reject $closed >&2
+		abandoned=$(glider queue add --adapter shell --allow y 'echo abandoned > y; touch ~/.cache/started; until test -e ~/go; do sleep 0.05; done')
+		glider work & until test -e ~/.cache/started; do sleep 0.05; done; kill -9 $!; wait
+		glider queue abandon $abandoned --reason stuck --may-still-write >&2; touch ~/go
+		while glider gc --dry-run | grep -q 'a task is using it'; do sleep 0.05; done; echo gc`, recoverGC},
+}
+
+func TestKilledAtEachWrite(t *testing.T) {
+	t.Parallel()
+	crashAtEachWrite(t, "KILL_AT")
+}
+
+func TestDiskFullAtEachWrite(t *testing.T) {
+	t.Parallel()
+	crashAtEachWrite(t, "FAIL_AT")
+}
+
+func crashAtEachWrite(t *testing.T, variable string) {
+	t.Helper()
+	for _, c := range crashes {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			m := newMachine(t)
+			m.sh(userAtWork)
+			args := strings.Fields(m.sh(c.setup))
+			restore := m.save()
+			m.env = append(m.env, "COMMAND="+strings.Join(args, " "))
+			check := c.prepare(m)
+			n, ended := 1, cutShort{}
+			defer func() { t.Logf("the last run had %s=%d, and printed:\n%s", variable, n, ended.output) }()
+			for ; ; n += crashStride() {
+				restore()
+				cmd := m.command("glider", args...)
+				cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%d", variable, n))
+				output, err := cmd.CombinedOutput()
+				ended = cutShort{killed: cmd.ProcessState.ExitCode() < 0, failed: cmd.ProcessState.ExitCode() > 0, output: string(output)}
+				gotThrough := !ended.killed && !strings.Contains(ended.output, "failpoint: disk full")
+				if gotThrough && (err != nil || n == 1) {
+					t.Fatalf("the command failed by itself, or wrote nothing: %v", err)
+				} else if ended.failed && !strings.Contains(ended.output, "no space left on device") {
+					t.Fatal("the error does not name its cause")
+				}
+				check(ended)
+				m.expect("the user's work", m.sh(`glider doctor >&2; git show :staged :unstaged; cat staged unstaged untracked; ls .git | grep lock || true`), "mine\nold\nmine\nmine\nmine")
+				if gotThrough {
+					return
+				}
+			}
+		})
+	}
+}
+
+// crashStride passes over most writes in the runs that are meant to be short, or are slow anyway.
+func crashStride() int {
+	build, _ := debug.ReadBuildInfo()
+	if testing.Short() || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return 7
+	}
+	return 1
+}
+
+func recoverAdd(m *machine) func(cutShort) {
+	const status = "git status --porcelain"
+	before := m.sh(status)
+	return func(ended cutShort) {
+		m.expect("the status", m.sh(status), before)
+		queued := len(m.tasks())
+		if queued > 1 || ended.failed && queued != 0 || !ended.failed && !ended.killed && queued != 1 {
+			m.t.Fatalf("%d tasks were queued", queued)
+		} else if queued == 0 {
+			m.sh("glider $COMMAND")
+			return
+		}
+		m.glider("work", "--drain")
+		if task := m.onlyTask(); task.State != queue.Done || !strings.Contains(task.Answer, "untracked") {
+			m.t.Fatalf("the task is %s (%s), and saw %q", task.State, task.Detail, task.Answer)
+		}
+	}
+}
+
+// finish takes the only task to its end, as the hints say. It retries only an attempt whose delegate never ran.
+func (m *machine) finish() queue.Task {
+	m.t.Helper()
+	for range 5 {
+		m.glider("work", "--drain")
+		switch task := m.onlyTask(); {
+		case task.State == queue.Ready || task.State == queue.Done:
+			m.expect("the delegate's runs", strings.Join(m.runs(), " "), "ran")
+			return task
+		case task.State == queue.Orphaned:
+			m.glider("queue", "reap")
+		case len(m.runs()) == 0:
+			m.glider("queue", "retry", string(task.ID))
+		default:
+			m.glider("verify", string(task.ID))
+		}
+	}
+	m.t.Fatalf("the task does not finish: %+v", m.onlyTask())
+	return queue.Task{}
+}
+
+func recoverDrop(m *machine) func(cutShort) {
+	return func(cutShort) {
+		m.finish()
+		m.expect("the dropped files", m.sh("cd .glider/queue; find new intake invalid -type f | sort"), "invalid/bad.md\ninvalid/bad.md.error")
+	}
+}
+
+func recoverWork(m *machine) func(cutShort) {
+	return func(cutShort) {
+		m.glider("doctor")
+		m.expect("the result", m.sh("git diff --name-only --no-renames HEAD refs/glider/tasks/"+string(m.finish().ID)+" | xargs"), delegateChange)
+	}
+}
+
+// checkoutState describes the branches, the index and the files, but not the hashes of commits, which differ from run to run.
+const checkoutState = `git log --format='%T %s' main; git log --format='%T %s' other; git ls-files --stage
+find . -name .git -prune -o -name .glider -prune -o -print | sort; grep -r . --exclude-dir=.git --exclude-dir=.glider . | sort`
+
+func recoverLanding(from, to queue.State) func(*machine) func(cutShort) {
+	return func(m *machine) func(cutShort) {
+		before := m.sh(checkoutState)
+		after := m.sh("glider $COMMAND >&2;" + checkoutState)
+		if before == after {
+			m.t.Fatal("the command changes nothing")
+		}
+		return func(ended cutShort) {
+			// A command that lives to give its error has cleared up, or says that it landed.
+			if ended.failed && !strings.Contains(ended.output, "has landed") {
+				m.expect("the checkout after an error", m.sh("test ! -e .git/index.lock;"+checkoutState), before)
+			}
+			switch state := m.onlyTask().State; {
+			case state == from && (ended.killed || ended.failed):
+				m.expect("the checkout once rolled back", m.sh(checkoutState), before)
+				m.sh("glider $COMMAND")
+			case state != to:
+				m.t.Fatalf("the task is %s", state)
+			}
+			m.expect("the checkout once landed", m.sh(checkoutState), after)
+		}
+	}
+}
+
+func recoverGC(m *machine) func(cutShort) {
+	tasks := m.tasks()
+	reviewed, abandoned := string(tasks[0].ID), string(tasks[2].ID)
+	return func(cutShort) {
+		m.sh("glider doctor; glider gc")
+		m.expect("the abandoned work", m.run("git", "show", "refs/glider/tasks/"+abandoned+":y"), "abandoned")
+		m.expect("the worktrees", m.sh("git worktree list | wc -l"), "2")
+		edited, _ := os.ReadFile(filepath.Join(m.glider("review", reviewed, "--worktree"), "edited"))
+		m.expect("the reviewer's edit", string(edited), "reviewed\n")
+	}
+}
