@@ -3,6 +3,8 @@ version: "3"
 vars:
   GOLANGCI_LINT: v2.15.0
   CLIS: "@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3"
+  HOOKS_FROM_NPM: husky@9.1.7 lefthook@2.3.3
+  HOOKS_FROM_CONDA: pre-commit=4.7.0 actionlint=1.7.12
 
 tasks:
   build:
@@ -21,6 +23,15 @@ tasks:
     desc: Run the real agent CLIs through Glider, against a scripted model
     deps: [install:clis]
     cmd: go test -tags clis -count=1 -run TestCLI ./cmd/glider {{.CLI_ARGS}}
+
+  test:tools:
+    desc: Run the real husky, lefthook, pre-commit and actionlint on what Glider writes for them (needs micromamba)
+    deps: [install:hooks]
+    cmd: go test -tags clis -count=1 -run TestTools ./cmd/glider {{.CLI_ARGS}}
+
+  bench:
+    desc: Run the benchmarks, which report ratios
+    cmd: go test -run '^$' -bench . -benchtime 1x -timeout 60m ./cmd/glider {{.CLI_ARGS}}
 
   soak:
     desc: Run the long test of crashes and concurrent use
@@ -49,3 +60,12 @@ tasks:
       # Whether npm runs install scripts depends on its version and settings, so the one that is needed runs here.
       - node .tools/clis/node_modules/@anthropic-ai/claude-code/install.cjs
       - echo "{{.CLIS}}" > .tools/clis/installed
+
+  install:hooks:
+    internal: true
+    status: ['test "$(cat .tools/hooks/installed)" = "{{.HOOKS_FROM_NPM}} {{.HOOKS_FROM_CONDA}}"']
+    cmds:
+      - rm -rf .tools/hooks
+      - npm install --prefix .tools/hooks/npm --save-exact --no-package-lock --no-audit --no-fund --ignore-scripts {{.HOOKS_FROM_NPM}}
+      - micromamba create --yes --quiet --prefix "$PWD/.tools/hooks/conda" --channel conda-forge {{.HOOKS_FROM_CONDA}}
+      - echo "{{.HOOKS_FROM_NPM}} {{.HOOKS_FROM_CONDA}}" > .tools/hooks/installed
