@@ -34,6 +34,21 @@ type Request struct {
 	OpenQuestions  []string      `json:"open_questions"  yaml:"open_questions,omitempty"`
 	Base           string        `json:"base"            yaml:"base,omitempty"` // a commit once queued
 	Target         Branch        `json:"target"          yaml:"target,omitempty"`
+	// Auto leaves the choice of agent and adapter to the agents' descriptions and the config's routes.
+	Auto bool `json:"auto" yaml:"auto,omitempty"`
+	// Private keeps the task from every hosted model.
+	Private bool `json:"private" yaml:"private,omitempty"`
+	// ChangeOptional makes an answer with no change a success.
+	ChangeOptional bool `json:"change_optional" yaml:"change_optional,omitempty"`
+	// Repair is how many times a failed check or a violation is sent back to the delegate.
+	Repair int `json:"repair" yaml:"repair,omitempty"`
+	// Fallback lists the adapters that are still to be tried, in turn, after a failure.
+	Fallback []string `json:"fallback" yaml:"fallback,omitempty"`
+	// BestOf lists adapters that each get the task.
+	BestOf []string `json:"best_of" yaml:"best_of,omitempty"`
+	// MaxTokens and MaxUSD limit what all of the task's attempts may spend.
+	MaxTokens int64   `json:"max_tokens" yaml:"max_tokens,omitempty"`
+	MaxUSD    float64 `json:"max_usd"    yaml:"max_usd,omitempty"`
 }
 
 // Branch is the short name of a local branch.

@@ -31,6 +31,13 @@ type Task struct {
 	Detail  string `json:"detail" yaml:"detail,omitempty"`
 	Request `yaml:",inline"`
 	Sender  string `json:"sender" yaml:"sender,omitempty"`
+	// Conversation identifies the session of the primary that sent the task, if that is known.
+	Conversation string `json:"conversation" yaml:"conversation,omitempty"`
+	// Interactive is true if the delegate opens in a terminal, and so returns no answer.
+	Interactive bool `json:"interactive" yaml:"interactive,omitempty"`
+	// Group holds the ids of all candidates of a best-of run, this task's included.
+	Group        []ID     `json:"group"         yaml:"group,omitempty"`
+	GrantedTools []string `json:"granted_tools" yaml:"granted_tools,omitempty"`
 	// Workspace is the checkout that the task was queued from, which supplies its config and agents.
 	Workspace string    `json:"workspace"  yaml:"workspace,omitempty"`
 	CreatedAt time.Time `json:"created_at" yaml:"created_at"`

@@ -32,6 +32,8 @@ type Draft struct {
 	WithUncommitted bool
 	// Sender says who asks. The default is worked out from the environment.
 	Sender string
+	// Conversation identifies the sender's session, if that is known.
+	Conversation string
 	// ID is the id to use. The default is a new one.
 	ID queue.ID
 }
@@ -40,6 +42,10 @@ type Draft struct {
 type Added struct {
 	Task     *queue.Task
 	Warnings []string
+	// Choices says what was chosen for the task, and why.
+	Choices []string
+	// Background is true if the task's agent says that its sender should not wait for it.
+	Background bool
 }
 
 // ReadFile reads a hand-written task file.
@@ -66,7 +72,7 @@ func Add(p *project.Project, draft Draft) (Added, error) {
 	now := time.Now().UTC()
 	a := &adder{p: p, draft: draft, Task: &queue.Task{
 		ID: cmp.Or(draft.ID, p.Store.NewID()), State: queue.Queued, Request: draft.Request, Attempt: queue.Attempt{Number: 1},
-		Sender: cmp.Or(draft.Sender, sender()), Workspace: p.Root, CreatedAt: now, QueuedAt: now,
+		Sender: cmp.Or(draft.Sender, sender()), Conversation: draft.Conversation, Workspace: p.Root, CreatedAt: now, QueuedAt: now,
 	}}
 	for _, step := range []func() error{a.agentAndPrompt, a.adapter, a.scope, a.envelope, a.lineage, a.startingPoint, a.findContext} {
 		if err := step(); err != nil {
@@ -77,7 +83,7 @@ func Add(p *project.Project, draft Draft) (Added, error) {
 		_ = os.RemoveAll(p.Store.Folder(a.ID))
 		return Added{}, fault.New(fault.Other, "nothing was queued: %w", err).Next("check that %s can be written to and has space, then try again", p.Store.Dir)
 	}
-	return Added{Task: a.Task, Warnings: a.warnings}, nil
+	return Added{Task: a.Task, Warnings: a.warnings, Background: a.agent.IsBackground}, nil
 }
 
 // adder turns a draft into a task, one concern at a time.
