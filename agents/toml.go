@@ -9,7 +9,12 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 	"go.yaml.in/yaml/v3"
+
+	"glider/internal/text"
 )
+
+// The decoder's time grows with the square of the number of keys.
+const mostKeys = 20_000
 
 // readTOML reads a Codex agent file. The fields of the role that points to it fill in what the file leaves out.
 func readTOML(path string, role []field) *definition {
@@ -56,16 +61,38 @@ func (d *definition) parseTOML(content string, role []field) {
 
 // decodeTOML returns the top-level fields, or refuses the file.
 func (d *definition) decodeTOML(content string) (fields []field, ok bool) {
+	if countKeys(content) > mostKeys {
+		d.refuse(startOf(d.agent.Path), fmt.Sprintf("it has more than %d keys; remove those that are not needed", mostKeys), content)
+		return nil, false
+	}
 	var document map[string]any
 	if err := toml.Unmarshal([]byte(content), &document); err != nil {
 		at := startOf(d.agent.Path)
 		if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
 			at.line, _ = decodeErr.Position()
 		}
-		d.refuse(at, fmt.Sprintf("this is not valid TOML: %s; correct the line", strings.TrimPrefix(err.Error(), "toml: ")), content)
+		d.refuse(at, "this is not valid TOML: "+text.SyntaxAdvice(content, at.line, strings.TrimPrefix(err.Error(), "toml: ")+"; correct the line"), content)
 		return nil, false
 	}
 	return fieldsOf(tomlNode(document, keyLines(content)), startOf(d.agent.Path)), true
+}
+
+// countKeys counts each part of each key, those of inline tables included.
+func countKeys(content string) (count int) {
+	var visit func(*unstable.Node)
+	visit = func(node *unstable.Node) {
+		if node.Kind == unstable.Key {
+			count++
+		}
+		for children := node.Children(); children.Next(); {
+			visit(children.Node())
+		}
+	}
+	var parser unstable.Parser
+	for parser.Reset([]byte(content)); parser.NextExpression(); {
+		visit(parser.Expression())
+	}
+	return count
 }
 
 // lineTree holds the line on which a key first appears, and the same for the keys below it.

@@ -1,7 +1,9 @@
 package agents
 
 import (
+	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"glider/verify"
@@ -87,4 +89,20 @@ func TestABrokenCodexConfigFailsOnlyItsRoles(t *testing.T) {
 	}), "")
 	wantRefusal(t, c, "a", "config.toml", 2, "not valid TOML")
 	wantNames(t, c, "Explorer")
+}
+
+func TestCodexFileWithTooManyKeysIsRefused(t *testing.T) {
+	for _, layout := range [][3]string{{"", "k%d=1\n", ""}, {"", "[k%d]\n", ""}, {"t={", "k%d=1,", "z=1}"}} {
+		var keys strings.Builder
+		for i := range 100_000 {
+			fmt.Fprintf(&keys, layout[1], i)
+		}
+		c := Discover(tree(t, files{".codex/agents/a.toml": layout[0] + keys.String() + layout[2]}), "")
+		wantRefusal(t, c, "a", "a.toml", 1, "more than 20000 keys")
+	}
+}
+
+func TestCodexFileWithPastedCharactersNamesThem(t *testing.T) {
+	c := Discover(tree(t, files{".codex/agents/a.toml": "name = \"a\"\nmodel =\u00a0\"x\"\n"}), "")
+	wantRefusal(t, c, "a", "a.toml", 2, "no-break space")
 }

@@ -21,6 +21,9 @@ var (
 	headerClosing = regexp.MustCompile(`(?m)^---+[ \t]*(\n|\z)`)
 )
 
+// strayHeader finds the keys of a header that a title, a code fence or a missing first line has pushed into the prompt.
+var strayHeader = regexp.MustCompile(`(?m)(?:\A\s*|^---+[ \t]*\n\s*)(agent|adapter|model|allowed_paths|denied_paths|readonly|checks|verifiers|priority|after|timeout):`)
+
 func splitHeader(file string) (header, body string, err error) {
 	opening := headerOpening.FindString(file)
 	if opening == "" {
@@ -40,6 +43,10 @@ func ParseRequest(file string) (Request, error) {
 	header, body, err := splitHeader(file)
 	if err != nil {
 		return Request{}, err
+	}
+	if stray := strayHeader.FindStringSubmatchIndex(file); stray != nil && body == file {
+		return Request{}, fmt.Errorf("line %d: %s is outside a header, so it would be part of the prompt; start the file with a line of ---, then the keys, then another ---",
+			1+strings.Count(file[:stray[2]], "\n"), file[stray[2]:stray[3]])
 	}
 	var written struct {
 		Request      `yaml:",inline"`

@@ -101,3 +101,15 @@ func FuzzParseRequest(f *testing.F) {
 		}
 	})
 }
+
+func TestParseRequestRefusesAHeaderThatDoesNotStartTheFile(t *testing.T) {
+	const keys = "denied_paths: [src/old]\n---\nDo it\n"
+	for file, want := range map[string]string{keys: "line 1", "# Title\n\n---\n" + keys: "line 4", "```md\n---\n" + keys + "```\n": "line 3"} {
+		if _, err := queue.ParseRequest(file); err == nil || !strings.Contains(err.Error(), want+": denied_paths is outside a header") {
+			t.Errorf("%q: %v", file, err)
+		}
+	}
+	if request, err := queue.ParseRequest("---\n---\nExplain this:\n---\n" + keys); err != nil || !strings.Contains(request.Prompt, "denied_paths") {
+		t.Errorf("a header that is quoted below a real one gave %q, %v", request.Prompt, err)
+	}
+}

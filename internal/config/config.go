@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -95,7 +96,7 @@ func Load(root string) (Config, error) {
 			}
 			continue
 		} else if err == nil {
-			err = config.overlay(content)
+			err = cmp.Or(config.overlay(content), config.checkCommas(root))
 		}
 		if err != nil {
 			return config, fault.New(fault.Usage, "%s: %w", file, err).Next("edit that file, then run `glider doctor`")
@@ -145,6 +146,20 @@ func (c *Config) validate() error {
 	for name, adapter := range c.Adapters {
 		if len(adapter.Command) == 0 || strings.TrimSpace(adapter.Command[0]) == "" {
 			return fmt.Errorf("adapter %q has no command; give it `command: [PROGRAM, ARGUMENT...]`", name)
+		}
+	}
+	return nil
+}
+
+// checkCommas catches `protected: a, b`, which is one path to YAML and would silently protect nothing.
+func (c *Config) checkCommas(root string) error {
+	paths := slices.Concat(c.Protected, c.Keep)
+	for _, step := range slices.Concat(c.Checks, c.Setup) {
+		paths = append(paths, step.Paths...)
+	}
+	for _, path := range paths {
+		if _, err := os.Lstat(filepath.Join(root, string(path))); err != nil && strings.Contains(string(path), ",") {
+			return fmt.Errorf("path %q has a comma and does not exist; write a list as [%s]", path, path)
 		}
 	}
 	return nil

@@ -83,7 +83,7 @@ func (p *Project) Pool() *worktree.Pool {
 // RepoPath turns a path typed in the current folder into one from the repository's root, as git does.
 // What is not a path in the repository comes back in a form that verify.ParsePath refuses.
 func (p *Project) RepoPath(typed string) verify.Path {
-	if p.Repo.Root == "" || typed == "" {
+	if p.Repo.Root == "" || strings.TrimSpace(typed) == "" {
 		return verify.Path(typed)
 	}
 	absolute := filepath.Join(p.Dir, typed)

@@ -30,13 +30,15 @@ func Decode[T any](document string, target *T) error {
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("%s; check the indentation, and put quotes around a value that holds \": \"", strings.TrimPrefix(err.Error(), "yaml: "))
+		return explainSyntax(document, strings.TrimPrefix(err.Error(), "yaml: "))
+	} else if countNodes(&root) > mostNodes {
+		return fmt.Errorf("it has more than %d keys and values; name folders in the place of their files", mostNodes)
 	}
 	var extra yaml.Node
 	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) && (err != nil || extra.Content[0].Tag != "!!null") {
 		return errors.New("there are settings after a line of ---; remove that line")
 	}
-	if err := refuseTags(&root, strings.Split(document, "\n")); err != nil {
+	if err := refuseTags(&root, runeLines(document)); err != nil {
 		return err
 	}
 	if err := conform(root.Content[0], reflect.TypeFor[T](), "the settings"); err != nil {
@@ -45,15 +47,43 @@ func Decode[T any](document string, target *T) error {
 	return root.Decode(target)
 }
 
+// The library's time, and that of comparing paths, grows with the square of the number of entries.
+const mostNodes = 10_000
+
+func countNodes(node *yaml.Node) int {
+	count := 1
+	for _, child := range node.Content {
+		count += countNodes(child)
+	}
+	return count
+}
+
+func explainSyntax(document, complaint string) error {
+	if strings.Contains(complaint, "tab character") || strings.Contains(complaint, "cannot start any token") && strings.Contains(document, "\n\t") {
+		return fmt.Errorf("%s; indent with spaces, not tabs", complaint)
+	}
+	var line int
+	_, _ = fmt.Sscanf(complaint, "line %d:", &line)
+	return fmt.Errorf("%s; %s", complaint, text.SyntaxAdvice(document, line, `check the indentation, and put quotes around a value that holds ": "`))
+}
+
 // Text pasted from a web page has no-break spaces, which YAML would take as part of a key or a value.
 var oddSpaces = regexp.MustCompile(`(?m)^[ \x{a0}]*(-[ \x{a0}]+)?([\w-]+:[ \x{a0}]+)?|\x{a0}+$`)
 
 func plainSpaces(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") }
 
+func runeLines(document string) [][]rune {
+	var lines [][]rune
+	for line := range strings.SplitSeq(document, "\n") {
+		lines = append(lines, []rune(line))
+	}
+	return lines
+}
+
 // refuseTags guards `! grep x`, which YAML reads as a tag and `grep x`: the opposite check.
-func refuseTags(node *yaml.Node, lines []string) error {
+func refuseTags(node *yaml.Node, lines [][]rune) error {
 	if node.Kind == yaml.ScalarNode && node.Line <= len(lines) {
-		if line := []rune(lines[node.Line-1]); node.Column <= len(line) && line[node.Column-1] == '!' {
+		if line := lines[node.Line-1]; node.Column <= len(line) && line[node.Column-1] == '!' {
 			return fmt.Errorf("line %d: the value starts with !, which YAML would drop; put quotes around it", node.Line)
 		}
 	}
@@ -144,7 +174,10 @@ func conformKey(key *yaml.Node, shape reflect.Type) (reflect.Type, error) {
 			return fields[name], nil
 		}
 	}
-	nearest, _ := text.Nearest(key.Value, names)
+	nearest, isTypo := text.Nearest(key.Value, names)
+	if _, isShorthand := reflect.New(shape).Interface().(Shorthand); isShorthand && !isTypo && strings.Contains(key.Value, " ") {
+		return nil, fmt.Errorf("line %d: YAML reads %q as a key; put quotes around a value that holds \": \"", key.Line, key.Value)
+	}
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, strings.ToLower(key.Value)) }); i >= 0 {
 		nearest = names[i]
 	}
@@ -185,7 +218,10 @@ func conformScalar(node *yaml.Node, shape reflect.Type, name string) error {
 
 // Version returns the document's top-level version number, or 0 if it has none that can be read.
 func Version(document string) int {
+	var root yaml.Node
 	var versioned struct{ Version int }
-	_ = yaml.Unmarshal([]byte(document), &versioned)
+	if yaml.Unmarshal([]byte(document), &root) == nil && countNodes(&root) <= mostNodes {
+		_ = root.Decode(&versioned)
+	}
 	return versioned.Version
 }
