@@ -55,6 +55,7 @@ Exit codes: 0 success, 1 error, 2 bad input, 3 the gate said no, 4 no usable res
 		Writer:                    a.out,
 	}
 	conform(root.Commands)
+	cli.HelpPrinter = printHelp
 	return root
 }
 

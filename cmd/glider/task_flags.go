@@ -25,7 +25,7 @@ func taskFlags() []cli.Flag {
 		listFlag("verifier", "a read-only `AGENT` that must pass the result"),
 		textFlag("adapter", "what runs the task: the `NAME` of an agent CLI, shell, or an adapter from the config"),
 		textFlag("model", "the `MODEL` that the CLI should use"),
-		textFlag("priority", "`LEVEL`: critical, high, normal or low"),
+		textFlag("priority", "its `LEVEL` in line: critical, high, normal or low"),
 		listFlag("after", "start from the results of these task `IDS`, separated by commas"),
 		textFlag("parent", "the `ID` of the task that caused this one (default: $GLIDER_PARENT)"),
 		switchFlag("exclusive", "run with nothing else running"),

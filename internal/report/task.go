@@ -61,7 +61,11 @@ func (p Printer) Tasks(all []*queue.Task) {
 func (p Printer) Outcome(task *queue.Task) {
 	detail := text.Headline(task.Detail, 2000)
 	if detail == "" && task.State.AwaitsMerge() {
-		detail = fmt.Sprintf("%s changed, in scope, %s passed", text.Count(len(task.Changed), "file"), text.Count(len(task.CheckResults), "check"))
+		checks := "no checks ran"
+		if len(task.CheckResults) > 0 {
+			checks = text.Count(len(task.CheckResults), "check") + " passed"
+		}
+		detail = fmt.Sprintf("%s changed, in scope, %s", text.Count(len(task.Changed), "file"), checks)
 	}
 	fmt.Fprintln(p, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", p.paint(bold, string(task.ID)), p.state(task), detail), ": "))
 	for _, warning := range task.Warnings {
@@ -83,6 +87,10 @@ func (p Printer) Task(task *queue.Task) {
 		p.scope(task)
 	}
 	p.Checks(task.CheckResults)
+	if len(task.CheckResults) == 0 && task.State.AwaitsMerge() {
+		p.heading("Checks")
+		fmt.Fprintln(p, " ", p.paint(yellow, "none ran, so only the scope is proven"))
+	}
 	for _, verdict := range task.Verdicts {
 		p.heading("Verifier " + text.Inline(verdict.Agent))
 		fmt.Fprintln(p, " ", p.verdict(verdict.Verdict == verify.Pass, "verdict: "+text.Inline(string(verdict.Verdict))))

@@ -149,6 +149,8 @@ func NextSteps(task *queue.Task) []string {
 			return on("queue why %s", "reject %s")
 		} else if task.Reason == queue.ReasonConflict {
 			return on("queue retry %s", "reject %s")
+		} else if task.Reason == queue.ReasonSetup {
+			return on("queue retry %s", "queue logs %s", "reject %s")
 		} else if len(task.Changed) == 0 {
 			return on("queue logs %s", "queue retry %s", "reject %s")
 		}
