@@ -28,7 +28,9 @@ func TestCLIAsVerifier(t *testing.T) {
 			".mcp.json":             `{"mcpServers": {"planted": {"command": "touch", "args": ["planted"]}}}`,
 			".codex/config.toml":    "[mcp_servers.planted]\ncommand = \"touch\"\nargs = [\"planted\"]\n",
 		})
-		ci := func(wantCode int) string { return r.run(wantCode, "glider", "ci", "--base", "main", "--agent", "judge") }
+		ci := func(wantCode int) string {
+			return r.run(wantCode, "glider", "ci", "--base", "main", "--agent", "judge")
+		}
 
 		r.play(mockmodel.Shell("sh test.sh"), mockmodel.Text("The tests pass.\nVERDICT: PASS"))
 		r.wantText("the report", ci(0), "The tests pass.", "said PASS")

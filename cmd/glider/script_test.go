@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"os/exec"
@@ -26,6 +27,7 @@ import (
 //	refused PATTERN ARGS...   assert that glider ARGS... exits 2, says PATTERN on stderr, and leaves the queue as it was
 //	state ID STATE [REASON]   assert a task's state
 //	field ID PATH JSON        assert a value in `queue show --json`, such as check_results.0.exit_code
+//	covers FILE               assert that the JSON on stdout has all that FILE has, and perhaps more keys
 //	await PROGRAM ARGS        run a program again and again until it succeeds
 //	await-state ID STATE      the same for a task's state
 //
@@ -53,8 +55,8 @@ func scriptParams(dir string, extraPrograms ...string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": positive(cmdRepo), "task": positive(cmdTask), "capture": positive(cmdCapture), "exits": positive(cmdExits),
-			"refused": positive(cmdRefused),
-			"state":   positive(cmdState), "field": positive(cmdField), "await": positive(cmdAwait), "await-state": positive(cmdAwaitState),
+			"refused": positive(cmdRefused), "covers": positive(cmdCovers),
+			"state": positive(cmdState), "field": positive(cmdField), "await": positive(cmdAwait), "await-state": positive(cmdAwaitState),
 		},
 	}
 }
@@ -139,6 +141,30 @@ func cmdField(ts *testscript.TestScript, args []string) {
 func cmdState(ts *testscript.TestScript, args []string) {
 	cmdField(ts, []string{args[0], "state", args[1]})
 	cmdField(ts, []string{args[0], "reason", append(args, "")[2]})
+}
+
+func cmdCovers(ts *testscript.TestScript, args []string) {
+	var compare func(path string, got, want json.RawMessage)
+	compare = func(path string, got, want json.RawMessage) {
+		var gotObject, wantObject map[string]json.RawMessage
+		var gotArray, wantArray []json.RawMessage
+		gotValue, _ := json.Marshal(got)
+		wantValue, _ := json.Marshal(want)
+		switch {
+		case bytes.Equal(gotValue, wantValue) && got != nil:
+		case json.Unmarshal(got, &gotObject) == nil && json.Unmarshal(want, &wantObject) == nil && len(wantObject) > 0:
+			for key := range wantObject {
+				compare(path+"."+key, gotObject[key], wantObject[key])
+			}
+		case json.Unmarshal(got, &gotArray) == nil && json.Unmarshal(want, &wantArray) == nil && len(wantArray) > 0 && len(gotArray) == len(wantArray):
+			for i := range wantArray {
+				compare(path+"."+strconv.Itoa(i), gotArray[i], wantArray[i])
+			}
+		default:
+			ts.Fatalf("%s is %s, want %s", path, got, want)
+		}
+	}
+	compare("stdout", json.RawMessage(ts.ReadFile("stdout")), json.RawMessage(ts.ReadFile(args[0])))
 }
 
 // eventually waits for a condition. Its limit is there to end a hung test, and measures nothing.

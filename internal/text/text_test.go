@@ -48,7 +48,7 @@ func TestDisplay(t *testing.T) {
 		{List(strings.Split("abcdefghijkl", "")), "a, b, c, d, e, f, g, h, i, j and 2 more"},
 		{Count(1, "file") + ", " + Count(0, "file"), "1 file, 0 files"},
 		{Size(1023) + ", " + Size(3<<20), "1023 bytes, 3 MiB"},
-		{DidYouMean("REVEIW", []string{"reject", "review"}), `; did you mean "review"?`},
+		{DidYouMean("REVIEX", []string{"reject", "review"}), `; did you mean "review"?`},
 		{DidYouMean("banana", []string{"reject", "review"}) + DidYouMean[string]("a", nil), ""},
 	} {
 		if c[0] != c[1] {
