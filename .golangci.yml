@@ -68,6 +68,10 @@ linters:
           files: ["$all", "!**/internal/git/*.go"]
           deny:
             - {pkg: github.com/go-git, desc: package git is the only way to git}
+  exclusions:
+    rules:
+      # What withEachCLI is given is a test's body, and no helper.
+      - {path: 'clis.*_test\.go', linters: [thelper], text: should start from}
 
 formatters:
   enable: [gofmt]
