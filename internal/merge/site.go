@@ -13,6 +13,7 @@ import (
 	"glider/internal/fault"
 	"glider/internal/git"
 	"glider/internal/store"
+	"glider/internal/text"
 	"glider/queue"
 	"glider/verify"
 )
@@ -39,7 +40,10 @@ type landing struct {
 // JournalFile exists while a landing is under way, and after one was cut short.
 func JournalFile(s *store.Store) string { return filepath.Join(s.Private, "landing.json") }
 
-// index.lock is made as a hard link to this file, so that Glider can always tell its own lock from git's.
+// lockText tells Glider's index.lock from git's, which is empty or holds an index.
+const lockText = "Glider is landing a task. If it was killed, `glider doctor` clears this lock.\n"
+
+// index.lock is made as a hard link to this file, so that no crash leaves it without its text.
 func (l *landing) lockToken() string { return filepath.Join(l.GitDir, "glider-landing") }
 func (l *landing) indexLock() string { return filepath.Join(l.GitDir, "index.lock") }
 func (l *landing) nextIndex() string { return filepath.Join(l.GitDir, "glider-index") }
@@ -82,9 +86,24 @@ func (s *site) unlockAfter(patience time.Duration) (stop func()) {
 }
 
 func (l *landing) holdsIndex() bool {
-	token, tokenErr := os.Stat(l.lockToken())
-	held, heldErr := os.Stat(l.indexLock())
-	return tokenErr == nil && heldErr == nil && os.SameFile(token, held)
+	content, _ := text.ReadFile(l.indexLock(), int64(len(lockText)))
+	return content == lockText
+}
+
+func (l *landing) tryLockIndex() error {
+	if err := os.Link(l.lockToken(), l.indexLock()); err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// Some shared folders and removable disks have no hard links.
+	file, err := os.OpenFile(l.indexLock(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(lockText)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(l.indexLock()))
+	}
+	return nil
 }
 
 func (l *landing) lockIndex() error {
@@ -92,11 +111,11 @@ func (l *landing) lockIndex() error {
 	if l.GitDir == "" || l.holdsIndex() {
 		return nil
 	}
-	if err := os.WriteFile(l.lockToken(), []byte("Glider is landing a task. If it was killed, `glider doctor` clears this lock.\n"), 0o666); err != nil {
+	if err := os.WriteFile(l.lockToken(), []byte(lockText), 0o666); err != nil {
 		return err
 	}
 	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
-		if err := os.Link(l.lockToken(), l.indexLock()); !errors.Is(err, fs.ErrExist) {
+		if err := l.tryLockIndex(); !errors.Is(err, fs.ErrExist) {
 			return err
 		} else if time.Since(start) > patience {
 			return fault.New(fault.Conflict, "another git command holds %s, so nothing was changed", l.indexLock()).Next("let it finish, or delete that file if no git is running, then try again")
