@@ -49,7 +49,10 @@ func Run(p *project.Project, dryRun bool) (Report, error) {
 		return Report{}, err
 	}
 	c := &cleaner{Report: Report{DryRun: dryRun, Removed: []Item{}, Kept: []Item{}}, p: p, pool: p.Pool()}
-	err = errors.Join(c.slots(), c.reviews(), c.danglingWorktrees(), c.tasks(), c.leftovers())
+	if !dryRun {
+		err = c.pool.StopStrays()
+	}
+	err = errors.Join(err, c.slots(), c.reviews(), c.danglingWorktrees(), c.tasks(), c.leftovers())
 	return c.Report, err
 }
 
@@ -164,7 +167,11 @@ func (c *cleaner) review(id queue.ID) error {
 		return c.remove(c.pool.ReviewRoot(id), "unfinished review worktree", func() error { return c.pool.RemoveReview(id) })
 	}
 	if edits, err := review.Edits(); err != nil || edits != "" {
-		c.keep(review.Root, "it has edits; take them in with `glider verify %s`", id)
+		if task == nil || task.State.Closed() {
+			c.keep(review.Root, "it has edits, and its task is closed; delete it yourself when you are done with them")
+		} else {
+			c.keep(review.Root, "it has edits; take them in with `glider verify %s`", id)
+		}
 		return err
 	}
 	return c.remove(review.Root, "review worktree with no edits", func() error { return c.pool.RemoveReview(id) })

@@ -79,9 +79,12 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("git %s failed (exit %d): %s", e.Command, e.ExitCode, text.Plain(strings.TrimSpace(e.Stderr)))
 }
 
-// DiskFull reports whether git failed for lack of space.
-func (e *Error) DiskFull() bool {
-	return strings.Contains(e.Stderr, "No space left") || strings.Contains(e.Stderr, "quota exceeded")
+// IsDiskFull reports whether git, or a write of Glider's own, failed for lack of space.
+func IsDiskFull(err error) bool {
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return strings.Contains(failed.Stderr, "No space left") || strings.Contains(failed.Stderr, "quota exceeded")
+	}
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
 // exitedWith reports whether err is git's way to say "no" with that code.
@@ -104,7 +107,7 @@ func (c command) stream(stdout io.Writer, args ...string) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		failed := &Error{Command: args[0], ExitCode: exit.ExitCode(), Stderr: stderr.String()}
 		// git often says only that it could not write.
-		if !failed.DiskFull() && strings.Contains(failed.Stderr, "write") && isFull(c.dir) {
+		if !IsDiskFull(failed) && strings.Contains(failed.Stderr, "write") && isFull(c.dir) {
 			failed.Stderr = strings.TrimSpace(failed.Stderr) + ": No space left on device"
 		}
 		return failed

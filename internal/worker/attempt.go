@@ -31,7 +31,7 @@ type attempt struct {
 	r *runner.Runner
 }
 
-// runAttempt fails only if the task's state could not be saved.
+// runAttempt fails only if the disk is full or the task's state could not be saved.
 func runAttempt(ctx context.Context, p *project.Project, owned *store.Owned) error {
 	a, err := openAttempt(p, owned)
 	if err != nil {
@@ -41,7 +41,23 @@ func runAttempt(ctx context.Context, p *project.Project, owned *store.Owned) err
 	ctx, stop := a.watchForCancel(ctx)
 	defer stop()
 	decision, err := a.run(ctx)
+	if git.IsDiskFull(err) && ctx.Err() == nil {
+		return a.stopForSpace(ctx, err)
+	}
 	return a.conclude(ctx, decision, err)
+}
+
+// stopForSpace ends the worker, which would otherwise fail the whole queue. A task whose delegate has not run goes back in line.
+func (a *attempt) stopForSpace(ctx context.Context, cause error) error {
+	full := fault.New(fault.Other, "the disk filled up during task %s: %w", a.ID, cause)
+	if a.Result != "" || a.r.Slot != nil && a.r.Slot.Unsaved() != nil {
+		return errors.Join(full.Next("free some space, then run `glider queue why %s`", a.ID), a.conclude(ctx, gate.Decision{}, cause))
+	}
+	if a.r.Slot != nil {
+		_ = a.r.Slot.Remove() // it only makes room for saving the task
+	}
+	a.StartedAt, a.BuiltOn = time.Time{}, nil
+	return errors.Join(full.Next("free some space, as `glider gc` does, then run `glider work` again"), a.Set(queue.Queued, "", ""))
 }
 
 // openAttempt returns an attempt that can at least be concluded, even with an error.

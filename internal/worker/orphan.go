@@ -64,6 +64,9 @@ func adopt(ctx context.Context, p *project.Project, owned *store.Owned) error {
 		return fault.New(fault.NoResult, "the delegate of task %s is still running", a.ID).
 			Next("reap it again when it has ended, or stop it with `glider queue cancel %s`", a.ID)
 	}
+	if err := a.p.Pool().StopStrays(); err != nil {
+		return fault.New(fault.NoResult, "task %s keeps its paths: %w", a.ID, err).Next("end that process and try again, or run `glider queue abandon %s --reason TEXT --may-still-write`", a.ID)
+	}
 	a.Note("collected after its worker died")
 	var decision gate.Decision
 	switch {

@@ -134,6 +134,21 @@ func (p *Pool) Idle(root string) (*Slot, error) {
 	return slot, err
 }
 
+// StopStrays ends the setup commands and checks that have lost both their Glider and their supervisor, as nothing else would.
+func (p *Pool) StopStrays() error {
+	roots, err := p.Roots()
+	for _, root := range roots {
+		// A slot that cannot be opened is reported by whoever needs it.
+		if slot, _ := p.tryOpen(filepath.Dir(root)); slot != nil {
+			if slot.state.Unsaved == nil {
+				err = errors.Join(err, slot.Cell.Stop())
+			}
+			slot.lease.Release()
+		}
+	}
+	return err
+}
+
 func rootIn(dir string) string    { return filepath.Join(dir, "task") }
 func stateFile(dir string) string { return filepath.Join(dir, "state.json") }
 

@@ -33,7 +33,7 @@ func (s *Slot) importStashes(start queue.Commit) ([]queue.Commit, error) {
 		stash := queue.Commit(entry[1])
 		if err := s.pool.repo.Import(objects, stash, start); err == nil {
 			stashes = append(stashes, stash)
-		} else if failed, ran := errors.AsType[*git.Error](err); !ran || failed.DiskFull() {
+		} else if _, ran := errors.AsType[*git.Error](err); !ran || git.IsDiskFull(err) {
 			return nil, err
 		}
 	}
