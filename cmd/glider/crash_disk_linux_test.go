@@ -42,6 +42,16 @@ done
 glider merge $id
 test "$(tail -n 1 edited)" = 100000
 test "$(cat ~/.cache/runs)" = ran
+
+# With no room for a worktree, the worker stops and leaves the queue as it was.
+echo "worktrees: $disk/.git/trees" > .glider/config.yaml
+for file in a b; do id=$(glider queue add --adapter shell --allow $file "echo new > $file"); done
+fill; dd if=/dev/null of=.git/filler bs=1024 seek=$(($(wc -c < .git/filler) / 1024 - 300))
+fails glider work --drain --jobs 1
+free
+test "$(glider queue list --state queued | grep -c 'echo new')" = 2
+glider work --drain --jobs 1
+state ready
 git fsck
 glider doctor
 `

@@ -45,8 +45,15 @@ var crashes = []crash{
 		printf '%s\n' --- 'adapter: shell' 'readonly: true' --- 'echo ran >> ~/.cache/runs' > good.md
 		printf '%s\n' --- 'unknown: key' --- > bad.md; touch -t 200001010000 *.md; echo work --drain`, recoverDrop},
 	{"work", addTask + `echo work --drain`, recoverWork},
+	{"reap", addTask + `n=0; until test -e ~/.cache/runs; do
+			glider queue reap >&2; glider queue retry $id >&2 || true; KILL_AT=$((n += 1)) glider work --drain || true
+		done; echo queue reap`, recoverWork},
 	{"merge", finishTask + `echo moved > moved; git add moved; git commit -qm Moved moved; echo merge $id`, recoverLanding(queue.Ready, queue.Merged)},
 	{"merge-elsewhere", finishTask + `echo merge $id --into other`, recoverLanding(queue.Ready, queue.Merged)},
+	{"merge-then-work", finishTask + `echo merge $id`, recoverAfterMoreWork},
+	{"rollback", finishTask + `n=0; until git diff --cached --name-only | grep -q edited; do
+			glider queue list >&2; KILL_AT=$((n += 1)) glider merge $id >&2 || true
+		done; echo queue list`, recoverRollback},
 	{"stage", finishTask + `echo merge $id --stage`, recoverLanding(queue.Ready, queue.Staged)},
 	{"undo", finishTask + `glider merge $id >&2; echo undo $id`, recoverLanding(queue.Merged, queue.Undone)},
 	{"gc", finishTask + `echo reviewed > "$(glider review $id --worktree)/edited"
@@ -190,6 +197,27 @@ func recoverLanding(from, to queue.State) func(*machine) func(cutShort) {
 			}
 			m.expect("the checkout once landed", m.sh(checkoutState), after)
 		}
+	}
+}
+
+// The user does not notice the crash: they delete the lock as git suggests, edit one of the task's files, and commit that.
+func recoverAfterMoreWork(m *machine) func(cutShort) {
+	return func(cutShort) {
+		m.sh("rm -f .git/index.lock; echo committed > edited; git commit -qm Mine edited; echo uncommitted >> edited")
+		want := "deleted edited folder/inner staged unstaged"
+		if m.onlyTask().State == queue.Merged {
+			want = "added/file edited folder staged unstaged"
+		}
+		m.expect("the commit", m.sh("git ls-tree -r --name-only HEAD | xargs"), want)
+		m.expect("the user's edits", m.sh("git show HEAD:edited; cat edited"), "committed\ncommitted\nuncommitted")
+		m.expect("the status", m.sh("git status --porcelain | xargs"), "M edited M staged M unstaged ?? untracked")
+	}
+}
+
+func recoverRollback(m *machine) func(cutShort) {
+	return func(cutShort) {
+		m.expect("the state", string(m.onlyTask().State), string(queue.Ready))
+		m.expect("the status", m.sh("git status --porcelain | xargs"), "M staged M unstaged ?? untracked")
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -152,7 +153,9 @@ func cmdAwaitGone(ts *testscript.TestScript, args []string) {
 
 func cmdKillPID(ts *testscript.TestScript, args []string) {
 	pid := readPID(ts, args[0])
-	ts.Check(syscall.Kill(pid, syscall.SIGKILL))
+	if err := syscall.Kill(pid, syscall.SIGKILL); !errors.Is(err, syscall.ESRCH) {
+		ts.Check(err)
+	}
 	if !eventually(func() bool { return !isRunning(pid) }) {
 		ts.Fatalf("process %d is still running", pid)
 	}

@@ -101,6 +101,15 @@ func TestSoak(t *testing.T) {
 		len(ids), workers, kills["work"], kills["merge"], reaped, retries, time.Since(started).Round(time.Second))
 }
 
+// This limit is tested here because reaching it takes so long.
+func TestSoakTooManyFiles(t *testing.T) {
+	m := newMachine(t)
+	m.sh(userAtWork + "; glider queue add --adapter shell --allow . 'seq 100001 | xargs touch'; glider work --drain")
+	if task := m.onlyTask(); task.State != queue.Failed || !strings.Contains(task.Detail, "limit of 100000 files") {
+		t.Fatalf("the task is %s: %s", task.State, task.Detail)
+	}
+}
+
 // recoverOrphans reaps, and retries the attempts that were interrupted with nothing written. It returns how many those were.
 func recoverOrphans(m *machine) int {
 	// A delegate that still runs makes reap fail, and is collected the next time.
