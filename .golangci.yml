@@ -37,7 +37,7 @@ linters:
             - {pkg: glider/, desc: rules import only other rules}
             - {pkg: os/exec, desc: rules run nothing}
         parts:
-          files: ["**/internal/{adapter,briefing,config,durable,failpoint,git,history,lock,sandbox,settings,store,supervise,trailer,worktree}/*.go", "!$test"]
+          files: ["**/internal/{adapter,briefing,config,durable,failpoint,git,history,lock,sandbox,settings,store,supervise,terminal,trailer,worktree}/*.go", "!$test"]
           list-mode: lax
           allow:
             - glider/agents

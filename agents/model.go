@@ -28,6 +28,7 @@ var (
 // or "" to leave it its default. A name meant for one vendor is not passed to another: it goes to the agent's own
 // adapter, to its maker's CLI, or, if it has no known maker, to the CLI whose folder holds the agent.
 func (a Agent) ModelFor(cli string) string {
+	cli, _, _ = strings.Cut(cli, ":") // a template does not change the vendor
 	model := strings.TrimSpace(a.Model)
 	if claudeAlias.MatchString(model) {
 		model = strings.ToLower(model)

@@ -43,6 +43,12 @@ type Run struct {
 	Session string
 	// GrantedTools are extra tools that the user allowed. They give no editing tool to a read-only run or a verifier.
 	GrantedTools []string
+	// MaxUSD is the most that the run may spend, or 0 for no limit. Only claude can be told.
+	MaxUSD float64
+
+	// These come from the template.
+	args        []string
+	interactive bool
 }
 
 func (r Run) mayEdit() bool { return !r.ReadOnly && !r.Verifier }
@@ -61,16 +67,7 @@ var Hosted = []string{"claude", "codex"}
 
 var builtIn = map[string]Adapter{"claude": claude{}, "codex": codex{}, "shell": shell{}}
 
-// Lookup finds an adapter by name. configured maps names to argv, and wins over a built-in.
-func Lookup(name string, configured map[string][]string) (Adapter, bool) {
-	if argv, ok := configured[name]; ok {
-		return custom{name: name, argv: argv}, true
-	}
-	adapter, ok := builtIn[name]
-	return adapter, ok
-}
-
-// Names returns every name that Lookup knows, sorted.
+// Names returns the built-in and the configured adapters, sorted.
 func Names(configured map[string][]string) []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(builtIn)), maps.Keys(configured))
 	slices.Sort(names)

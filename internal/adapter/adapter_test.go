@@ -36,10 +36,7 @@ func TestConfiguredAdaptersWinOverBuiltIns(t *testing.T) {
 	if got, want := Names(configured), []string{"aider", "claude", "codex", "shell"}; !slices.Equal(got, want) {
 		t.Errorf("names = %q, want %q", got, want)
 	}
-	if _, ok := Lookup("nothing", configured); ok {
-		t.Error("found an unknown adapter")
-	}
-	adapter, _ := Lookup("claude", configured)
+	adapter := Template{Base: "claude", Command: configured["claude"]}.Adapter()
 	command, err := adapter.Command(Run{Briefing: "Be brief.\n", Message: "Task: go"})
 	if err != nil || !slices.Equal(command.Argv, configured["claude"]) || command.Stdin != "Be brief.\n\nTask: go" {
 		t.Errorf("command = %+v, %v", command, err)
@@ -50,7 +47,7 @@ func TestConfiguredAdaptersWinOverBuiltIns(t *testing.T) {
 }
 
 func TestConfiguredAdapterNeedsACommand(t *testing.T) {
-	adapter, _ := Lookup("empty", map[string][]string{"empty": nil})
+	adapter := Template{Base: "empty", Command: []string{}}.Adapter()
 	if _, err := adapter.Command(Run{}); err == nil {
 		t.Error("an empty command was accepted")
 	}

@@ -50,11 +50,6 @@ type Config struct {
 	Worktrees string `yaml:"worktrees"`
 }
 
-// Adapter is a program that reads a task on stdin and answers on stdout.
-type Adapter struct {
-	Command []string `yaml:"command"`
-}
-
 func defaults() Config {
 	return Config{
 		Version: version, DefaultAdapter: AutoAdapter, Jobs: 3, Timeout: queue.Duration(30 * time.Minute),
@@ -143,12 +138,7 @@ func (c *Config) validate() error {
 			return fmt.Errorf("folder %q is relative; start it with / or ~/", folder)
 		}
 	}
-	for name, adapter := range c.Adapters {
-		if len(adapter.Command) == 0 || strings.TrimSpace(adapter.Command[0]) == "" {
-			return fmt.Errorf("adapter %q has no command; give it `command: [PROGRAM, ARGUMENT...]`", name)
-		}
-	}
-	return nil
+	return c.settleAdapters()
 }
 
 // checkCommas catches `protected: a, b`, which is one path to YAML and would silently protect nothing.
@@ -173,15 +163,6 @@ func expandHome(folder string) string {
 		}
 	}
 	return folder
-}
-
-// AdapterCommands returns the configured adapters' commands by name.
-func (c *Config) AdapterCommands() map[string][]string {
-	commands := map[string][]string{}
-	for name, adapter := range c.Adapters {
-		commands[name] = adapter.Command
-	}
-	return commands
 }
 
 // ScopeOf returns what a request may change under this config.

@@ -49,7 +49,7 @@ func TestTheProjectOverridesTheUser(t *testing.T) {
 	want := defaults()
 	want.Jobs, want.Checks = 8, []Step{{Run: "ours"}}
 	want.Sandbox = Sandbox{Mode: SandboxRequired, Writable: []string{filepath.Join(Home(), "out")}}
-	want.Adapters = map[string]Adapter{"a": {[]string{"a"}}, "b": {[]string{"b", "-x"}}}
+	want.Adapters = map[string]Adapter{"a": {Command: []string{"a"}}, "b": {Command: []string{"b", "-x"}}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v, %v\nwant %+v", got, err, want)
 	}

@@ -1,8 +1,10 @@
 package project
 
 import (
+	"cmp"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"glider/agents"
@@ -12,15 +14,51 @@ import (
 	"glider/internal/text"
 )
 
-// Adapter returns the adapter with that name.
+// Adapter returns the adapter for a name of the form NAME or NAME:TEMPLATE.
 func (p *Project) Adapter(name string) (adapter.Adapter, error) {
-	configured := p.Config.AdapterCommands()
-	if found, ok := adapter.Lookup(name, configured); ok {
-		return found, nil
+	template, err := p.template(name)
+	if err != nil {
+		return nil, err
 	}
-	names := adapter.Names(configured)
-	return nil, fault.New(fault.Usage, "unknown adapter %q%s", name, text.DidYouMean(name, names)).
-		Next("use one of %s, or add it under `adapters` in %s", text.List(names), config.File)
+	return template.Adapter(), nil
+}
+
+// IsInteractive reports whether the adapter opens in a terminal, and so returns no answer.
+func (p *Project) IsInteractive(name string) bool {
+	template, _ := p.template(name)
+	return template.Interactive
+}
+
+// IsHosted reports whether the adapter may send the work to a hosted model. An unknown one may.
+func (p *Project) IsHosted(name string) bool {
+	template, err := p.template(name)
+	isBuiltInLocal := template.Command == nil && (template.Base == "ollama" || template.Base == "shell")
+	return err != nil || !isBuiltInLocal && !p.Config.Adapters[template.Base].Local
+}
+
+func (p *Project) template(name string) (adapter.Template, error) {
+	base, chosen, hasTemplate := strings.Cut(name, ":")
+	if names := adapter.Names(p.Config.AdapterCommands()); !slices.Contains(names, base) {
+		return adapter.Template{}, fault.New(fault.Usage, "unknown adapter %q%s", base, text.DidYouMean(base, names)).
+			Next("use one of %s, or add it under `adapters` in %s", strings.Join(names, ", "), config.File)
+	}
+	settings := p.Config.Adapters[base]
+	if !hasTemplate {
+		chosen = cmp.Or(settings.Default, adapter.DefaultTemplate(base))
+	}
+	if names := settings.TemplateNames(); !slices.Contains(names, chosen) {
+		nearest, _ := text.Nearest(chosen, names)
+		return adapter.Template{}, fault.New(fault.Usage, "adapter %s has no template %q; did you mean %q?", base, chosen, base+":"+nearest).
+			Next("use one of %s, or add it under `adapters.%s.templates` in %s", strings.Join(names, ", "), base, config.File)
+	}
+	own := settings.Templates[chosen]
+	if own.Command == nil {
+		own.Command = settings.Command
+	}
+	return adapter.Template{
+		Base: base, Command: own.Command, Args: slices.Concat(settings.Args, own.Args), Model: cmp.Or(own.Model, settings.Model),
+		Writable: settings.Writable, Interactive: own.Interactive || chosen == adapter.Interactive,
+	}, nil
 }
 
 // Program returns where an adapter's program is installed. A relative path is taken from the
@@ -46,19 +84,20 @@ func (p *Project) Program(name string) (string, error) {
 func (p *Project) AdapterName(model string, choices ...string) string {
 	for _, choice := range append(choices, p.Config.DefaultAdapter) {
 		choice = strings.TrimSpace(choice)
-		if _, configured := p.Config.Adapters[choice]; !configured {
+		if _, configured := p.Config.Adapters[adapter.Base(choice)]; !configured {
 			choice = strings.ToLower(choice)
 		}
 		if choice != "" && choice != config.AutoAdapter {
 			return choice
 		}
 	}
-	for _, name := range adapter.Hosted {
+	headless := slices.DeleteFunc(slices.Clone(adapter.Hosted), p.IsInteractive)
+	for _, name := range headless {
 		if (agents.Agent{Model: model}).ModelFor(name) != "" {
 			return name
 		}
 	}
-	for _, name := range adapter.Hosted {
+	for _, name := range headless {
 		if _, err := p.Program(name); err == nil {
 			return name
 		}

@@ -1,0 +1,70 @@
+package adapter
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// The templates that every adapter has.
+const (
+	Headless    = "headless"
+	Interactive = "interactive"
+)
+
+// Base returns the adapter in a name of the form NAME or NAME:TEMPLATE.
+func Base(name string) string {
+	base, _, _ := strings.Cut(name, ":")
+	return base
+}
+
+// DefaultTemplate is what a bare name stands for, unless the config says otherwise.
+func DefaultTemplate(base string) string {
+	if base == "agy" {
+		return Interactive
+	}
+	return Headless
+}
+
+// Template is one way to start an adapter.
+type Template struct {
+	// Base is the adapter's name. It is a built-in one, unless there is a Command.
+	Base string
+	// Command takes the place of the built-in command line.
+	Command []string
+	// Args are added to the command line.
+	Args []string
+	// Model is for the runs that name none.
+	Model string
+	// Writable adds to the state folders.
+	Writable    []string
+	Interactive bool
+}
+
+// Adapter returns the adapter that starts its program in this way.
+func (t Template) Adapter() Adapter {
+	if t.Command != nil {
+		return templated{custom{name: t.Base, argv: t.Command}, t}
+	}
+	return templated{builtIn[t.Base], t}
+}
+
+type templated struct {
+	Adapter
+
+	template Template
+}
+
+// StateFolders keeps those of the built-in adapter, since a command in its place usually wraps it.
+func (t templated) StateFolders(home string) []string {
+	var own []string
+	if cli, ok := builtIn[t.template.Base]; ok {
+		own = cli.StateFolders(home)
+	}
+	return slices.Concat(own, t.template.Writable)
+}
+
+func (t templated) Command(run Run) (Command, error) {
+	run.Model, run.args, run.interactive = cmp.Or(run.Model, t.template.Model), t.template.Args, t.template.Interactive
+	return t.Adapter.Command(run)
+}
