@@ -46,6 +46,7 @@ type Config struct {
 	MaxReady       int                `yaml:"max_ready"`
 	Sandbox        Sandbox            `yaml:"sandbox"`
 	Adapters       map[string]Adapter `yaml:"adapters"`
+	Continuity     Continuity         `yaml:"continuity"`
 	// Worktrees is the folder that holds task worktrees.
 	Worktrees string `yaml:"worktrees"`
 }
@@ -53,11 +54,15 @@ type Config struct {
 func defaults() Config {
 	return Config{
 		Version: version, DefaultAdapter: AutoAdapter, Jobs: 3, Timeout: queue.Duration(30 * time.Minute),
-		Keep:      []Path{"node_modules", ".venv", "venv", "vendor", ".bundle", ".yarn", "Pods", "deps"},
-		Sandbox:   Sandbox{Mode: SandboxAuto},
-		Worktrees: filepath.Join(xdg("XDG_STATE_HOME", ".local/state"), "glider"),
+		Keep:       []Path{"node_modules", ".venv", "venv", "vendor", ".bundle", ".yarn", "Pods", "deps"},
+		Sandbox:    Sandbox{Mode: SandboxAuto},
+		Worktrees:  StateFolder(),
+		Continuity: Continuity{Mode: ContinuityOn, Summarizer: AutoAdapter, Tokens: 1500},
 	}
 }
+
+// StateFolder holds what Glider keeps for the user outside any repository.
+func StateFolder() string { return filepath.Join(xdg("XDG_STATE_HOME", ".local/state"), "glider") }
 
 // UserFile is the config that gives defaults to every project.
 func UserFile() string {
@@ -128,6 +133,8 @@ func (c *Config) validate() error {
 		return fmt.Errorf("version must be %d", version)
 	case c.Jobs < 1:
 		return errors.New("jobs must be 1 or more")
+	case c.Continuity.Tokens < 200:
+		return errors.New("continuity.tokens must be 200 or more; to recall nothing, write `continuity: off`")
 	case c.Timeout == 0:
 		return errors.New("timeout is empty; write a length of time such as 30m")
 	case slices.ContainsFunc(c.Checks, isEmpty), slices.ContainsFunc(c.Setup, isEmpty):

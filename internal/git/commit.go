@@ -44,6 +44,15 @@ func (r *Repo) Reparent(content, parent queue.Commit, message string) (queue.Com
 	return r.git.snapshot(treeOf(content), parent, message)
 }
 
+// EmptyCommit returns a commit that holds no files.
+func (r *Repo) EmptyCommit() (queue.Commit, error) {
+	tree, err := r.git.withInput("").line("mktree")
+	if err != nil {
+		return "", err
+	}
+	return r.git.snapshot(tree, "", "No files")
+}
+
 // BelowSnapshots returns commit, or its parent if Glider made it.
 func (r *Repo) BelowSnapshots(commit queue.Commit) (queue.Commit, error) {
 	committer, err := r.git.line("rev-list", "-1", "--no-commit-header", "--format=%ce", "--end-of-options", string(commit))

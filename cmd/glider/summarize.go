@@ -1,0 +1,21 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/continuity"
+	"glider/internal/project"
+)
+
+func (a *app) summarizeCommand() *cli.Command {
+	return &cli.Command{
+		Name: continuity.SummarizeCommand, Hidden: true, Usage: "summarise the older half of the continuity record",
+		Action: func(c *cli.Context) error {
+			p, err := project.Open(a.dir)
+			if err != nil {
+				return err
+			}
+			return continuity.Summarize(interruptible(c), p)
+		},
+	}
+}
