@@ -97,6 +97,9 @@ func endsSoon(slot *worktree.Slot) bool {
 
 // Cancel closes a task that has not ended. It returns once the delegate is known to have stopped and its work is saved.
 func Cancel(ctx context.Context, p *project.Project, id queue.ID) (tasks.Changed, error) {
+	if err := project.MustBePrimary(); err != nil {
+		return tasks.Changed{}, err
+	}
 	request, err := p.Store.AskToCancel(id)
 	if err != nil {
 		return tasks.Changed{}, err
