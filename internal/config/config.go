@@ -47,6 +47,7 @@ type Config struct {
 	Sandbox        Sandbox            `yaml:"sandbox"`
 	Adapters       map[string]Adapter `yaml:"adapters"`
 	Continuity     Continuity         `yaml:"continuity"`
+	MCP            MCP                `yaml:"mcp"`
 	// Worktrees is the folder that holds task worktrees.
 	Worktrees string `yaml:"worktrees"`
 }
@@ -96,7 +97,8 @@ func Load(root string) (Config, error) {
 			}
 			continue
 		} else if err == nil {
-			err = cmp.Or(config.overlay(content), config.checkCommas(root))
+			before := config.MCP
+			err = cmp.Or(config.overlay(content), config.checkCommas(root), config.checkSwitches(file, before))
 		}
 		if err != nil {
 			return config, fault.New(fault.Usage, "%s: %w", file, err).Next("edit that file, then run `glider doctor`")

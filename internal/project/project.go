@@ -122,3 +122,11 @@ func MustBePrimary() error {
 	}
 	return nil
 }
+
+// MustBePrimaryIn also fails in a task's worktree, for a process whose environment may have been filtered.
+func MustBePrimaryIn(dir string) error {
+	if err := MustBePrimary(); err != nil || !worktree.InSlot(dir) {
+		return err
+	}
+	return fault.New(fault.Usage, "this is a task's worktree, and a delegate cannot delegate further or decide what becomes of a task").Next("do the work yourself")
+}

@@ -36,6 +36,8 @@ type Draft struct {
 	Conversation string
 	// ID is the id to use. The default is a new one.
 	ID queue.ID
+	// Veto, if set, may refuse the task once its agent and adapters are settled, before anything is stored.
+	Veto func(*queue.Task) error
 }
 
 // Added is a queued task, and what its sender should know.
@@ -74,7 +76,7 @@ func Add(p *project.Project, draft Draft) (Added, error) {
 		ID: cmp.Or(draft.ID, p.Store.NewID()), State: queue.Queued, Request: draft.Request, Attempt: queue.Attempt{Number: 1},
 		Sender: cmp.Or(draft.Sender, sender()), Conversation: draft.Conversation, Workspace: p.Root, CreatedAt: now, QueuedAt: now,
 	}}
-	for _, step := range []func() error{a.agentAndPrompt, a.adapter, a.scope, a.envelope, a.lineage, a.startingPoint, a.findContext} {
+	for _, step := range []func() error{a.agentAndPrompt, a.adapter, a.scope, a.envelope, a.lineage, a.startingPoint, a.findContext, a.veto} {
 		if err := step(); err != nil {
 			return Added{}, err
 		}
@@ -102,6 +104,13 @@ type adder struct {
 
 func (a *adder) warn(format string, args ...any) {
 	a.warnings = append(a.warnings, fmt.Sprintf(format, args...))
+}
+
+func (a *adder) veto() error {
+	if a.draft.Veto == nil {
+		return nil
+	}
+	return a.draft.Veto(a.Task)
 }
 
 func (a *adder) agentAndPrompt() error {

@@ -109,6 +109,18 @@ func UnsavedIn(root string) *Work {
 	return nil
 }
 
+// InSlot reports whether dir is in the worktree of a slot, of any repository's pool.
+func InSlot(dir string) bool {
+	dir, _ = filepath.Abs(dir)
+	dir, _ = filepath.EvalSymlinks(dir)
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if slot := filepath.Dir(dir); dir == rootIn(slot) && filepath.Base(filepath.Dir(slot)) == "slots" && durable.Exists(stateFile(slot)) {
+			return true
+		}
+	}
+	return false
+}
+
 // Roots returns the worktree of every slot.
 func (p *Pool) Roots() ([]string, error) {
 	entries, err := os.ReadDir(filepath.Join(p.Dir, "slots"))
