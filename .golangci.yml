@@ -37,7 +37,7 @@ linters:
             - {pkg: glider/, desc: rules import only other rules}
             - {pkg: os/exec, desc: rules run nothing}
         parts:
-          files: ["**/internal/{adapter,briefing,config,durable,failpoint,git,history,lock,sandbox,settings,store,supervise,terminal,trailer,worktree}/*.go", "!$test"]
+          files: ["**/internal/{adapter,briefing,budget,config,durable,failpoint,git,history,lock,sandbox,settings,store,supervise,terminal,trailer,worktree}/*.go", "!$test"]
           list-mode: lax
           allow:
             - glider/agents
@@ -45,6 +45,7 @@ linters:
             - glider/templates
             - glider/verify
             - glider/internal/adapter
+            - glider/internal/config
             - glider/internal/durable
             - glider/internal/failpoint
             - glider/internal/fault

@@ -15,6 +15,8 @@ type Schedule struct {
 	WaitForReview bool
 	// MaxReady is how many results may await review before nothing new starts. Zero is no limit.
 	MaxReady int
+	// Withheld, if set, returns what keeps a task back besides other tasks, or "".
+	Withheld func(*Task) Obstacle
 }
 
 // Obstacle is the kind of thing that a queued task waits for.
@@ -26,12 +28,16 @@ const (
 	WaitsForPaths      Obstacle = "paths"
 	WaitsForExclusive  Obstacle = "exclusive"
 	WaitsForReview     Obstacle = "max_ready"
+	WaitsForTerminal   Obstacle = "terminal"
+	WaitsForAdapter    Obstacle = "adapter_paused"
+	WaitsForBudget     Obstacle = "budget"
 )
 
 // Blocker is one thing that keeps a queued task from starting.
 type Blocker struct {
 	Obstacle Obstacle
-	Task     ID
+	// Task is "" if the obstacle is not another task.
+	Task ID
 }
 
 // Next returns the first task in line that may start and that wanted accepts, or nil.
@@ -100,7 +106,7 @@ func (s Schedule) line() *line {
 
 func (l *line) outlastsRunningTasks(blocker Blocker) bool {
 	other := l.Tasks[blocker.Task]
-	return blocker.Obstacle == WaitsForDependency || other.State != Running && other.State != Checking
+	return blocker.Obstacle == WaitsForDependency || other == nil || other.State != Running && other.State != Checking
 }
 
 func compareTurn(a, b *Task) int {
@@ -120,6 +126,13 @@ func (l *line) blockers(task *Task) []Blocker {
 			blockers = append(blockers, Blocker{WaitsForExclusive, other.ID})
 		} else if overlap(task, other) {
 			blockers = append(blockers, Blocker{WaitsForPaths, other.ID})
+		} else if task.Interactive && other.Interactive && other.State != Checking {
+			blockers = append(blockers, Blocker{WaitsForTerminal, other.ID})
+		}
+	}
+	if l.Withheld != nil {
+		if obstacle := l.Withheld(task); obstacle != "" {
+			blockers = append(blockers, Blocker{Obstacle: obstacle})
 		}
 	}
 	if l.exclusive != nil && compareTurn(l.exclusive, task) < 0 {
@@ -142,7 +155,8 @@ func (l *line) reviewBlockers(task *Task) []Blocker {
 		if l.WaitForReview && overlap(task, other) {
 			blockers = append(blockers, Blocker{WaitsForPaths, other.ID})
 		}
-		if !l.extendsChain(other) {
+		isCounted := func(chain Blocker) bool { return slices.Contains(other.Group, chain.Task) }
+		if !l.extendsChain(other) && !slices.ContainsFunc(chains, isCounted) {
 			chains = append(chains, Blocker{WaitsForReview, other.ID})
 		}
 	}
@@ -153,11 +167,12 @@ func (l *line) reviewBlockers(task *Task) []Blocker {
 }
 
 func (l *line) extendsChain(task *Task) bool {
-	return slices.ContainsFunc(task.After, func(id ID) bool { return l.Tasks[id] != nil && l.Tasks[id].State.AwaitsMerge() })
+	awaitsMerge := func(id ID) bool { return l.Tasks[id] != nil && l.Tasks[id].State.AwaitsMerge() }
+	return slices.ContainsFunc(task.After, awaitsMerge) || task.State == Queued && slices.ContainsFunc(task.Group, awaitsMerge)
 }
 
 func overlap(a, b *Task) bool {
-	return !a.ReadOnly && !b.ReadOnly && slices.ContainsFunc(a.AllowedPaths, func(path verify.Path) bool {
+	return !a.ReadOnly && !b.ReadOnly && !slices.Contains(a.Group, b.ID) && slices.ContainsFunc(a.AllowedPaths, func(path verify.Path) bool {
 		return slices.ContainsFunc(b.AllowedPaths, path.Overlaps)
 	})
 }

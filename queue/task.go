@@ -2,7 +2,6 @@
 package queue
 
 import (
-	"cmp"
 	"encoding/json"
 	"regexp"
 	"time"
@@ -44,8 +43,16 @@ type Task struct {
 	// QueuedAt is the task's place in line, which a retry renews.
 	QueuedAt time.Time `json:"queued_at" yaml:"queued_at"`
 	Attempt  `yaml:",inline"`
-	Landing  *Landing `json:"landing" yaml:"landing,omitempty"`
-	Events   []Event  `json:"events"  yaml:"events,omitempty"`
+	// Spending has an entry for each run of a model, in all attempts.
+	Spending []Spend `json:"spending" yaml:"spending,omitempty"`
+	// Repairs is how many of its repairs the task has used.
+	Repairs int `json:"repairs" yaml:"repairs,omitempty"`
+	// RepliesRead names the replies that have been given to the delegate.
+	RepliesRead []string `json:"-" yaml:"replies_read,omitempty"`
+	// Rank is the task's place among the candidates of its best-of run that passed, from 1. It is not stored.
+	Rank    int      `json:"rank" yaml:"-"`
+	Landing *Landing `json:"landing" yaml:"landing,omitempty"`
+	Events  []Event  `json:"events"  yaml:"events,omitempty"`
 }
 
 // Attempt is one run of a task.
@@ -53,6 +60,8 @@ type Attempt struct {
 	Number     int       `json:"attempt"              yaml:"attempt"`
 	StartedAt  time.Time `json:"started_at,omitzero"  yaml:"started_at,omitempty"`
 	FinishedAt time.Time `json:"finished_at,omitzero" yaml:"finished_at,omitempty"`
+	// FollowUp is set if the attempt goes on from an earlier one.
+	FollowUp *FollowUp `json:"-" yaml:"follow_up,omitempty"`
 	// Worktree is where the attempt ran. Once the attempt has ended, other tasks reuse the folder.
 	Worktree string `json:"worktree" yaml:"worktree,omitempty"`
 	// Start..Result is the change that is judged and landed.
@@ -68,11 +77,14 @@ type Attempt struct {
 	// Proven is true if Result has passed the whole gate.
 	Proven bool `json:"proven" yaml:"proven,omitempty"`
 	// Passed identifies the tree, commands and setup inputs with which the checks last passed.
-	Passed   string   `json:"-"        yaml:"passed,omitempty"`
-	Answer   string   `json:"answer"   yaml:"answer,omitempty"`
-	Session  string   `json:"session"  yaml:"session,omitempty"`
-	Usage    Usage    `json:"usage"    yaml:"usage,omitempty"`
-	Warnings []string `json:"warnings" yaml:"warnings,omitempty"`
+	Passed  string `json:"-"        yaml:"passed,omitempty"`
+	Answer  string `json:"answer"   yaml:"answer,omitempty"`
+	Session string `json:"session"  yaml:"session,omitempty"`
+	Usage   Usage  `json:"usage"    yaml:"usage,omitempty"`
+	// SessionUsage is the delegate's own usage since its conversation began.
+	SessionUsage Usage    `json:"-" yaml:"session_usage,omitempty"`
+	DeniedTools  []string `json:"denied_tools" yaml:"denied_tools,omitempty"`
+	Warnings     []string `json:"warnings" yaml:"warnings,omitempty"`
 }
 
 // CheckResult is the outcome of one check, as Glider saw it.
@@ -90,14 +102,20 @@ type VerifierResult struct {
 	Answer  string         `json:"answer"  yaml:"answer,omitempty"`
 }
 
-// Usage is what a delegate consumed.
-type Usage struct {
-	// InputTokens includes CachedInputTokens.
-	InputTokens       int64 `json:"input_tokens"        yaml:"input_tokens,omitempty"`
-	CachedInputTokens int64 `json:"cached_input_tokens" yaml:"cached_input_tokens,omitempty"`
-	OutputTokens      int64 `json:"output_tokens"       yaml:"output_tokens,omitempty"`
-	// CostUSD is nil when the CLI reports no cost.
-	CostUSD *float64 `json:"cost_usd" yaml:"cost_usd,omitempty"`
+// FollowUp is what an attempt takes over from the one before it.
+type FollowUp struct {
+	Start    Commit        `yaml:"start"`
+	Result   Commit        `yaml:"result"`
+	BuiltOn  map[ID]Commit `yaml:"built_on,omitempty"`
+	Worktree string        `yaml:"worktree,omitempty"`
+	Session  string        `yaml:"session,omitempty"`
+	Answer   string        `yaml:"answer,omitempty"`
+	Usage    Usage         `yaml:"usage,omitempty"`
+	// Evidence is what Glider has to tell the delegate.
+	Evidence string `yaml:"evidence,omitempty"`
+	// Rebase moves the work onto a new start, where Conflicts are the files that it does not fit.
+	Rebase    bool          `yaml:"rebase,omitempty"`
+	Conflicts []verify.Path `yaml:"conflicts,omitempty"`
 }
 
 // Landing says where a staged or merged task went.
@@ -127,13 +145,4 @@ func (t *Task) Title() string { return text.Headline(t.Prompt, 72) }
 func (t *Task) MarshalJSON() ([]byte, error) {
 	type fields Task
 	return json.Marshal(withEmptyLists(fields(*t)))
-}
-
-// Plus returns the sum of two usages. Its cost counts the runs that reported one.
-func (u Usage) Plus(other Usage) Usage {
-	sum := Usage{u.InputTokens + other.InputTokens, u.CachedInputTokens + other.CachedInputTokens, u.OutputTokens + other.OutputTokens, cmp.Or(u.CostUSD, other.CostUSD)}
-	if u.CostUSD != nil && other.CostUSD != nil {
-		sum.CostUSD = new(*u.CostUSD + *other.CostUSD)
-	}
-	return sum
 }

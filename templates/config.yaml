@@ -27,6 +27,7 @@ setup:
 # timeout: 30m
 # verifiers: [verifier]    # read-only agents that must pass every change
 # protected: [db/migrations]
+# budget: {task: {usd: 2}, project: {usd: 100}, period: month}
 # sandbox:
 #   mode: auto             # auto, required or off
 #   writable: [~/.local/share/my-tool]

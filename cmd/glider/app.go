@@ -47,7 +47,7 @@ Exit codes: 0 success, 1 error, 2 bad input, 3 the gate said no, 4 no usable res
 		Flags: []cli.Flag{&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`"}},
 		Commands: []*cli.Command{
 			a.initCommand(), a.doctorCommand(), a.demoCommand(), a.agentsCommand(), a.queueCommand(), a.delegateCommand(), a.workCommand(),
-			a.reviewCommand(), a.mergeCommand(), a.rejectCommand(), a.undoCommand(), a.verifyCommand(), a.ciCommand(), a.hooksCommand(), a.gcCommand(),
+			a.inboxCommand(), a.reviewCommand(), a.mergeCommand(), a.rejectCommand(), a.undoCommand(), a.verifyCommand(), a.ciCommand(), a.hooksCommand(), a.budgetCommand(), a.gcCommand(),
 			a.summarizeCommand(),
 		},
 		DisableSliceFlagSeparator: true,
@@ -127,6 +127,9 @@ func (a *app) openTask(c *cli.Context) (*project.Project, *queue.Task, error) {
 		return nil, nil, err
 	}
 	task, err := p.Store.Find(c.Args().First())
+	if err == nil {
+		tasks.FillRanks(p, task)
+	}
 	return p, task, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"glider/internal/fault"
 	"glider/internal/project"
 	"glider/internal/report"
+	"glider/internal/runner"
 	"glider/internal/tasks"
 	"glider/internal/text"
 	"glider/internal/worker"
@@ -23,10 +24,12 @@ func (a *app) delegateCommand() *cli.Command {
 			p, task, err := a.add(c)
 			if err != nil {
 				return err
-			} else if c.Bool("sync") {
+			} else if c.Bool("sync") || task.Interactive && worker.NeedsThisTerminal() {
 				return a.delegateAndWait(c, p, task)
 			}
-			if err := worker.Ensure(p); err != nil {
+			if task.Interactive && !runner.HasTerminal() {
+				defer a.hints.Next("in a terminal: glider work --drain")
+			} else if err := worker.Ensure(p); err != nil {
 				a.hints.Warn("the task is queued, but " + err.Error())
 				defer a.hints.Next(fault.NextStep(err))
 			} else {
@@ -38,29 +41,33 @@ func (a *app) delegateCommand() *cli.Command {
 }
 
 func (a *app) delegateAndWait(c *cli.Context, p *project.Project, task *queue.Task) error {
-	if !c.Bool("json") {
+	// Of a best-of run, the id that is printed is the winner's.
+	if !c.Bool("json") && len(task.Group) == 0 {
 		a.out.Linef("%s", task.ID)
 	}
 	progress := report.NewProgress(a.hints)
 	progress.OnFinished = func(other *queue.Task) {
-		if other.ID != task.ID {
+		if other.ID != task.ID || other.State == queue.Queued {
 			a.hints.Outcome(other)
 		}
 	}
-	waited, err := worker.RunOne(interruptible(c), p, task.ID, progress)
+	ended, err := worker.RunOne(interruptible(c), p, task, progress)
 	progress.Close()
 	if err != nil {
 		return err
 	}
+	if a.hints.Candidates(tasks.Candidates(p, task.Group)); !c.Bool("json") && len(task.Group) > 0 {
+		a.out.Linef("%s", ended.ID)
+	}
 	if c.Bool("json") {
-		if err := report.JSON(a.out, waited.Task, true); err != nil {
+		if err := report.JSON(a.out, ended, true); err != nil {
 			return err
 		}
-	} else if waited.Answer != "" {
-		a.out.Linef("%s", text.Plain(waited.Answer))
+	} else if ended.Answer != "" {
+		a.out.Linef("%s", text.Plain(ended.Answer))
 	}
-	if err := a.explain(a.hints, p, waited.Task); err != nil {
+	if err := a.explain(a.hints, p, ended); err != nil {
 		return err
 	}
-	return exitCode(tasks.ExitCode(waited.Task))
+	return exitCode(tasks.ExitCode(ended))
 }

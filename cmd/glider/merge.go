@@ -13,6 +13,7 @@ func (a *app) mergeCommand() *cli.Command {
 		Name: "merge", Usage: "land each task as one commit", ArgsUsage: "ID... | --all",
 		Flags: []cli.Flag{
 			switchFlag("all", "land every ready task, in dependency order"),
+			switchFlag("best", "land the best candidate of each task's best-of run"),
 			textFlag("message", "the commit's `MESSAGE`", "m"),
 			textFlag("into", "land on `BRANCH`, not on the task's target"),
 			textFlag("branch", "land on a `NEW` branch, made from the task's target"),
@@ -45,6 +46,11 @@ func (a *app) merge(c *cli.Context) error {
 	} else if len(ids) == 0 {
 		a.hints.Linef("no task is ready")
 		a.hints.Next("glider queue list")
+	}
+	for i, id := range ids {
+		if task, err := p.Store.Get(id); err == nil && c.Bool("best") {
+			ids[i] = tasks.Best(p, task).ID
+		}
 	}
 	ctx := interruptible(c)
 	return a.each(c, p, merge.InOrder(p, ids), func(id queue.ID) error {

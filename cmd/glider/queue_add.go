@@ -51,6 +51,12 @@ func (a *app) add(c *cli.Context) (*project.Project, *queue.Task, error) {
 	for _, warning := range added.Warnings {
 		a.hints.Warn(warning)
 	}
+	for _, choice := range added.Choices {
+		a.hints.Linef("%s", choice)
+	}
+	if err == nil && added.Task.Interactive {
+		a.hints.Linef("the task is interactive: it opens in a terminal, and no answer comes back, but its diff goes through the gate")
+	}
 	return p, added.Task, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"glider/internal/fault"
 	"glider/internal/report"
+	"glider/internal/tasks"
 	"glider/internal/text"
 	"glider/queue"
 )
@@ -48,6 +49,7 @@ func (a *app) list(c *cli.Context) error {
 	shown := slices.DeleteFunc(listing.Tasks, func(task *queue.Task) bool { return len(states) > 0 && !slices.Contains(states, task.State) })
 	switch {
 	case c.Bool("json"):
+		tasks.FillRanks(p, shown...)
 		return report.JSON(a.out, shown, true)
 	case len(shown) == 0:
 		a.hints.Linef("no tasks")

@@ -12,13 +12,14 @@ func (a *app) showCommand() *cli.Command {
 		Name: "show", Usage: "show one task", ArgsUsage: "ID", Flags: []cli.Flag{jsonFlag()},
 		Description: "Example:\n   glider queue show k7fq --json",
 		Action: func(c *cli.Context) error {
-			_, task, err := a.openTask(c)
+			p, task, err := a.openTask(c)
 			if err != nil {
 				return err
 			} else if c.Bool("json") {
 				return report.JSON(a.out, task, true)
 			}
 			a.out.Task(task)
+			a.out.Candidates(tasks.Candidates(p, task.Group))
 			a.hints.Next(tasks.NextSteps(task)...)
 			return nil
 		},

@@ -58,6 +58,7 @@ func (a *app) review(c *cli.Context) error {
 	defer a.hints.Next(tasks.StepsAfterReview(task)...)
 	return a.out.Paged(pager(c, p), func(out report.Printer) error {
 		out.Task(task)
+		out.Candidates(tasks.Candidates(p, task.Group))
 		if out.Stat(files, task.ViolationCauses); !c.Bool("stat") {
 			out.Diff(files, task.ViolationCauses)
 		}

@@ -25,6 +25,13 @@ func taskFlags() []cli.Flag {
 		listFlag("verifier", "a read-only `AGENT` that must pass the result"),
 		textFlag("adapter", "what runs the task: the `NAME` of an agent CLI, shell, or an adapter from the config"),
 		textFlag("model", "the `MODEL` that the CLI should use"),
+		switchFlag("auto", "choose the agent by its description, and the adapter by the config's routes"),
+		switchFlag("private", "never give the task to a hosted model"),
+		&cli.IntFlag{Name: "repair", Usage: "send a failed check or a violation back to the delegate up to `N` times"},
+		listFlag("fallback", "an `ADAPTER` to try after a failure"),
+		listFlag("best-of", "give the task to each of these `ADAPTERS`, separated by commas, and rank the results"),
+		&cli.Int64Flag{Name: "max-tokens", Usage: "start no further attempt after `N` tokens", DefaultText: "the config's"},
+		&cli.Float64Flag{Name: "max-usd", Usage: "the same, in `DOLLARS`", DefaultText: "the config's"},
 		textFlag("priority", "its `LEVEL` in line: critical, high, normal or low"),
 		listFlag("after", "start from the results of these task `IDS`, separated by commas"),
 		textFlag("parent", "the `ID` of the task that caused this one (default: $GLIDER_PARENT)"),
@@ -51,6 +58,9 @@ func (a *app) draft(c *cli.Context, p *project.Project) (tasks.Draft, error) {
 	r.AllowedPaths = append(r.AllowedPaths, repoPaths(p, c.StringSlice("allow"))...)
 	r.DeniedPaths = append(r.DeniedPaths, repoPaths(p, c.StringSlice("deny"))...)
 	r.ReadOnly, r.Exclusive = r.ReadOnly || c.Bool("read-only"), r.Exclusive || c.Bool("exclusive")
+	r.Auto, r.Private, r.Repair = r.Auto || c.Bool("auto"), r.Private || c.Bool("private"), cmp.Or(c.Int("repair"), r.Repair)
+	r.MaxTokens, r.MaxUSD = cmp.Or(c.Int64("max-tokens"), r.MaxTokens), cmp.Or(c.Float64("max-usd"), r.MaxUSD)
+	r.Fallback, r.BestOf = append(r.Fallback, c.StringSlice("fallback")...), append(r.BestOf, c.StringSlice("best-of")...)
 	r.Parent = cmp.Or(queue.ID(c.String("parent")), r.Parent)
 	for flag, field := range map[string]*string{"adapter": &r.Adapter, "model": &r.Model, "deadline": &r.Deadline, "answer-format": &r.AnswerFormat, "base": &r.Base} {
 		*field = cmp.Or(c.String(flag), *field)

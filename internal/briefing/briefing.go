@@ -2,7 +2,9 @@
 package briefing
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"text/template"
@@ -26,10 +28,45 @@ type Delegation struct {
 	Protected    []verify.Path
 	Attachments  []Attachment
 	NeedsVerdict bool
+	// Recalled is what happened earlier in the sender's conversation.
+	Recalled string
+	// Replies are the sender's messages that the delegate has not seen in this conversation.
+	Replies []string
+	// Resumes is true if the delegate's CLI remembers the earlier turns.
+	Resumes bool
 }
 
 // Words returns what the delegate is told.
-func (d Delegation) Words() (Words, error) { return word(d, "delegate.md", "task.md") }
+func (d Delegation) Words() (Words, error) {
+	switch {
+	case d.Resumes:
+		return word(d, "delegate.md", "followup.md")
+	case d.FollowUp != nil:
+		return word(d, "delegate.md", "task.md", "followup.md")
+	}
+	return word(d, "delegate.md", "task.md", "replies")
+}
+
+var question = regexp.MustCompile(`(?ms)^[*_# ]*QUESTION[*_]*:[*_]*\s*(.+)`)
+
+// Question returns the question with which a delegate stopped, as the briefing tells it to, or "".
+func Question(answer string) string {
+	if match := question.FindStringSubmatch(answer); match != nil {
+		return strings.TrimSpace(match[1])
+	}
+	return ""
+}
+
+// FailedChecks words the checks that failed, with their output.
+func FailedChecks(results []queue.CheckResult) string {
+	var told strings.Builder
+	for _, result := range results {
+		if result.ExitCode != 0 {
+			fmt.Fprintf(&told, "\nThis check failed with exit code %d:\n\n%s\n", result.ExitCode, Fence("$ "+result.Command+"\n"+result.Output))
+		}
+	}
+	return told.String()
+}
 
 // Verification is all that a verifier needs to know of a change.
 type Verification struct {
@@ -53,10 +90,10 @@ func (v Verification) Words() (Words, error) {
 }
 
 var parsed = sync.OnceValues(func() (*template.Template, error) {
-	return template.New("").Funcs(template.FuncMap{"fence": fence, "indent": indent}).ParseFS(templates.FS(), "briefing/*.md")
+	return template.New("").Funcs(template.FuncMap{"fence": Fence, "indent": indent}).ParseFS(templates.FS(), "briefing/*.md")
 })
 
-func word[T Delegation | Verification](data T, briefingFile, messageFile string) (Words, error) {
+func word[T Delegation | Verification](data T, briefingFile string, messageFiles ...string) (Words, error) {
 	all, err := parsed()
 	if err != nil {
 		return Words{}, err
@@ -65,12 +102,14 @@ func word[T Delegation | Verification](data T, briefingFile, messageFile string)
 	if err := all.ExecuteTemplate(&briefing, briefingFile, data); err != nil {
 		return Words{}, err
 	}
-	err = all.ExecuteTemplate(&message, messageFile, data)
+	for _, file := range messageFiles {
+		err = errors.Join(err, all.ExecuteTemplate(&message, file, data))
+	}
 	return Words{Briefing: briefing.String(), Message: message.String()}, err
 }
 
-// fence quotes text in a code block that the text cannot close.
-func fence(text string) string {
+// Fence quotes text in a code block that the text cannot close.
+func Fence(text string) string {
 	marks := "```"
 	for strings.Contains(text, marks) {
 		marks += marks

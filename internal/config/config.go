@@ -48,6 +48,8 @@ type Config struct {
 	Adapters       map[string]Adapter `yaml:"adapters"`
 	Continuity     Continuity         `yaml:"continuity"`
 	MCP            MCP                `yaml:"mcp"`
+	Budget         Budget             `yaml:"budget"`
+	Routes         []Route            `yaml:"routes"`
 	// Worktrees is the folder that holds task worktrees.
 	Worktrees string `yaml:"worktrees"`
 }
@@ -56,6 +58,7 @@ func defaults() Config {
 	return Config{
 		Version: version, DefaultAdapter: AutoAdapter, Jobs: 3, Timeout: queue.Duration(30 * time.Minute),
 		Keep:       []Path{"node_modules", ".venv", "venv", "vendor", ".bundle", ".yarn", "Pods", "deps"},
+		Routes:     defaultRoutes(),
 		Sandbox:    Sandbox{Mode: SandboxAuto},
 		Worktrees:  StateFolder(),
 		Continuity: Continuity{Mode: ContinuityOn, Summarizer: AutoAdapter, Tokens: 1500},
@@ -133,6 +136,8 @@ func (c *Config) validate() error {
 	switch {
 	case c.Version != version:
 		return fmt.Errorf("version must be %d", version)
+	case slices.ContainsFunc(c.Routes, func(route Route) bool { return strings.TrimSpace(route.Adapter) == "" }):
+		return errors.New("a route has no adapter; give it `adapter: NAME`")
 	case c.Jobs < 1:
 		return errors.New("jobs must be 1 or more")
 	case c.Continuity.Tokens < 200:

@@ -116,7 +116,7 @@ func (c *checker) reservations(tasks []*queue.Task) {
 	for i, task := range holding {
 		for _, other := range holding[:i] {
 			pair := queue.Schedule{Tasks: map[queue.ID]*queue.Task{other.ID: other}}
-			waiting := &queue.Task{Request: queue.Request{AllowedPaths: task.AllowedPaths, ReadOnly: task.ReadOnly, Exclusive: task.Exclusive}}
+			waiting := &queue.Task{Group: task.Group, Request: queue.Request{AllowedPaths: task.AllowedPaths, ReadOnly: task.ReadOnly, Exclusive: task.Exclusive}}
 			// Widening an orphan's scope is refused, so only a fault gets two tasks here.
 			if len(pair.Blockers(waiting)) > 0 && !c.hasMovedOn(task) && !c.hasMovedOn(other) {
 				c.broken(fmt.Sprintf("run `glider queue cancel %s`", task.ID), "tasks %s and %s hold the same paths", other.ID, task.ID)

@@ -7,6 +7,7 @@ import (
 
 	"glider/internal/adapter"
 	"glider/internal/config"
+	"glider/internal/fault"
 	"glider/internal/runner"
 	"glider/queue"
 	"glider/verify"
@@ -29,7 +30,7 @@ func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []ve
 		return Decision{}, err
 	case len(judgement.Violations) > 0:
 		return Decision{State: queue.Violation, Detail: judgement.Summary()}, nil
-	case len(task.Changed) == 0 && !task.ReadOnly:
+	case len(task.Changed) == 0 && !task.ReadOnly && !task.ChangeOptional:
 		return Decision{queue.Failed, queue.ReasonNoChange, "the delegate changed nothing"}, nil
 	}
 	checks, err := PlanChecks(p, task.Request, task.Changed, task.Result)
@@ -45,7 +46,7 @@ func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []ve
 	if refusal, err := examine(ctx, r, task); err != nil || refusal != (Decision{}) {
 		return refusal, err
 	}
-	if task.ReadOnly {
+	if len(task.Changed) == 0 {
 		return decideAnswer(p.Config, task), nil
 	}
 	if cause := p.BrokenDependency(task); cause != "" {
@@ -79,8 +80,8 @@ func examine(ctx context.Context, r *runner.Runner, task *queue.Task) (Decision,
 	if len(names) == 0 {
 		return Decision{}, nil
 	}
-	catalog, delegatesAdapter := p.Agents(), task.Adapter
-	if !slices.Contains(adapter.Hosted, delegatesAdapter) {
+	catalog, delegatesAdapter := p.Agents(), adapter.Base(task.Adapter)
+	if !slices.Contains(adapter.Hosted, delegatesAdapter) && !task.Private {
 		delegatesAdapter = ""
 	}
 	for _, name := range names {
@@ -90,14 +91,19 @@ func examine(ctx context.Context, r *runner.Runner, task *queue.Task) (Decision,
 		} else if slices.ContainsFunc(task.Verdicts, func(v queue.VerifierResult) bool { return v.Agent == agent.Name }) {
 			continue
 		}
+		cli := p.AdapterName("", agent.Adapter, delegatesAdapter)
+		if task.Private && p.IsHosted(cli) {
+			return Decision{}, fault.New(fault.NoResult, "the task is private, and its verifier %s would use %s", agent.Name, cli).Next("give that agent a local adapter")
+		}
 		finding, err := Examination{
-			Agent: agent, Adapter: p.AdapterName("", agent.Adapter, delegatesAdapter), Timeout: task.Timeout,
+			Agent: agent, Adapter: cli, Timeout: task.Timeout,
 			From: task.Start, To: task.Result, Trusted: task.Start, Changed: task.Changed, Goal: task.Prompt,
 		}.Run(ctx, r)
 		if err != nil {
 			return Decision{}, err
 		}
-		task.Verdicts, task.Usage = append(task.Verdicts, finding.VerifierResult), task.Usage.Plus(finding.Usage)
+		task.Verdicts = append(task.Verdicts, finding.VerifierResult)
+		task.Charge(agent.Name, cli, finding.Usage)
 		if finding.Reason != "" {
 			return Decision{queue.Failed, finding.Reason, finding.Detail}, nil
 		}

@@ -107,16 +107,21 @@ func Again(ctx context.Context, p *project.Project, owned *store.Owned, edited *
 
 // Settle saves a decision, with the runner's warnings.
 func Settle(r *runner.Runner, owned *store.Owned, decision Decision) error {
+	Index(r, owned.Task)
+	Apply(r, owned.Task, decision)
+	return owned.Save()
+}
+
+// Index adds the task's passes and spending to the history. That can always be built again, so failing to fails nothing.
+func Index(r *runner.Runner, task *queue.Task) { _ = history.Record(r.Project.Store, task) }
+
+// Apply writes a decision and the runner's warnings into the task, and into its log.
+func Apply(r *runner.Runner, task *queue.Task, decision Decision) {
 	for _, warning := range r.Warnings {
-		if !slices.Contains(owned.Warnings, warning) {
-			owned.Warnings = append(owned.Warnings, warning)
+		if !slices.Contains(task.Warnings, warning) {
+			task.Warnings = append(task.Warnings, warning)
 		}
 	}
+	task.State, task.Reason, task.Detail = decision.State, decision.Reason, decision.Detail
 	r.Logf("%s", text.Headline(fmt.Sprint(decision.State, " ", decision.Reason, " ", decision.Detail), 400))
-	if err := owned.Set(decision.State, decision.Reason, decision.Detail); err != nil {
-		return err
-	}
-	// The index can always be built again, so failing to add to it fails nothing.
-	_ = history.Record(r.Project.Store, owned.Task)
-	return nil
 }

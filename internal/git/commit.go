@@ -100,26 +100,37 @@ func (e *ConflictError) Error() string { return "conflicts in " + text.List(e.Pa
 
 // Apply returns a commit on top of onto that makes the change from..to. It touches no checkout.
 func (r *Repo) Apply(from, to, onto queue.Commit) (queue.Commit, error) {
+	applied, conflicts, err := r.ApplyWithMarkers(from, to, onto)
+	if err == nil && conflicts != nil {
+		return "", &ConflictError{Paths: conflicts}
+	}
+	return applied, err
+}
+
+// ApplyWithMarkers is Apply for someone who will resolve the conflicts, which are nil if there are none.
+func (r *Repo) ApplyWithMarkers(from, to, onto queue.Commit) (applied queue.Commit, conflicts []verify.Path, err error) {
 	const message = "Apply a change"
 	if from == onto {
-		return r.Reparent(to, onto, message)
+		applied, err = r.Reparent(to, onto, message)
+		return applied, nil, err
 	}
 	// Before git 2.40 merge-tree picks its own base, so both sides are made children of from.
 	ours, err := r.Reparent(onto, from, message)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	theirs, err := r.Reparent(to, from, message)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	records, err := r.git.records("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs))
 	if exitedWith(err, 1) && len(records) > 0 {
-		return "", &ConflictError{Paths: asPaths(records[1:])}
+		conflicts = append([]verify.Path{}, asPaths(records[1:])...)
 	} else if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	return r.git.snapshot(records[0], onto, message)
+	applied, err = r.git.snapshot(records[0], onto, message)
+	return applied, conflicts, err
 }
 
 // Edit returns a commit on top of base in which each change's path holds its After.

@@ -50,6 +50,8 @@ type Result struct {
 	Task *queue.Task
 	// Dropped lists the paths that InScopeOnly left out.
 	Dropped []verify.Path
+	// Rejected lists the other candidates of its best-of run.
+	Rejected []queue.ID
 	// Rechecked is true if the checks ran again, on the merged tree.
 	Rechecked bool
 	// AlreadyThere is true if the branch had the change, so that no commit was made.
@@ -81,7 +83,9 @@ func Merge(ctx context.Context, p *project.Project, id queue.ID, options Options
 			return err
 		}
 		err := turn.land(ctx, m.branch, m.Stage, m.plan)
-		result = m.result
+		if result = m.result; err == nil {
+			result.Rejected = rejectRivals(p, owned.Task)
+		}
 		return err
 	})
 	return result, err
@@ -89,6 +93,9 @@ func Merge(ctx context.Context, p *project.Project, id queue.ID, options Options
 
 // admit brings the task to where it may land, or says why it may not.
 func (m *merger) admit(ctx context.Context) error {
+	if err := mustHaveNoLandedRival(m.p, m.Task); err != nil {
+		return err
+	}
 	if !m.mayLand() && (!m.InScopeOnly || m.State != queue.Violation || m.ReadOnly) {
 		return m.notReady()
 	}

@@ -5,15 +5,18 @@ import (
 
 	"glider/internal/project"
 	"glider/internal/store"
+	"glider/internal/tasks"
 	"glider/queue"
 )
 
-// Ready returns the ready tasks in the order in which they can land.
+// Ready returns the ready tasks in the order in which they can land. Of a best-of run it returns the best.
 func Ready(p *project.Project) ([]queue.ID, error) {
 	listing, err := p.Store.On(store.Ready)
 	var ids []queue.ID
 	for _, task := range listing.Tasks {
-		ids = append(ids, task.ID)
+		if tasks.Best(p, task).ID == task.ID {
+			ids = append(ids, task.ID)
+		}
 	}
 	return InOrder(p, ids), err
 }

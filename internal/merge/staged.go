@@ -55,6 +55,7 @@ func (t *turn) follow(task *store.Owned) error {
 			return err
 		} else if commit != "" {
 			landing.Branch, landing.Commit = candidate, commit
+			defer rejectRivals(t.p, task.Task)
 			return task.Set(queue.Merged, "", "")
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"glider/agents"
 	"glider/internal/config"
@@ -28,6 +29,8 @@ type Project struct {
 	Dir string
 	// Root is the checkout that supplies the config and the agents.
 	Root string
+	// WorkingSince is when this process began to run tasks, if it has.
+	WorkingSince time.Time
 }
 
 // Open opens the project that holds dir.

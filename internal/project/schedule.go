@@ -20,6 +20,7 @@ func (p *Project) Schedule(also ...*queue.Task) (schedule queue.Schedule, damage
 		return schedule, nil, err
 	}
 	schedule = p.withDependencies(append(listing.Tasks, also...))
+	schedule.Withheld = p.withholder(schedule.Tasks)
 	return schedule, listing.Damaged, nil
 }
 

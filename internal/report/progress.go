@@ -77,7 +77,9 @@ func (p *Progress) Finished(task *queue.Task) {
 			return
 		}
 		p.out.Outcome(task)
-		p.out.Next(tasks.NextSteps(task)[0])
+		if task.State != queue.Queued {
+			p.out.Next(tasks.NextSteps(task)[0])
+		}
 	})
 }
 

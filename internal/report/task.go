@@ -67,6 +67,9 @@ func (p Printer) Outcome(task *queue.Task) {
 		}
 		detail = fmt.Sprintf("%s changed, in scope, %s", text.Count(len(task.Changed), "file"), checks)
 	}
+	if detail == "" && task.State == queue.Queued && task.Number > 1 {
+		detail = fmt.Sprintf("for attempt %d", task.Number)
+	}
 	fmt.Fprintln(p, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", p.paint(bold, string(task.ID)), p.state(task), detail), ": "))
 	for _, warning := range task.Warnings {
 		p.Warn(warning)
@@ -131,6 +134,8 @@ func (p Printer) facts(task *queue.Task) {
 		fact("priority", string(task.Priority))
 	}
 	fact("after", text.List(task.After))
+	fact("fallback", text.List(task.Fallback))
+	fact("granted", text.List(task.GrantedTools))
 	fact("parent", string(task.Parent))
 	fact("deadline", task.Deadline)
 	fact("queued", fmt.Sprintf("%s ago, by %s", age(task.CreatedAt), task.Sender))
@@ -220,6 +225,9 @@ func (p Printer) Landed(result merge.Result) {
 	}
 	if result.Rechecked {
 		where += "; the checks passed again on the merged files"
+	}
+	if len(result.Rejected) > 0 {
+		where += "; rejected its rivals: " + text.List(result.Rejected)
 	}
 	if len(result.Dropped) > 0 {
 		where += "; left out: " + text.List(result.Dropped)

@@ -121,6 +121,8 @@ const (
 	Scheduling LockName = "scheduling"
 	// Worktrees is held to add, list or remove git worktrees, which git does not guard itself.
 	Worktrees LockName = "worktrees"
+	// Pausing is held to pause an adapter.
+	Pausing LockName = "pausing"
 	// History is held while the history index is open.
 	History LockName = "history"
 	// Working is shared by all workers, and Serving by those that wait for more tasks.

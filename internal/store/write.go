@@ -138,19 +138,28 @@ func (o *Owned) Save() error {
 	return nil
 }
 
-// Requeue files the current attempt away and queues the next.
-func (o *Owned) Requeue() error {
-	if !o.StartedAt.IsZero() {
-		content, err := queue.Encode(o.Task)
-		if err != nil {
-			return err
-		}
-		if err := durable.Write(filepath.Join(o.store.Folder(o.ID), fmt.Sprintf("%d.md", o.Number)), content); err != nil {
-			return err
-		}
-		o.Attempt = queue.Attempt{Number: o.Number + 1}
+// Archive files the current attempt away, if it has begun, and makes room for the next in memory.
+func (o *Owned) Archive() error {
+	if o.StartedAt.IsZero() {
+		return nil
 	}
-	o.QueuedAt = time.Now().UTC()
+	content, err := queue.Encode(o.Task)
+	if err := errors.Join(err, o.store.indexStrays(o.Task)); err != nil {
+		return err
+	}
+	if err := durable.Write(filepath.Join(o.store.Folder(o.ID), fmt.Sprintf("%d.md", o.Number)), content); err != nil {
+		return err
+	}
+	o.Attempt = queue.Attempt{Number: o.Number + 1}
+	return nil
+}
+
+// Requeue queues the next attempt, which starts afresh unless it is a follow-up.
+func (o *Owned) Requeue(followUp *queue.FollowUp) error {
+	if err := o.Archive(); err != nil {
+		return err
+	}
+	o.FollowUp, o.QueuedAt = followUp, time.Now().UTC()
 	return o.Set(queue.Queued, "", "")
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"time"
 
 	"glider/agents"
-	"glider/internal/config"
 	"glider/internal/fault"
 	"glider/internal/project"
 	"glider/internal/text"
@@ -82,20 +82,19 @@ func Add(p *project.Project, draft Draft) (Added, error) {
 		}
 	}
 	if err := a.store(); err != nil {
-		_ = os.RemoveAll(p.Store.Folder(a.ID))
 		return Added{}, fault.New(fault.Other, "nothing was queued: %w", err).Next("check that %s can be written to and has space, then try again", p.Store.Dir)
 	}
-	return Added{Task: a.Task, Warnings: a.warnings, Background: a.agent.IsBackground}, nil
+	return Added{Task: a.Task, Warnings: a.warnings, Choices: a.choices, Background: a.agent.IsBackground}, nil
 }
 
 // adder turns a draft into a task, one concern at a time.
 type adder struct {
 	*queue.Task
 
-	p        *project.Project
-	draft    Draft
-	agent    agents.Agent
-	warnings []string
+	p                 *project.Project
+	draft             Draft
+	agent             agents.Agent
+	warnings, choices []string
 	// head is the commit that uncommitted work is stored on.
 	head queue.Commit
 	// contextFiles are where the task's context is read from.
@@ -123,6 +122,11 @@ func (a *adder) agentAndPrompt() error {
 	}
 	if _, err := catalog.Find(a.Prompt[:min(len(a.Prompt), 500)]); a.Agent == "" && a.Prompt != "" && !errors.Is(err, agents.ErrNotFound) {
 		a.Agent, a.Prompt = a.Prompt, ""
+	}
+	if a.Agent == "" && a.Auto && !isScript && a.Prompt != "" {
+		if err := a.chooseAgent(catalog); err != nil {
+			return err
+		}
 	}
 	if a.Agent != "" {
 		var err error
@@ -158,25 +162,14 @@ func CheckPrompt(prompt, agent string) error {
 	return nil
 }
 
-func (a *adder) adapter() error {
-	if a.Model = strings.TrimSpace(a.Model); strings.EqualFold(a.Model, "inherit") {
-		a.Model = ""
-	} else if strings.HasPrefix(a.Model, "-") {
-		return fault.New(fault.Usage, "%q is not a model's name", a.Model).Next("give --model a name, or leave it out")
-	}
-	if a.Adapter = a.p.AdapterName(a.Model, a.Adapter, a.agent.Adapter); a.Adapter != config.AutoAdapter {
-		if _, err := a.p.Adapter(a.Adapter); err != nil {
-			return err
-		}
-	}
-	if err := a.p.CheckInstalled(a.Adapter); err != nil {
-		a.warn("%v, so a worker here cannot run this task; %s", err, fault.NextStep(err))
-	}
-	return nil
-}
-
 func (a *adder) envelope() error {
 	a.Priority = cmp.Or(a.Priority, queue.Normal)
+	const mostRepairs = 10
+	if a.Repair < 0 || a.Repair > mostRepairs {
+		return fault.New(fault.Usage, "repair is %d, and must be from 0 to %d", a.Repair, mostRepairs).Next("give --repair a smaller number, such as 2")
+	} else if a.MaxTokens < 0 || !(a.MaxUSD >= 0) || math.IsInf(a.MaxUSD, 0) {
+		return fault.New(fault.Usage, "a budget must be a positive number").Next("mend --max-tokens or --max-usd, or leave it out")
+	}
 	a.Checks = slices.Concat(a.agent.Checks, a.Checks)
 	if slices.ContainsFunc(a.Checks, func(check string) bool { return strings.TrimSpace(check) == "" || strings.ContainsRune(check, 0) }) {
 		return fault.New(fault.Usage, "a check is empty or is not text").Next("give --check a command, or leave it out")

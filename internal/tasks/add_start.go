@@ -73,39 +73,58 @@ func (a *adder) findContext() error {
 	return nil
 }
 
-// store writes what the task points to, and then the task.
+// store queues the task, and the other candidates of a best-of run.
 func (a *adder) store() error {
 	if err := a.p.Store.Init(); err != nil {
 		return err
 	}
+	var pack bytes.Buffer
+	if a.draft.WithUncommitted {
+		if err := a.packUncommitted(&pack); err != nil {
+			return err
+		}
+	}
+	for i, task := range a.candidates() {
+		if err := a.storeOne(task, pack.Bytes()); err != nil {
+			_ = os.RemoveAll(a.p.Store.Folder(task.ID))
+			if i == 0 {
+				return err
+			}
+			a.warn("the candidate for %s was not queued: %v", task.Adapter, err)
+		} else if i > 0 {
+			a.chose("task %s is the candidate for %s", task.ID, task.Adapter)
+		}
+	}
+	return nil
+}
+
+// storeOne writes what a task points to, and then the task.
+func (a *adder) storeOne(task *queue.Task, pack []byte) error {
 	for i, file := range a.contextFiles {
 		content, err := os.ReadFile(file)
 		if err != nil {
 			return err
 		}
-		if err := durable.Write(a.p.Store.ContextFile(a.ID, i, a.Context[i]), content); err != nil {
+		if err := durable.Write(a.p.Store.ContextFile(task.ID, i, a.Context[i]), content); err != nil {
 			return err
 		}
 	}
-	if a.draft.WithUncommitted {
-		if err := a.storeUncommitted(); err != nil {
+	if len(pack) > 0 {
+		if err := durable.Write(a.p.Store.BasePack(task.ID), pack); err != nil {
 			return err
 		}
 	}
-	return a.p.Store.Create(a.Task)
+	return a.p.Store.Create(task)
 }
 
-func (a *adder) storeUncommitted() error {
+func (a *adder) packUncommitted(pack *bytes.Buffer) error {
 	scratch := filepath.Join(a.p.Store.Folder(a.ID), "scratch")
 	if err := os.MkdirAll(scratch, 0o777); err != nil {
 		return err
 	}
+	defer os.Remove(filepath.Dir(scratch))
 	defer os.RemoveAll(scratch)
-	var pack bytes.Buffer
-	base, err := a.p.Repo.PackUncommitted(a.head, scratch, &pack)
-	if err != nil {
-		return err
-	}
+	base, err := a.p.Repo.PackUncommitted(a.head, scratch, pack)
 	a.Base = string(base)
-	return durable.Write(a.p.Store.BasePack(a.ID), pack.Bytes())
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"glider/internal/adapter"
 	"glider/internal/fault"
 	"glider/internal/gate"
 	"glider/internal/project"
@@ -57,21 +58,24 @@ func Retry(p *project.Project, id queue.ID) (Changed, error) {
 		return Changed{}, err
 	}
 	return Change(p, id, func(task *store.Owned) error {
-		if err := mustBeIdle(task.Task); err != nil {
+		if err := mayRunAgain(p, task.Task); err != nil {
 			return err
 		} else if task.State == queue.Queued {
 			return fault.New(fault.Usage, "task %s is already queued", id).Next("run it with `glider work --drain`")
-		}
-		fresh := queue.Task{Request: task.Request}
-		if cause := p.BrokenDependency(&fresh); cause != "" {
-			return fault.New(fault.NoResult, "task %s cannot run: %s", id, cause).Next("retry that task first, or close this one with `glider reject %s`", id)
 		}
 		// Starting from the same old base would only meet the same conflict.
 		if task.Reason == queue.ReasonConflict && task.Target != "" {
 			task.Base = ""
 		}
 		task.Note("retried from %s", task.State)
-		return task.Requeue()
+		// Whoever retries such a task has mended the key, or waited.
+		if task.Reason == queue.ReasonAuth || task.Reason == queue.ReasonRateLimited {
+			if err := p.Store.Unpause(adapter.Base(task.Adapter)); err != nil {
+				return err
+			}
+		}
+		task.Repairs = 0
+		return task.Requeue(nil)
 	})
 }
 

@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kballard/go-shellquote"
-
+	"glider/internal/adapter"
+	"glider/internal/config"
 	"glider/internal/lock"
 	"glider/internal/project"
 	"glider/internal/store"
 	"glider/queue"
-	"glider/verify"
 )
 
 // Hold is one thing that a queued task waits for.
@@ -50,6 +49,9 @@ func Why(p *project.Project, task *queue.Task) (Explanation, error) {
 	}
 	for _, blocker := range schedule.Blockers(task) {
 		hold := explainBlocker(blocker, schedule.Tasks[blocker.Task])
+		if blocker.Task == "" {
+			hold = explainWithholding(p, task, blocker.Obstacle)
+		}
 		if len(why.Holds) == 0 {
 			why.Next = []string{hold.Next}
 		}
@@ -59,7 +61,9 @@ func Why(p *project.Project, task *queue.Task) (Explanation, error) {
 	if len(why.Holds) > 0 {
 		return why, nil
 	}
-	if why.Detail = "nothing holds it up; it starts when a worker has a free job"; !HasWorker(p) {
+	if why.Detail = "nothing holds it up; it starts when a worker has a free job"; task.Interactive {
+		why.Detail = "it is interactive, so it waits for a worker that runs on a terminal or inside tmux"
+	} else if !HasWorker(p) {
 		why.Detail = "nothing holds it up, but no worker is running"
 	}
 	if tracked, err := p.Store.Tracked(); err != nil || tracked.Has(p.Store.File(task.ID)) {
@@ -94,6 +98,25 @@ func isStuck(schedule queue.Schedule, task *queue.Task, seen map[queue.ID]bool) 
 	})
 }
 
+func explainWithholding(p *project.Project, task *queue.Task, obstacle queue.Obstacle) Hold {
+	hold := Hold{Obstacle: obstacle, Text: "its budget cannot be read", Next: "glider budget"}
+	if pause := p.Store.PauseOf(adapter.Base(task.Adapter)); obstacle == queue.WaitsForAdapter && pause != nil {
+		hold.Task, hold.Next = pause.Task, "glider work --drain, which tries it again at once"
+		hold.Text = fmt.Sprintf("%s is paused since task %s failed (%s); a worker tries it again at %s", pause.Adapter, pause.Task, pause.Reason, pause.Until.Local().Format("15:04:05"))
+		if pause.Reason == queue.ReasonAuth {
+			hold.Next = fmt.Sprintf("mend the key or log in, then glider queue retry %s and glider work --drain", pause.Task)
+		}
+		return hold
+	}
+	accounts, _ := p.Accounts()(task)
+	for _, account := range accounts {
+		if account.IsSpent() {
+			hold.Text, hold.Next = account.Standing(), fmt.Sprintf("raise `budget` in %s; see glider budget", config.File)
+		}
+	}
+	return hold
+}
+
 func explainBlocker(blocker queue.Blocker, other *queue.Task) Hold {
 	hold := Hold{Obstacle: blocker.Obstacle, Task: blocker.Task}
 	if other == nil {
@@ -105,6 +128,7 @@ func explainBlocker(blocker queue.Blocker, other *queue.Task) Hold {
 		queue.WaitsForDependency: "it comes after %s (%s)",
 		queue.WaitsForPaths:      "its paths overlap those of %s (%s)",
 		queue.WaitsForExclusive:  "it cannot run beside %s (%s), as one of them is exclusive",
+		queue.WaitsForTerminal:   "one interactive task runs at a time, and %s (%s) has the terminal",
 		queue.WaitsForReview:     "max_ready is reached, and %s (%s) awaits review",
 	}[blocker.Obstacle], other.ID, other.State)
 	switch next := NextSteps(other); {
@@ -118,76 +142,4 @@ func explainBlocker(blocker queue.Blocker, other *queue.Task) Hold {
 		hold.Next = next[0]
 	}
 	return hold
-}
-
-// NextSteps returns the commands that move a task on, the likeliest first.
-func NextSteps(task *queue.Task) []string {
-	on := func(commands ...string) []string {
-		for i, command := range commands {
-			commands[i] = "glider " + fmt.Sprintf(command, task.ID)
-		}
-		return commands
-	}
-	switch task.State {
-	case queue.Queued:
-		return []string{"glider work --drain"}
-	case queue.Running, queue.Checking:
-		return on("queue logs -f %s", "queue wait %s")
-	case queue.Ready:
-		if task.Target == "" {
-			return on("review %s", "merge %s --branch NEW")
-		}
-		return on("review %s", "merge %s")
-	case queue.Staged:
-		return []string{"git commit"}
-	case queue.Orphaned:
-		return on("queue reap %s", "queue cancel %s")
-	case queue.Violation:
-		return violationSteps(task, on)
-	case queue.Failed, queue.NeedsAttention:
-		if task.Reason == queue.ReasonDependency {
-			return on("queue why %s", "reject %s")
-		} else if task.Reason == queue.ReasonConflict {
-			return on("queue retry %s", "reject %s")
-		} else if task.Reason == queue.ReasonSetup {
-			return on("queue retry %s", "queue logs %s", "reject %s")
-		} else if len(task.Changed) == 0 {
-			return on("queue logs %s", "queue retry %s", "reject %s")
-		}
-		return on("review %s", "queue retry %s", "reject %s")
-	case queue.Merged:
-		return []string{fmt.Sprintf("git show %.12s", task.Landing.Commit)}
-	case queue.Done:
-		return on("review %s")
-	case queue.Undone, queue.Rejected, queue.Cancelled, queue.Abandoned:
-	}
-	return []string{"glider queue list"}
-}
-
-func violationSteps(task *queue.Task, on func(...string) []string) []string {
-	steps := on("review %s")
-	if len(task.Violations) < len(task.Changed) && !task.ReadOnly {
-		steps = append(steps, on("merge %s --in-scope-only")...)
-	}
-	const mostSpelt = 3
-	allow := []string{"glider", "queue", "allow", string(task.ID)}
-	for _, path := range task.Violations {
-		_, err := verify.ParsePath(string(path))
-		if cause := task.ViolationCauses[path]; err != nil || len(task.Violations) > mostSpelt || cause != verify.OutsideScope && cause != verify.ProtectedPath {
-			return append(steps, on("queue retry %s", "reject %s")...)
-		}
-		allow = append(allow, "--path", string(path))
-	}
-	return append(append(steps, shellquote.Join(allow...)), on("reject %s")...)
-}
-
-// StepsAfterReview is NextSteps for someone who has just read the review.
-func StepsAfterReview(task *queue.Task) []string {
-	steps := slices.DeleteFunc(NextSteps(task), func(step string) bool { return step == "glider review "+string(task.ID) })
-	if task.State == queue.Ready {
-		return append(steps, "glider reject "+string(task.ID))
-	} else if len(steps) == 0 {
-		return []string{"glider queue list"}
-	}
-	return steps
 }

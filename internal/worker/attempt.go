@@ -8,6 +8,7 @@ import (
 
 	"glider/agents"
 	"glider/internal/adapter"
+	"glider/internal/continuity"
 	"glider/internal/fault"
 	"glider/internal/gate"
 	"glider/internal/git"
@@ -20,8 +21,11 @@ import (
 	"glider/queue"
 )
 
-// errCancelled is the cause with which an attempt's context ends when someone cancels the task.
-var errCancelled = errors.New("cancelled")
+// The causes with which an attempt's context ends when someone cancels the task, or merges a rival of it.
+var (
+	errCancelled = errors.New("cancelled")
+	errOutdone   = errors.New("outdone")
+)
 
 // attempt is one run of a task, from its claim to its verdict.
 type attempt struct {
@@ -29,6 +33,10 @@ type attempt struct {
 
 	p *project.Project
 	r *runner.Runner
+	// report is what the delegate's CLI said of its run, once it has ended.
+	report *adapter.Report
+	// adopted is true for an orphan, which is never run again unasked.
+	adopted bool
 }
 
 // runAttempt fails only if the disk is full or the task's state could not be saved.
@@ -72,11 +80,13 @@ func openAttempt(p *project.Project, owned *store.Owned) (*attempt, error) {
 
 func (a *attempt) watchForCancel(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	id := a.ID
+	watched := &queue.Task{ID: a.ID, Group: a.Group}
 	go func() {
 		for tick := time.Tick(pollInterval); ctx.Err() == nil; <-tick {
-			if a.p.Store.CancelAsked(id) {
+			if a.p.Store.CancelAsked(watched.ID) {
 				cancel(errCancelled)
+			} else if a.p.Winner(watched) != "" {
+				cancel(errOutdone)
 			}
 		}
 	}()
@@ -84,12 +94,12 @@ func (a *attempt) watchForCancel(ctx context.Context) (context.Context, func()) 
 }
 
 func (a *attempt) run(ctx context.Context) (gate.Decision, error) {
-	run, err := a.prepare(ctx)
+	run, files, err := a.prepare(ctx)
 	if err != nil {
 		return gate.Decision{}, err
 	}
 	checkout := a.watchCheckout()
-	if err := a.r.Slot.Hold(worktree.Work{Task: a.ID, Attempt: a.Number, Start: a.Start, Message: trailer.SnapshotMessage(a.Task, "")}); err != nil {
+	if err := a.r.Slot.Hold(worktree.Work{Task: a.ID, Attempt: a.Number, Start: files, Message: trailer.SnapshotMessage(a.Task, "")}); err != nil {
 		return gate.Decision{}, err
 	}
 	outcome, err := a.r.Agent(ctx, a.Adapter, run, a.Timeout, true)
@@ -102,33 +112,39 @@ func (a *attempt) run(ctx context.Context) (gate.Decision, error) {
 	return a.collect(ctx, outcome)
 }
 
-// prepare readies a worktree, and works out what the delegate is told.
-func (a *attempt) prepare(ctx context.Context) (run adapter.Run, err error) {
+// prepare readies a worktree that holds files, and works out what the delegate is told.
+func (a *attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Commit, err error) {
 	var agent agents.Agent
 	if a.Agent != "" {
 		if agent, err = a.p.Agents().Find(a.Agent); err != nil {
-			return run, err
+			return run, "", err
 		}
 	}
-	a.Adapter = a.p.AdapterName(a.Model, a.Adapter)
-	if err := a.p.CheckInstalled(a.Adapter); err != nil {
-		return run, err
+	if a.Adapter = a.p.AdapterName(a.Model, a.Adapter); a.Private && a.p.IsHosted(a.Adapter) {
+		return run, "", fmt.Errorf("the task is private, and %s may use a hosted model", a.Adapter)
+	} else if err := a.p.CheckInstalled(a.Adapter); err != nil {
+		return run, "", err
 	}
-	if a.Start, err = startingCommit(a.p, a.Task); err != nil {
-		return run, err
+	if files, err = a.restore(); err != nil {
+		return run, "", err
 	}
-	inputs, err := runner.Gather(a.p, a.Start, a.AllowedPaths)
+	inputs, err := runner.Gather(a.p, files, a.AllowedPaths)
 	if err != nil {
-		return run, err
+		return run, "", err
+	}
+	if returned, err := a.returnToFolder(ctx); err != nil {
+		return run, "", err
+	} else if !returned && a.FollowUp != nil {
+		a.FollowUp.Session = ""
 	}
 	if err := a.r.Prepare(ctx, inputs); err != nil {
-		return run, err
+		return run, "", err
 	}
 	a.Worktree = a.r.Slot.Root
-	if err := a.Save(); err != nil {
-		return run, err
+	if run, err = a.brief(agent); err != nil {
+		return run, "", err
 	}
-	return a.brief(agent)
+	return run, files, a.Save()
 }
 
 // conclude saves the decision, or the state that err leaves the task in.
@@ -142,7 +158,9 @@ func (a *attempt) conclude(ctx context.Context, decision gate.Decision, err erro
 		decision = gate.Decision{State: queue.Orphaned, Detail: fmt.Sprintf("its work in %s is not collected yet: %v", a.Worktree, err)}
 	case errors.Is(context.Cause(ctx), errCancelled):
 		decision = gate.Decision{State: queue.Cancelled}
-	case errors.Is(err, runner.ErrInterrupted):
+	case a.p.Winner(a.Task) != "":
+		decision = gate.Decision{State: queue.Rejected, Detail: fmt.Sprintf("%s was merged in its place", a.p.Winner(a.Task))}
+	case errors.Is(err, runner.ErrInterrupted), errors.Is(err, context.Canceled):
 		decision = gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonInterrupted, Detail: "it was stopped before it finished; whatever it had written is saved"}
 	case conflicts:
 		decision = gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonDependency, Detail: err.Error()}
@@ -152,13 +170,27 @@ func (a *attempt) conclude(ctx context.Context, decision gate.Decision, err erro
 			decision.Detail += "; " + next
 		}
 	}
-	a.FinishedAt = time.Now().UTC()
-	if err := gate.Settle(a.r, a.Owned, decision); err != nil {
+	isSaved := a.Result != ""
+	if err := a.settle(decision); err != nil {
 		return err
 	}
 	// The slot holds the work until the task names its snapshot, so that a crash in between can collect it again.
-	if slot := a.r.Slot; slot != nil && slot.Unsaved() != nil && a.Result != "" {
+	if slot := a.r.Slot; slot != nil && slot.Unsaved() != nil && isSaved {
 		return slot.Saved()
 	}
 	return nil
+}
+
+// settle saves the attempt's outcome, or queues the next attempt in its place.
+func (a *attempt) settle(decision gate.Decision) error {
+	a.FinishedAt = time.Now().UTC()
+	gate.Index(a.r, a.Task)
+	a.warnOfBudgets()
+	gate.Apply(a.r, a.Task, decision)
+	// The record is a convenience, which the user may delete at any time.
+	_ = continuity.RecordTask(a.p, a.Task)
+	if queued, err := a.carryOn(); queued || err != nil {
+		return err
+	}
+	return a.Save()
 }

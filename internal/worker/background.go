@@ -13,6 +13,7 @@ import (
 	"glider/internal/git"
 	"glider/internal/lock"
 	"glider/internal/project"
+	"glider/internal/runner"
 	"glider/internal/store"
 	"glider/internal/tasks"
 	"glider/queue"
@@ -61,7 +62,7 @@ func RunBackground(ctx context.Context, p *project.Project, observer Observer) e
 		return err
 	}
 	defer turn.Release()
-	return Run(ctx, p, Options{Drain: true, Observer: observer})
+	return Run(ctx, p, Options{Drain: true, Observer: observer, outwaitsRateLimits: true})
 }
 
 func mustBeWritable(folders ...string) error {
@@ -82,16 +83,27 @@ func mustBeWritable(folders ...string) error {
 }
 
 // RunOne runs a task and what it waits for, in this process unless another worker takes them first, and waits for its end.
-func RunOne(ctx context.Context, p *project.Project, id queue.ID, observer Observer) (tasks.Waited, error) {
+// For a best-of run it does so with every candidate, and returns the best.
+func RunOne(ctx context.Context, p *project.Project, task *queue.Task, observer Observer) (*queue.Task, error) {
+	ids := task.Group
+	if len(ids) == 0 {
+		ids = []queue.ID{task.ID}
+	}
+	if task.Interactive && !runner.HasTerminal() {
+		return nil, fault.New(fault.NoResult, "task %s is queued, but it is interactive and there is no terminal here", task.ID).Next("run `glider work --drain` in a terminal")
+	}
 	// Where nothing can run, a worker outside may be serving the queue.
 	if CanRunHere(p) == nil || !lock.Shared(p.Store.LockFile(store.Serving)) {
-		if err := Run(ctx, p, Options{Only: id, Observer: observer}); err != nil {
-			return tasks.Waited{}, fmt.Errorf("task %s is queued, but %w", id, err)
+		if err := Run(ctx, p, Options{Only: ids, Observer: observer}); err != nil {
+			return nil, fmt.Errorf("task %s is queued, but %w", task.ID, err)
 		}
 	}
-	waited, err := tasks.Wait(ctx, p, []queue.ID{id}, false, func() { observer.Notice("no worker is running; start one with `glider work`") })
+	waited, err := tasks.Wait(ctx, p, ids, false, func() { observer.Notice("no worker is running; start one with `glider work`") })
 	if err != nil {
-		return tasks.Waited{}, err
+		return nil, err
 	}
-	return waited[0], nil
+	return tasks.Best(p, waited[0].Task), nil
 }
+
+// NeedsThisTerminal reports whether an interactive task can open only here, and not from a worker in the background.
+func NeedsThisTerminal() bool { return runner.HasTerminal() && os.Getenv("TMUX") == "" }

@@ -9,6 +9,8 @@ import (
 	"glider/agents"
 	"glider/internal/adapter"
 	"glider/internal/briefing"
+	"glider/internal/budget"
+	"glider/internal/continuity"
 	"glider/internal/gate"
 	"glider/internal/text"
 	"glider/verify"
@@ -35,11 +37,42 @@ func (a *attempt) brief(agent agents.Agent) (adapter.Run, error) {
 	if delegation.Attachments, err = a.attach(); err != nil {
 		return adapter.Run{}, err
 	}
+	run := adapter.Run{Model: cmp.Or(a.Model, agent.ModelFor(adapter.Base(a.Adapter))), ReadOnly: a.ReadOnly, GrantedTools: a.GrantedTools}
+	if a.FollowUp != nil {
+		run.Session = a.FollowUp.Session
+	}
+	if delegation.Resumes = run.Session != ""; !delegation.Resumes {
+		delegation.Recalled = continuity.Recall(a.p, a.Task)
+	}
+	if delegation.Replies, run.Script, err = a.takeReplies(delegation.Resumes); err != nil {
+		return run, err
+	}
+	accounts, err := a.p.Accounts()(a.Task)
+	if err != nil {
+		return run, err
+	}
 	words, err := delegation.Words()
-	return adapter.Run{
-		Briefing: words.Briefing, Message: words.Message, Script: a.Prompt,
-		Model: cmp.Or(a.Model, agent.ModelFor(a.Adapter)), ReadOnly: a.ReadOnly,
-	}, err
+	run.Briefing, run.Message, run.MaxUSD = words.Briefing, words.Message, budget.DollarsLeft(accounts)
+	return run, err
+}
+
+// takeReplies returns the replies that the delegate has to be told, and the script that a shell task runs for them.
+// A new conversation is told the earlier replies too, as they may settle what it would otherwise ask again.
+func (a *attempt) takeReplies(resumes bool) (told []string, script string, err error) {
+	read, unread, err := a.p.Store.Replies(a.Task)
+	var scripts []string
+	if a.FollowUp == nil {
+		scripts = []string{a.Prompt}
+	}
+	for _, reply := range read {
+		if !resumes {
+			told = append(told, reply.Text)
+		}
+	}
+	for _, reply := range unread {
+		told, scripts, a.RepliesRead = append(told, reply.Text), append(scripts, reply.Text), append(a.RepliesRead, reply.Name)
+	}
+	return told, strings.Join(scripts, "\n"), err
 }
 
 // attach puts the context files where the delegate can read them, and quotes as many as are short text.

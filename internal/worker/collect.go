@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
+	"glider/internal/adapter"
+	"glider/internal/briefing"
 	"glider/internal/gate"
 	"glider/internal/runner"
 	"glider/internal/store"
@@ -19,12 +22,16 @@ import (
 // collect saves what a delegate left, however it ended, and then judges it.
 func (a *attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.Decision, error) {
 	report := outcome.Report
-	a.Answer, a.Session, a.Usage = report.Answer, report.Session, report.Usage
+	a.takeReport(report)
 	nested, err := a.snapshot()
 	if err != nil {
 		return gate.Decision{}, err
 	}
 	judgement, err := gate.JudgeResult(a.p.Repo, a.p.Config.ScopeOf(a.Request), a.Task, nested)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	unresolved, err := a.unresolved(judgement.Changes)
 	switch {
 	case err != nil:
 		return gate.Decision{}, err
@@ -39,6 +46,10 @@ func (a *attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 		return gate.Decision{State: queue.Violation, Detail: judgement.Summary()}, nil
 	case len(report.DeniedTools) > 0:
 		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonToolDenied, Detail: "the delegate was denied " + text.List(report.DeniedTools)}, nil
+	case briefing.Question(a.Answer) != "":
+		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonQuestion, Detail: "the delegate asks: " + text.Headline(strings.ReplaceAll(briefing.Question(a.Answer), "\n", " "), 1000)}, nil
+	case unresolved != "":
+		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonConflict, Detail: unresolved}, nil
 	}
 	// From here on a crash needs only the gate again, and the slot is free to be reset for the checks.
 	if err := a.Set(queue.Checking, "", ""); err != nil {
@@ -50,10 +61,29 @@ func (a *attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 	return gate.Decide(ctx, a.r, a.Task, nil)
 }
 
+func (a *attempt) takeReport(report adapter.Report) {
+	a.report, a.Answer, a.Session, a.DeniedTools = &report, report.Answer, report.Session, report.DeniedTools
+	// An orphan may be collected again, after its usage was saved.
+	if len(a.Spending) > 0 && a.Spending[len(a.Spending)-1].At.After(a.StartedAt) {
+		return
+	}
+	var earlier queue.Usage
+	if a.FollowUp != nil && a.FollowUp.Session != "" {
+		earlier, a.Session = a.FollowUp.Usage, cmp.Or(a.Session, a.FollowUp.Session)
+	}
+	own := adapter.Increment(a.Adapter, report.Usage, earlier)
+	a.SessionUsage = earlier.Plus(own)
+	a.Charge(a.Agent, a.Adapter, own)
+}
+
 // snapshot puts the slot's files under the attempt's refs, and returns the nested repositories among them.
 func (a *attempt) snapshot() ([]verify.Path, error) {
 	slot := a.r.Slot
 	snapshot, err := slot.Snapshot(*slot.Unsaved())
+	if work := slot.Unsaved(); err == nil && work.Start != a.Start {
+		// A follow-up's result is all of its turns in one commit.
+		snapshot.Commit, err = a.p.Repo.Reparent(snapshot.Commit, a.Start, work.Message)
+	}
 	if errors.Is(err, worktree.ErrGone) {
 		return nil, errors.Join(fmt.Errorf("%w before its work was saved: %s", err, slot.Root), slot.Saved())
 	} else if err != nil {

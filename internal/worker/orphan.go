@@ -67,6 +67,7 @@ func adopt(ctx context.Context, p *project.Project, owned *store.Owned) error {
 	if err := a.p.Pool().StopStrays(); err != nil {
 		return fault.New(fault.NoResult, "task %s keeps its paths: %w", a.ID, err).Next("end that process and try again, or run `glider queue abandon %s --reason TEXT --may-still-write`", a.ID)
 	}
+	a.adopted = true
 	a.Note("collected after its worker died")
 	var decision gate.Decision
 	switch {

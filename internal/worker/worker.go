@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"glider/internal/adapter"
 	"glider/internal/config"
+	"glider/internal/durable"
 	"glider/internal/lock"
 	"glider/internal/project"
 	"glider/internal/runner"
@@ -32,9 +34,11 @@ type Options struct {
 	Jobs int
 	// Drain ends the worker once nothing more can start.
 	Drain bool
-	// Only limits the worker to one task and those that it waits for, and ends it when that task ends.
-	Only     queue.ID
+	// Only limits the worker to these tasks and those that they wait for, and ends it when they end.
+	Only     []queue.ID
 	Observer Observer
+	// outwaitsRateLimits keeps a drain going while tasks wait for a rate limit to pass.
+	outwaitsRateLimits bool
 }
 
 const pollInterval = 100 * time.Millisecond
@@ -55,6 +59,8 @@ type ending struct {
 
 // Run runs tasks until ctx ends or the queue is drained. When ctx ends, it stops the running tasks and saves their work.
 func Run(ctx context.Context, p *project.Project, options Options) error {
+	own := *p
+	p, own.WorkingSince = &own, time.Now()
 	w := &worker{Options: options, p: p, ended: make(chan ending), noticed: map[string]bool{}}
 	if w.Jobs == 0 {
 		w.Jobs = p.Config.Jobs
@@ -66,7 +72,7 @@ func Run(ctx context.Context, p *project.Project, options Options) error {
 		w.notice(fmt.Sprintf("no sandbox: %v. Delegates can write outside their worktrees; `sandbox.mode: required` refuses to run like this", err))
 	}
 	presence := []store.LockName{store.Working}
-	if !w.Drain && w.Only == "" {
+	if !w.Drain && len(w.Only) == 0 {
 		presence = append(presence, store.Serving)
 	}
 	for _, name := range presence {
@@ -85,6 +91,9 @@ func Run(ctx context.Context, p *project.Project, options Options) error {
 
 func (w *worker) loop(ctx context.Context) error {
 	for ctx.Err() == nil {
+		if !durable.Exists(w.p.Repo.Common) {
+			return fmt.Errorf("the repository %s is gone", w.p.Repo.Common)
+		}
 		if w.running < w.Jobs {
 			owned, mayStartLater, err := w.claim()
 			if err != nil {
@@ -92,7 +101,7 @@ func (w *worker) loop(ctx context.Context) error {
 			} else if owned != nil {
 				w.start(ctx, owned)
 				continue
-			} else if w.running == 0 && !mayStartLater && (w.Drain || w.Only != "") {
+			} else if w.running == 0 && !mayStartLater && (w.Drain || len(w.Only) > 0) {
 				return nil
 			}
 		}
@@ -115,6 +124,10 @@ func (w *worker) start(ctx context.Context, owned *store.Owned) {
 	go func() {
 		err := runAttempt(ctx, w.p, owned)
 		owned.Release()
+		if err == nil {
+			// A reply that cannot be delivered now is still there for the task's next turn.
+			_, _ = tasks.DeliverReplies(w.p, owned.ID)
+		}
 		w.ended <- ending{owned.Task, err}
 	}()
 }
@@ -166,6 +179,10 @@ func (w *worker) claim() (owned *store.Owned, mayStartLater bool, err error) {
 	var waiting, moving bool
 	for _, task := range schedule.Tasks {
 		waiting = waiting || task.State == queue.Queued && wanted(task)
+		if w.outwaitsRateLimits && task.State == queue.Queued && wanted(task) {
+			pause := w.p.Store.PauseOf(adapter.Base(task.Adapter))
+			moving = moving || pause != nil && pause.Reason == queue.ReasonRateLimited && time.Now().Before(pause.Until)
+		}
 		moving = moving || task.State == queue.Running || task.State == queue.Checking
 	}
 	return nil, unsettled || waiting && moving, nil
@@ -201,10 +218,11 @@ func (w *worker) schedule() (queue.Schedule, error) {
 }
 
 func (w *worker) wanted(schedule queue.Schedule) func(*queue.Task) bool {
-	if w.Only == "" {
-		return func(*queue.Task) bool { return true }
+	canOpen := func(task *queue.Task) bool { return !task.Interactive || runner.HasTerminal() }
+	if len(w.Only) == 0 {
+		return canOpen
 	}
-	needed := []queue.ID{w.Only}
+	needed := slices.Clone(w.Only)
 	for i := 0; i < len(needed); i++ {
 		if task := schedule.Tasks[needed[i]]; task != nil && task.State == queue.Queued {
 			for _, blocker := range schedule.Blockers(task) {
@@ -214,7 +232,7 @@ func (w *worker) wanted(schedule queue.Schedule) func(*queue.Task) bool {
 			}
 		}
 	}
-	return func(task *queue.Task) bool { return slices.Contains(needed, task.ID) }
+	return func(task *queue.Task) bool { return slices.Contains(needed, task.ID) && canOpen(task) }
 }
 
 // take returns nil if another command has the task, or has changed it since it was scheduled.

@@ -2,6 +2,7 @@
 package worktree
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -227,4 +228,22 @@ func (s *Slot) Remove() error {
 		return err
 	}
 	return removeAll(s.dir)
+}
+
+// LeaseAt waits for the slot whose worktree is root. It returns nil if that is not this pool's, or is tied up by an orphan.
+func (p *Pool) LeaseAt(ctx context.Context, root string) (*Slot, error) {
+	dir := filepath.Dir(root)
+	if filepath.Dir(dir) != filepath.Join(p.Dir, "slots") {
+		return nil, nil
+	}
+	lease, err := lock.WaitContext(ctx, dir+".lock")
+	if err != nil {
+		return nil, err
+	}
+	slot, err := p.open(dir, lease)
+	if err == nil && (slot.state.Unsaved != nil || slot.Cell.Alive()) {
+		lease.Release()
+		return nil, nil
+	}
+	return slot, err
 }

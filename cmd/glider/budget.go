@@ -1,0 +1,45 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/budget"
+	"glider/internal/report"
+)
+
+func (a *app) budgetCommand() *cli.Command {
+	return &cli.Command{
+		Name: "budget", Usage: "report tokens and dollars by project, agent and task, against their limits", Flags: []cli.Flag{switchFlag("all", "list every task, not only the latest ten"), jsonFlag()},
+		Description: "Limits are set under budget in the config. Glider warns at 80% and starts nothing at 100%.\n\nExample:\n   glider budget",
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 0); err != nil {
+				return err
+			}
+			p, err := a.open()
+			if err != nil {
+				return err
+			}
+			listing, err := p.Store.All()
+			if err != nil {
+				return err
+			}
+			accounts := budget.Statement(p.Config.Budget, listing.Tasks)
+			if c.Bool("json") {
+				return report.JSON(a.out, accounts, true)
+			}
+			const latest = 10
+			if first := slices.IndexFunc(accounts, func(account budget.Account) bool { return account.Scope == budget.Task }); first >= 0 && !c.Bool("all") {
+				accounts = slices.Delete(accounts, first, max(first, len(accounts)-latest))
+			}
+			a.out.Accounts(accounts)
+			for _, account := range accounts {
+				if account.Used >= budget.WarnAt {
+					a.hints.Warn(account.Standing())
+				}
+			}
+			return nil
+		},
+	}
+}

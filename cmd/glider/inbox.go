@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/report"
+	"glider/internal/tasks"
+)
+
+func (a *app) inboxCommand() *cli.Command {
+	return &cli.Command{
+		Name: "inbox", Usage: "list the tasks that await you, or one agent's waiting tasks", ArgsUsage: "[AGENT]", Flags: []cli.Flag{jsonFlag()},
+		Description: "Examples:\n   glider inbox\n   glider inbox test-writer",
+		Action: func(c *cli.Context) error {
+			if err := wantArgs(c, 0, 1); err != nil {
+				return err
+			}
+			p, err := a.open()
+			if err != nil {
+				return err
+			}
+			waiting, err := tasks.Inbox(p, c.Args().First())
+			if err != nil {
+				return err
+			} else if c.Bool("json") {
+				return report.JSON(a.out, waiting, true)
+			} else if len(waiting) == 0 {
+				a.hints.Linef("nothing is waiting")
+			}
+			a.out.Inbox(waiting)
+			return nil
+		},
+	}
+}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+
+	"glider/internal/tasks"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+// Inbox prints each task that awaits the primary, with the command that moves it on.
+func (p Printer) Inbox(all []*queue.Task) {
+	for i, task := range all {
+		if i > 0 {
+			fmt.Fprintln(p)
+		}
+		title := who(task) + ": " + task.Title()
+		if task.Rank > 0 {
+			title += fmt.Sprintf(" (ranked %d in a best of %d)", task.Rank, len(task.Group))
+		}
+		fmt.Fprintln(p, p.paint(faint, title))
+		p.Outcome(task)
+		p.Next(tasks.NextSteps(task)[0])
+	}
+}
+
+// Candidates prints the tasks of a best-of run, if there are any, best first.
+func (p Printer) Candidates(candidates []tasks.Candidate) {
+	if len(candidates) == 0 {
+		return
+	}
+	p.heading("Candidates")
+	var rows [][]string
+	for _, candidate := range candidates {
+		rank := "-"
+		if candidate.Rank > 0 {
+			rank = strconv.Itoa(candidate.Rank)
+		}
+		rows = append(rows, []string{"  " + rank, string(candidate.ID), text.Inline(candidate.Adapter), p.state(candidate.Task), text.Count(candidate.Lines, "line"), Usage(candidate.Usage)})
+	}
+	p.table(nil, rows)
+}

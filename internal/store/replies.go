@@ -1,0 +1,44 @@
+package store
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"glider/internal/durable"
+	"glider/queue"
+)
+
+// Reply is a message for a task's delegate. It is a file of its own, so it can be sent while a worker has the task.
+type Reply struct{ Name, Text string }
+
+func (s *Store) repliesFolder(id queue.ID) string { return filepath.Join(s.Folder(id), "replies") }
+
+// PostReply stores a reply, for the task's next turn.
+func (s *Store) PostReply(id queue.ID, text string) error {
+	name := time.Now().UTC().Format("20060102-150405.000000-") + strings.ToLower(rand.Text()[:4]) + ".md"
+	return durable.Write(filepath.Join(s.repliesFolder(id), name), []byte(text))
+}
+
+// Replies returns the replies that the task's delegate has had and those that it has not, oldest first.
+func (s *Store) Replies(task *queue.Task) (read, unread []Reply, err error) {
+	files, err := names(s.repliesFolder(task.ID))
+	slices.Sort(files)
+	for _, name := range files {
+		if strings.HasPrefix(name, ".") {
+			continue
+		}
+		text, err := os.ReadFile(filepath.Join(s.repliesFolder(task.ID), name))
+		if err != nil {
+			return nil, nil, err
+		} else if slices.Contains(task.RepliesRead, name) {
+			read = append(read, Reply{name, string(text)})
+		} else {
+			unread = append(unread, Reply{name, string(text)})
+		}
+	}
+	return read, unread, err
+}

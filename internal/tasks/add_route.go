@@ -1,0 +1,185 @@
+package tasks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"glider/agents"
+	"glider/internal/adapter"
+	"glider/internal/config"
+	"glider/internal/fault"
+	"glider/queue"
+)
+
+func (a *adder) chose(format string, args ...any) {
+	a.choices = append(a.choices, fmt.Sprintf(format, args...))
+}
+
+// chooseAgent is for --auto, when the task names no agent.
+func (a *adder) chooseAgent(catalog agents.Catalog) error {
+	if len(catalog.Agents) == 0 {
+		a.chose("no agent, as none is defined")
+		return nil
+	}
+	agent, why, err := catalog.Choose(a.Prompt, len(a.AllowedPaths) > 0 && !a.ReadOnly)
+	if err != nil {
+		return fault.New(fault.Usage, "%w", err).Next("name one: glider queue add AGENT \"PROMPT\"; see `glider agents list`")
+	}
+	a.Agent = agent.Name
+	a.chose("agent %s: %s", agent.Name, why)
+	return nil
+}
+
+// adapter settles what runs the task, and what may after it.
+func (a *adder) adapter() error {
+	if a.Model = strings.TrimSpace(a.Model); strings.EqualFold(a.Model, "inherit") {
+		a.Model = ""
+	} else if strings.HasPrefix(a.Model, "-") {
+		return fault.New(fault.Usage, "%q is not a model's name", a.Model).Next("give --model a name, or leave it out")
+	}
+	a.BestOf, a.Fallback = a.adapterNames(a.BestOf), a.adapterNames(a.Fallback)
+	if err := a.checkBestOf(); err != nil {
+		return err
+	} else if len(a.BestOf) > 0 {
+		a.Adapter = a.BestOf[0]
+	} else if a.isLeftToGlider() {
+		if err := a.route(); err != nil {
+			return err
+		}
+	}
+	a.Adapter = a.p.AdapterName(a.Model, a.Adapter, a.agent.Adapter)
+	a.Interactive = a.p.IsInteractive(a.Adapter)
+	var tried []string
+	for _, name := range slices.Concat([]string{a.Adapter}, a.Fallback) {
+		if slices.Contains(tried, adapter.Base(name)) {
+			return fault.New(fault.Usage, "the fallback %s is a CLI that will already have failed", name).Next("give --fallback another adapter")
+		}
+		tried = append(tried, adapter.Base(name))
+	}
+	for _, name := range slices.Concat([]string{a.Adapter}, a.Fallback, a.BestOf[min(1, len(a.BestOf)):]) {
+		if err := a.checkAdapter(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *adder) adapterNames(written []string) (names []string) {
+	for name := range strings.SplitSeq(strings.Join(written, ","), ",") {
+		if strings.TrimSpace(name) != "" {
+			names = append(names, a.p.AdapterName("", name))
+		}
+	}
+	return names
+}
+
+func (a *adder) checkBestOf() error {
+	switch {
+	case len(a.BestOf) == 1:
+		return fault.New(fault.Usage, "--best-of needs two adapters or more").Next("list them with commas: --best-of claude,codex")
+	case len(a.BestOf) > 0 && (a.Adapter != "" || a.Model != "" || len(a.Fallback) > 0):
+		return fault.New(fault.Usage, "--best-of names the adapters, so it cannot go with --adapter, --model or --fallback").Next("leave those out")
+	}
+	return nil
+}
+
+func (a *adder) checkAdapter(name string) error {
+	if name != config.AutoAdapter {
+		if _, err := a.p.Adapter(name); err != nil {
+			return err
+		}
+	}
+	switch {
+	case a.Private && (name == config.AutoAdapter || a.p.IsHosted(name)):
+		return fault.New(fault.Usage, "the task is private, and %s may use a hosted model", name).Next("use --adapter ollama, or mark a config adapter `local: true`")
+	case a.Repair > 0 && name == "shell":
+		return fault.New(fault.Usage, "a shell script cannot act on evidence, so --repair would only run it again").Next("leave --repair out")
+	}
+	if err := a.p.CheckInstalled(name); err != nil {
+		a.warn("%v, so a worker here cannot run this task; %s", err, fault.NextStep(err))
+	}
+	return nil
+}
+
+// isLeftToGlider reports whether nothing that was said of the task settles its adapter.
+func (a *adder) isLeftToGlider() bool {
+	isAuto := func(name string) bool {
+		return strings.TrimSpace(name) == "" || strings.EqualFold(strings.TrimSpace(name), config.AutoAdapter)
+	}
+	return isAuto(a.Adapter) && isAuto(a.agent.Adapter) && (a.Auto || a.Private || isAuto(a.p.Config.DefaultAdapter))
+}
+
+// route picks an installed adapter by the config's routes. It leaves the adapter unset if the default should decide.
+func (a *adder) route() error {
+	routes := a.p.Config.Routes
+	for _, route := range routes {
+		if match := route.Match(a.Prompt, a.Context); route.Private && (match != "" || a.Private) {
+			return a.routePrivately(route, match)
+		}
+	}
+	if a.Private || a.Model != "" {
+		return nil
+	}
+	asker := adapter.Base(a.Sender)
+	for _, route := range routes {
+		match, name := route.Match(a.Prompt, a.Context), a.p.AdapterName("", route.Adapter)
+		if match == "" {
+			continue
+		} else if err := a.p.CheckInstalled(name); err == nil && adapter.Base(name) != asker {
+			a.Adapter = name
+			a.chose("adapter %s: the route for %s, as %s", name, route.Name, match)
+			return nil
+		} else if fault.CodeOf(err) == fault.Usage {
+			return fmt.Errorf("the route for %s: %w", route.Name, err)
+		}
+	}
+	a.routeToAnother(asker)
+	return nil
+}
+
+func (a *adder) routeToAnother(asker string) {
+	for _, name := range append([]string{a.p.AdapterName("")}, adapter.Hosted...) {
+		if adapter.Base(name) != asker && a.p.CheckInstalled(name) == nil {
+			if a.Adapter = name; a.Auto || name != a.p.AdapterName("") {
+				a.chose("adapter %s: no route leads to an installed CLI, and this is the first that is not the one asking", name)
+			}
+			return
+		}
+	}
+	if a.p.CheckInstalled(a.p.AdapterName("")) == nil {
+		a.chose("adapter %s: it is the one asking, but no other CLI is installed", a.p.AdapterName(""))
+	}
+}
+
+func (a *adder) routePrivately(route config.Route, match string) error {
+	why := "it is marked private"
+	if !a.Private {
+		why = match
+	}
+	a.Adapter, a.Private = a.p.AdapterName("", route.Adapter), true
+	if err := a.p.CheckInstalled(a.Adapter); err != nil {
+		return fault.New(fault.Usage, "this is private work, as %s, so it goes only to %s: %v", why, a.Adapter, err).
+			Next("set that up; or, if the work is not private, name an adapter with --adapter")
+	}
+	a.chose("adapter %s: the route for %s, as %s", a.Adapter, route.Name, why)
+	return nil
+}
+
+// candidates returns the task, and after it one more for each further adapter of a best-of run.
+func (a *adder) candidates() []*queue.Task {
+	all := []*queue.Task{a.Task}
+	for i, name := range a.BestOf[min(1, len(a.BestOf)):] {
+		rival := *a.Task
+		rival.ID, rival.Adapter, rival.Interactive = a.p.Store.NewID(), name, a.p.IsInteractive(name)
+		rival.CreatedAt = a.CreatedAt.Add(time.Duration(i + 1))
+		all = append(all, &rival)
+	}
+	for _, task := range all {
+		for _, member := range all[:len(a.BestOf)] {
+			task.Group = append(task.Group, member.ID)
+		}
+	}
+	return all
+}

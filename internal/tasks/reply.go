@@ -1,0 +1,126 @@
+package tasks
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"glider/internal/briefing"
+	"glider/internal/budget"
+	"glider/internal/config"
+	"glider/internal/fault"
+	"glider/internal/project"
+	"glider/internal/store"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+// Reply continues a task's conversation. A task that is running gets the message when its turn ends.
+func Reply(p *project.Project, id queue.ID, message string) (Changed, error) {
+	message = strings.TrimSpace(message)
+	if message == "" {
+		return Changed{}, fault.New(fault.Usage, "the reply is empty").Next("glider queue reply %s \"TEXT\"", id)
+	} else if err := errors.Join(project.MayDelegate(), CheckPrompt(message, "")); err != nil {
+		return Changed{}, err
+	}
+	task, err := p.Store.Get(id)
+	if err != nil {
+		return Changed{}, err
+	} else if err := mayRunAgain(p, task); err != nil {
+		return Changed{}, err
+	}
+	if task.State == queue.Running || task.State == queue.Checking {
+		if err := p.Store.PostReply(id, message); err != nil {
+			return Changed{}, err
+		}
+		return DeliverReplies(p, id)
+	}
+	return Change(p, id, func(task *store.Owned) error {
+		if err := mayRunAgain(p, task.Task); err != nil {
+			return err
+		} else if err := p.Store.PostReply(id, message); err != nil || task.State == queue.Queued {
+			return err
+		}
+		return Continue(task, "")
+	})
+}
+
+// DeliverReplies queues another turn for a task that has unread replies, unless a worker has it and so will.
+// Both the sender and the worker call it once they are done, so neither can miss the other.
+func DeliverReplies(p *project.Project, id queue.ID) (Changed, error) {
+	task, err := p.Store.Get(id)
+	if err != nil {
+		return Changed{}, err
+	}
+	if _, unread, err := p.Store.Replies(task); err != nil || len(unread) == 0 || task.State.InProgress() {
+		return Changed{Task: task}, err
+	}
+	return Change(p, id, func(task *store.Owned) error {
+		if task.State == queue.Queued || mayRunAgain(p, task.Task) != nil {
+			return nil
+		}
+		return Continue(task, "")
+	})
+}
+
+// mayRunAgain fails for a task that cannot have another attempt.
+func mayRunAgain(p *project.Project, task *queue.Task) error {
+	if err := mustBeIdle(task); err != nil {
+		return err
+	} else if cause := p.BrokenDependency(&queue.Task{Request: task.Request}); cause != "" {
+		return fault.New(fault.NoResult, "task %s cannot run: %s", task.ID, cause).Next("retry that task first, or close this one with `glider reject %s`", task.ID)
+	} else if own := budget.NewLedger(p.Config.Budget, nil).OfTask(task); own.IsSpent() {
+		return fault.New(fault.NoResult, "%s", own.Standing()).Next("queue a new task, or raise `budget.task` in %s if the limit is from there", config.File)
+	}
+	return nil
+}
+
+// Continue queues an attempt that goes on from the task's result, in the same conversation. evidence is what Glider has to say.
+func Continue(task *store.Owned, evidence string) error {
+	// An attempt that never got as far as a result leaves its own starting point to the next.
+	next := task.FollowUp
+	if task.Result != "" {
+		next = &queue.FollowUp{
+			Start: task.Start, Result: task.Result, BuiltOn: task.BuiltOn, Worktree: task.Worktree,
+			Session: task.Session, Answer: task.Answer, Usage: task.SessionUsage,
+			// These say that the start itself is the trouble.
+			Rebase: task.State == queue.NeedsAttention && slices.Contains([]queue.Reason{queue.ReasonConflict, queue.ReasonChecksFailed, queue.ReasonDependency}, task.Reason),
+		}
+	}
+	if next != nil {
+		next.Evidence = strings.TrimSpace(next.Evidence + "\n\n" + evidence)
+		if next.Rebase && task.Reason == queue.ReasonChecksFailed {
+			next.Evidence = strings.TrimSpace(next.Evidence + "\n" + briefing.FailedChecks(task.CheckResults))
+		}
+		if next.Rebase && task.Target != "" && task.Reason != queue.ReasonDependency {
+			task.Base = ""
+		}
+	}
+	return task.Requeue(next)
+}
+
+// AllowTools grants a task's delegate tools, on record, and lets one that was stopped for lack of them go on.
+func AllowTools(p *project.Project, id queue.ID, tools []string) (Changed, error) {
+	for i, tool := range tools {
+		if tools[i] = strings.TrimSpace(tool); tools[i] == "" || strings.HasPrefix(tools[i], "-") || text.Inline(tools[i]) != tools[i] {
+			return Changed{}, fault.New(fault.Usage, "%q is not a tool's name", tool).Next("see which was denied with `glider queue why %s`", id)
+		}
+	}
+	return Change(p, id, func(task *store.Owned) error {
+		resumes := task.Reason == queue.ReasonToolDenied
+		if err := mustBeIdle(task.Task); err != nil {
+			return err
+		} else if err := errors.Join(project.MayDelegate(), mayRunAgain(p, task.Task)); err != nil && resumes {
+			return err
+		}
+		for _, tool := range tools {
+			if !slices.Contains(task.GrantedTools, tool) {
+				task.GrantedTools = append(task.GrantedTools, tool)
+			}
+		}
+		if task.Note("granted %s", text.List(tools)); !resumes {
+			return task.Save()
+		}
+		return Continue(task, "You may now use "+text.List(tools)+". Carry on with the task.")
+	})
+}
