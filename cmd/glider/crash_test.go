@@ -77,6 +77,10 @@ func TestDiskFullAtEachWrite(t *testing.T) {
 func crashAtEachWrite(t *testing.T, variable string) {
 	t.Helper()
 	for _, c := range crashes {
+		// A merge that fails clears up before the user can work on.
+		if variable == "FAIL_AT" && c.name == "merge-then-work" {
+			continue
+		}
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t)
@@ -101,7 +105,8 @@ func crashAtEachWrite(t *testing.T, variable string) {
 				}
 				check(ended)
 				m.expect("the user's work", m.sh(`glider doctor >&2; git show :staged :unstaged; cat staged unstaged untracked; ls .git | grep lock || true`), "mine\nold\nmine\nmine\nmine")
-				if gotThrough {
+				// Once a dropped task has started, the writes are those of any other.
+				if gotThrough || c.name == "drop" && strings.Contains(ended.output, "started: ") {
 					return
 				}
 			}

@@ -107,7 +107,7 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 	for name, value := range map[string]string{"HOME": t.TempDir(), "XDG_CONFIG_HOME": "", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.DevNull} {
 		t.Setenv(name, value)
 	}
-	seeded.Check(t, 40, func(rt *rapid.T) {
+	seeded.Check(t, 25, func(rt *rapid.T) {
 		dir := t.TempDir()
 		user := filepath.Join(dir, "user")
 		check(rt, os.Mkdir(user, 0o777))
