@@ -1,4 +1,4 @@
-// Package hooks installs and runs Glider's git hooks.
+// Package hooks installs and runs Glider's git hooks, and the prompt hooks of coding CLIs.
 package hooks
 
 import (

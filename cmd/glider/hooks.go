@@ -13,23 +13,26 @@ import (
 
 func (a *app) hooksCommand() *cli.Command {
 	return &cli.Command{
-		Name: "hooks", Usage: "keep the gate shut when a task is committed, merged or pushed with git itself",
+		Name: "hooks", Usage: "guard commits and pushes made with git itself; with --front, delegate by a trailing /codex",
 		Subcommands: []*cli.Command{{
-			Name: "install", Usage: "add the git hooks, and keep those that are there", Flags: []cli.Flag{jsonFlag()},
-			Description: "Under husky, lefthook or pre-commit it prints the lines for that manager.\n\nExample:\n   glider hooks install",
-			Action:      a.withHooks(hooks.Install),
+			Name: "install", Usage: "add the git hooks or a coding CLI's, and keep those that are there", Flags: []cli.Flag{frontFlag(), jsonFlag()},
+			Description: "Under husky, lefthook or pre-commit it prints the lines for that manager.\n\nExamples:\n   glider hooks install\n   glider hooks install --front claude",
+			Action:      a.withHooks(hooks.Install, hooks.InstallFront),
 		}, {
-			Name: "uninstall", Usage: "remove the hooks, and put back those that were there", Flags: []cli.Flag{jsonFlag()},
-			Description: "Example:\n   glider hooks uninstall", Action: a.withHooks(hooks.Uninstall),
+			Name: "uninstall", Usage: "remove the hooks, and put back those that were there", Flags: []cli.Flag{frontFlag(), jsonFlag()},
+			Description: "Example:\n   glider hooks uninstall", Action: a.withHooks(hooks.Uninstall, hooks.UninstallFront),
 		}, {
-			Name: "status", Usage: "say which hooks are installed", Flags: []cli.Flag{jsonFlag()},
-			Description: "Example:\n   glider hooks status", Action: a.withHooks(hooks.Status),
+			Name: "status", Usage: "say which hooks are installed", Flags: []cli.Flag{frontFlag(), jsonFlag()},
+			Description: "Example:\n   glider hooks status", Action: a.withHooks(hooks.Status, hooks.FrontStatus),
 		}, {
-			Name: "run", Usage: "run one hook, as git or a hook manager does", ArgsUsage: "NAME [ARGUMENT...]",
+			Name: "run", Usage: "run one hook, as git, a hook manager or a coding CLI does", ArgsUsage: "NAME [ARGUMENT...]",
+			Flags: []cli.Flag{frontFlag()},
 			Description: "Example:\n   glider hooks run pre-commit",
 			Action: func(c *cli.Context) error {
 				if err := wantArgs(c, 1, anyNumber); err != nil {
 					return err
+				} else if c.IsSet("front") {
+					return a.runFrontHook(c)
 				}
 				return hooks.Run(c.Context, a.dir, c.Args().First(), c.Args().Tail(), os.Stdin)
 			},
@@ -37,10 +40,12 @@ func (a *app) hooksCommand() *cli.Command {
 	}
 }
 
-func (a *app) withHooks(do func(dir string) (hooks.Setup, error)) cli.ActionFunc {
+func (a *app) withHooks(do func(dir string) (hooks.Setup, error), doFront frontAction) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if err := wantArgs(c, 0, 0); err != nil {
 			return err
+		} else if c.IsSet("front") {
+			return a.withFrontHooks(c, doFront)
 		}
 		setup, err := do(a.dir)
 		if err != nil {

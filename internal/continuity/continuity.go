@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"glider/internal/adapter"
 	"glider/internal/config"
 	"glider/internal/project"
 	"glider/internal/text"
@@ -29,15 +30,15 @@ func RecordInstruction(p *project.Project, conversation, said string) error {
 
 // RecordRequest notes what the person said to ask for a task. It is as private as the task.
 func RecordRequest(p *project.Project, task *queue.Task, said string) error {
-	return add(p, workspaceOf(p, task), entry{kind: instruction, thread: threadOf(task), task: task.ID, body: clean(said, longestText)})
+	return add(p, workspaceOf(p, task), entry{kind: instruction, thread: threadOf(p, task), task: task.ID, body: clean(said, longestText)})
 }
 
 // RecordTask notes what a delegate did in the attempt that has just ended, and Glider's verdict on it.
 func RecordTask(p *project.Project, task *queue.Task) error {
-	if task.Conversation == "" && cliOf(task) == "shell" {
+	if task.Conversation == "" && isScript(task) {
 		return nil
 	}
-	return add(p, workspaceOf(p, task), entry{kind: delegateWork, thread: threadOf(task), task: task.ID, attempt: task.Number, body: describe(task)})
+	return add(p, workspaceOf(p, task), entry{kind: delegateWork, thread: threadOf(p, task), task: task.ID, attempt: task.Number, body: describe(task)})
 }
 
 // describe puts the essentials in the first line, which is what a summary without a model keeps.
@@ -83,14 +84,11 @@ func add(p *project.Project, workspace string, added entry) error {
 
 func workspaceOf(p *project.Project, task *queue.Task) string { return cmp.Or(task.Workspace, p.Root) }
 
-func cliOf(task *queue.Task) string {
-	name, _, _ := strings.Cut(task.Adapter, ":")
-	return name
-}
+func isScript(task *queue.Task) bool { return adapter.Base(task.Adapter) == "shell" }
 
-// threadOf counts all work on the local model as private, since that is why people choose it.
-func threadOf(task *queue.Task) thread {
-	return thread{conversation: task.Conversation, private: task.Private || cliOf(task) == "ollama"}
+// threadOf counts all work on a local model as private, since that is why people choose one.
+func threadOf(p *project.Project, task *queue.Task) thread {
+	return thread{conversation: task.Conversation, private: task.Private || !isScript(task) && !p.IsHosted(task.Adapter)}
 }
 
 func clean(s string, limit int) string {

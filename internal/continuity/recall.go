@@ -26,7 +26,7 @@ func Recall(p *project.Project, task *queue.Task) string {
 		return ""
 	}
 	_, entries, _ := recordOf(workspaceOf(p, task)).read() // a task can do without a record that cannot be read
-	own := threadOf(task)
+	own := threadOf(p, task)
 	entries = slices.DeleteFunc(entries, func(e entry) bool {
 		isItsGoal := e.kind == instruction && e.task == task.ID
 		isRival := e.task != task.ID && slices.Contains(task.Group, e.task)

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"glider/hooks"
+	"glider/internal/fault"
+	"glider/internal/report"
+	"glider/internal/text"
+)
+
+func frontFlag() cli.Flag {
+	return &cli.StringFlag{Name: "front", Usage: "the prompt hooks of `CLI`: claude, codex, gemini or cursor"}
+}
+
+type frontAction func(dir, cli string) (hooks.FrontSetup, error)
+
+func (a *app) withFrontHooks(c *cli.Context, do frontAction) error {
+	setup, err := do(a.dir, c.String("front"))
+	if err != nil {
+		return err
+	} else if c.Bool("json") {
+		return report.JSON(a.out, setup, true)
+	}
+	if !setup.Installed {
+		if a.out.Linef("%s: not installed in %s", setup.Front, text.Inline(setup.File)); c.Command.Name == "status" {
+			a.hints.Next("glider hooks install --front " + setup.Front)
+		}
+		return nil
+	}
+	if a.out.Linef("%s: installed in %s", setup.Front, text.Inline(setup.File)); !setup.Verified {
+		a.hints.Warn("these hooks are unverified: they follow the documentation of " + setup.Front + ", and have not been run with it")
+	}
+	if c.Command.Name == "install" {
+		a.hints.Next(setup.Advice + "; then end a message with /codex or /claude")
+	}
+	return nil
+}
+
+// runFrontHook never exits 2, which a coding CLI takes as an order to block the message.
+func (a *app) runFrontHook(c *cli.Context) error {
+	if err := hooks.RunFront(interruptible(c), a.dir, c.String("front"), c.Args().First(), os.Stdin, os.Stdout); err != nil {
+		a.fail(err)
+		return exitCode(fault.Other)
+	}
+	return nil
+}

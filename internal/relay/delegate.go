@@ -1,0 +1,129 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"glider/internal/durable"
+	"glider/internal/fault"
+	"glider/internal/merge"
+	"glider/internal/project"
+	"glider/internal/tasks"
+	"glider/internal/trailing"
+	"glider/internal/worker"
+	"glider/queue"
+)
+
+// HookTimeout is how long a CLI is told to let a hook run.
+const HookTimeout = 10 * time.Minute
+
+// longestWait leaves time to reply before the CLI gives the hook up.
+func longestWait() time.Duration {
+	const most = HookTimeout - time.Minute
+	if chosen, err := time.ParseDuration(os.Getenv("GLIDER_HOOK_WAIT")); err == nil {
+		return min(chosen, most)
+	}
+	return most
+}
+
+// recorder notes the words that asked for a task.
+type recorder func(p *project.Project, task *queue.Task, said string) error
+
+// obey returns the reply, and the task if one was queued. record may be nil.
+func (c *conversation) obey(ctx context.Context, d trailing.Directive, record recorder) (string, *queue.Task) {
+	ctx, cancel := context.WithTimeout(ctx, longestWait())
+	defer cancel()
+	p, err := c.enter(d.Workspace)
+	if err != nil {
+		return refusal(d, err), nil
+	} else if d.Adapter == "" {
+		return workspaceReply(p), nil
+	}
+	added, err := c.queueTask(p, d)
+	if err != nil {
+		return refusal(d, err), nil
+	}
+	r := reply{p: p, task: added.Task, notes: added.Warnings, elsewhere: c.Workspace != "", scoped: d.Scoped}
+	if record != nil {
+		r.note(record(p, added.Task, c.Text))
+	}
+	r.follow(ctx, added.Background)
+	return r.String(), added.Task
+}
+
+// enter opens the workspace. If the message names one, it becomes the conversation's.
+func (c *conversation) enter(typed string) (*project.Project, error) {
+	dir := c.folder(typed)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, fault.New(fault.Usage, "there is no folder %s", dir).Next("name a folder in a git repository with `PATH /workspace`")
+	}
+	p, err := project.Open(dir)
+	if err != nil || typed == "" {
+		return p, err
+	}
+	if c.Workspace = dir; dir == c.Dir {
+		c.Workspace = ""
+	}
+	return p, c.save()
+}
+
+func (c *conversation) queueTask(p *project.Project, d trailing.Directive) (tasks.Added, error) {
+	const howToScope = "list paths on one line, with commas between them and a full stop after them: `Scope: src/a.go, docs.`"
+	request := queue.Request{Prompt: d.Prompt, Adapter: d.Adapter, ReadOnly: !d.Scoped, ChangeOptional: d.Scoped}
+	if d.Prompt == "" {
+		return tasks.Added{}, fault.New(fault.Usage, "the message does not say what to do").Next("put the task before the flag")
+	} else if d.Scoped && len(d.Scope) == 0 {
+		return tasks.Added{}, fault.New(fault.Usage, "`Scope:` names no path").Next(howToScope)
+	}
+	for _, listed := range d.Scope {
+		path := p.RepoPath(listed.Typed)
+		if listed.MayBeProse && !durable.Exists(filepath.Join(p.Root, string(path))) {
+			return tasks.Added{}, fault.New(fault.Usage, "%q after `Scope:` has a space and does not exist", listed.Typed).
+				Next("%s Put a new path that has a space in quotes", howToScope)
+		}
+		request.AllowedPaths = append(request.AllowedPaths, path)
+	}
+	notices, err := merge.CatchUp(p)
+	if err != nil {
+		notices = append(notices, err.Error())
+	}
+	added, err := tasks.Add(p, tasks.Draft{Request: request, Sender: c.Front, Conversation: c.Conversation})
+	added.Warnings = append(notices, added.Warnings...)
+	return added, err
+}
+
+// follow has a worker take the task, and waits for its end unless there is no answer to wait for.
+func (r *reply) follow(ctx context.Context, background bool) {
+	wait := "glider queue wait " + string(r.task.ID)
+	if err := cmp.Or(worker.Ensure(r.p), r.canRun()); err != nil {
+		r.pending, r.next = "is queued, but "+err.Error(), []string{cmp.Or(fault.NextStep(err), "glider work --drain"), wait}
+		return
+	}
+	if r.next = []string{wait}; r.task.Interactive || r.p.IsInteractive(r.task.Adapter) {
+		r.pending = "opens in a terminal, so no answer will come back here; its change goes through the same gate"
+		return
+	} else if background {
+		r.pending = "runs in the background"
+		return
+	}
+	waited, err := tasks.Wait(ctx, r.p, []queue.ID{r.task.ID}, false, func() { r.note(worker.Ensure(r.p)) })
+	if r.note(err); err != nil || waited[0].Going {
+		r.pending = "is still going, and carries on in the background"
+		return
+	}
+	r.task = waited[0].Task
+	why, err := tasks.Why(r.p, r.task)
+	if r.note(err); r.task.State == queue.Queued {
+		r.pending = "cannot start yet"
+	}
+	for _, hold := range why.Holds {
+		r.notes = append(r.notes, hold.Text)
+	}
+	r.next = why.Next
+}
+
+// canRun spares the conversation a wait for a CLI that is not installed.
+func (r *reply) canRun() error { return r.p.CheckInstalled(r.task.Adapter) }
