@@ -94,7 +94,9 @@ func RunFront(ctx context.Context, dir, cli, name string, stdin io.Reader, stdou
 		return err
 	}
 	// CLIs drop the output of a hook that fails, and the reply matters more than what was not remembered.
-	return json.NewEncoder(stdout).Encode(out)
+	encoder := json.NewEncoder(stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(out)
 }
 
 func (f front) hearPerson(ctx context.Context, e event, m relay.Message) (hookOutput, error) {
