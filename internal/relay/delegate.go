@@ -73,9 +73,7 @@ func (c *conversation) enter(typed string) (*project.Project, error) {
 func (c *conversation) queueTask(p *project.Project, d trailing.Directive) (tasks.Added, error) {
 	const howToScope = "list paths on one line, with commas between them and a full stop after them: `Scope: src/a.go, docs.`"
 	request := queue.Request{Prompt: d.Prompt, Adapter: d.Adapter, ReadOnly: !d.Scoped, ChangeOptional: d.Scoped}
-	if d.Prompt == "" {
-		return tasks.Added{}, fault.New(fault.Usage, "the message does not say what to do").Next("put the task before the flag")
-	} else if d.Scoped && len(d.Scope) == 0 {
+	if d.Scoped && len(d.Scope) == 0 {
 		return tasks.Added{}, fault.New(fault.Usage, "`Scope:` names no path").Next(howToScope)
 	}
 	for _, listed := range d.Scope {
@@ -85,6 +83,9 @@ func (c *conversation) queueTask(p *project.Project, d trailing.Directive) (task
 				Next("%s Put a new path that has a space in quotes", howToScope)
 		}
 		request.AllowedPaths = append(request.AllowedPaths, path)
+	}
+	if d.Prompt == "" {
+		return tasks.Added{}, fault.New(fault.Usage, "the message does not say what to do").Next("put the task before the flag")
 	}
 	notices, err := merge.CatchUp(p)
 	if err != nil {

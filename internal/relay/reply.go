@@ -109,8 +109,12 @@ func verdict(task *queue.Task) string {
 }
 
 func refusal(d trailing.Directive, err error) string {
+	next := "run `glider doctor`"
+	if fault.CodeOf(err) == fault.Usage {
+		next = "correct the message, and send it again"
+	}
 	return fmt.Sprintf("%s%s: %s\nNext: %s.", refusedOpening, cmp.Or(d.Adapter, "workspace"),
-		text.Clip(text.Inline(err.Error()), 1000), text.Inline(cmp.Or(fault.NextStep(err), "run `glider doctor`")))
+		text.Clip(text.Inline(err.Error()), 1000), text.Inline(cmp.Or(fault.NextStep(err), next)))
 }
 
 func workspaceReply(p *project.Project) string {
