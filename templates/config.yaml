@@ -28,6 +28,7 @@ setup:
 # verifiers: [verifier]    # read-only agents that must pass every change
 # protected: [db/migrations]
 # budget: {task: {usd: 2}, project: {usd: 100}, period: month}
+# continuity: {summarizer: auto, tokens: 1500}    # or off: recall no earlier turns in briefings
 # sandbox:
 #   mode: auto             # auto, required or off
 #   writable: [~/.local/share/my-tool]

@@ -25,7 +25,7 @@ func withEachFront(t *testing.T, test func(*chat)) {
 	t.Helper()
 	files := map[string]string{
 		".glider/config.yaml":       "checks: [grep -q hello hello.txt]\n",
-		".glider/agents/greeter.md": "---\nname: greeter\ndescription: Greets\n---\nGreet warmly.\n",
+		".claude/agents/greeter.md": "---\nname: greeter\ndescription: Greets\n---\nGreet warmly.\n",
 	}
 	withEachCLI(t, files, func(_ *testing.T, r *rig) {
 		c := &chat{rig: r, delegateCLI: map[string]string{"claude": "codex", "codex": "claude"}[r.cli]}

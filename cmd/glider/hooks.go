@@ -26,7 +26,7 @@ func (a *app) hooksCommand() *cli.Command {
 			Description: "Example:\n   glider hooks status", Action: a.withHooks(hooks.Status, hooks.FrontStatus),
 		}, {
 			Name: "run", Usage: "run one hook, as git, a hook manager or a coding CLI does", ArgsUsage: "NAME [ARGUMENT...]",
-			Flags: []cli.Flag{frontFlag()},
+			Flags:       []cli.Flag{frontFlag()},
 			Description: "Example:\n   glider hooks run pre-commit",
 			Action: func(c *cli.Context) error {
 				if err := wantArgs(c, 1, anyNumber); err != nil {

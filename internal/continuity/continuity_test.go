@@ -44,7 +44,7 @@ func want(t *testing.T, got string, parts ...string) {
 	t.Helper()
 	rest := got
 	for _, part := range parts {
-		found := false
+		var found bool
 		if unwanted, negated := strings.CutPrefix(part, "!"); negated {
 			found = !strings.Contains(got, unwanted)
 		} else {
