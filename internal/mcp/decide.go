@@ -1,0 +1,157 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"glider/internal/fault"
+	"glider/internal/merge"
+	"glider/internal/tasks"
+	"glider/internal/worker"
+	"glider/queue"
+	"glider/verify"
+)
+
+type taskInput struct {
+	ID string `json:"id" jsonschema:"The task's id"`
+}
+
+type replyInput struct {
+	taskInput
+	Text string `json:"text" jsonschema:"What to tell the delegate"`
+	waitChoice
+}
+
+func (c *call) reply(ctx context.Context, in replyInput) (report, error) {
+	task, err := c.Store.Find(in.ID)
+	if err != nil {
+		return report{}, err
+	} else if err := cmp.Or(c.vetShell(task), c.shortenWait(in.MaxWait)); err != nil {
+		return report{}, err
+	}
+	changed, err := tasks.Reply(c.Project, task.ID, in.Text)
+	if err != nil {
+		return report{}, err
+	}
+	return c.resume(ctx, changed, in.waitChoice)
+}
+
+// resume runs and waits for a task that a decision has queued again.
+func (c *call) resume(ctx context.Context, changed tasks.Changed, choice waitChoice) (report, error) {
+	if !changed.Task.State.InProgress() {
+		return c.changed(changed, nil)
+	}
+	c.noteParked(changed)
+	agent, err := c.Agents().Find(changed.Task.Agent)
+	return c.start(ctx, []queue.ID{changed.Task.ID}, choice.inBackground(err == nil && agent.IsBackground))
+}
+
+func (c *call) noteParked(changed tasks.Changed) {
+	for _, parked := range changed.Parked {
+		c.notices = append(c.notices, fmt.Sprintf("task %s builds on this one, and now needs attention", parked.ID))
+	}
+}
+
+func (c *call) changed(changed tasks.Changed, err error) (report, error) {
+	if err != nil {
+		return report{}, err
+	}
+	c.noteParked(changed)
+	space := compact()
+	if changed.Task.State.Closed() {
+		space = glance()
+	}
+	return c.report(space, changed.Task)
+}
+
+type allowInput struct {
+	taskInput
+	Paths []verify.Path `json:"paths,omitempty" jsonschema:"Paths to add to allowed_paths, from the repository's root"`
+	Tools []string      `json:"tools,omitempty" jsonschema:"Tools to grant, as the task's detail names them"`
+	waitChoice
+}
+
+func (c *call) allow(ctx context.Context, in allowInput) (report, error) {
+	task, err := c.Store.Find(in.ID)
+	if err != nil {
+		return report{}, err
+	} else if len(in.Paths)+len(in.Tools) == 0 {
+		return report{}, fault.New(fault.Usage, "there is nothing to allow").Next("give paths or tools")
+	}
+	err = cmp.Or(
+		needSwitch(len(in.Paths) == 0 || c.Config.MCP.WidenScope, "widen_scope", "widening a task's scope"),
+		needSwitch(len(in.Tools) == 0 || c.Config.MCP.GrantTools, "grant_tools", "granting a tool"),
+		c.shortenWait(in.MaxWait),
+	)
+	if err == nil && len(in.Tools) > 0 {
+		err = c.vetShell(task)
+	}
+	var changed tasks.Changed
+	if err == nil && len(in.Paths) > 0 {
+		stop := c.showProgress(ctx, task.ID)
+		changed, err = tasks.AllowPaths(ctx, c.Project, task.ID, in.Paths)
+		stop()
+	}
+	if err == nil && len(in.Tools) > 0 {
+		changed, err = tasks.AllowTools(c.Project, task.ID, in.Tools)
+	}
+	if err != nil {
+		return report{}, err
+	}
+	return c.resume(ctx, changed, in.waitChoice)
+}
+
+type mergeInput struct {
+	taskInput
+	Message    string       `json:"message,omitempty" jsonschema:"The commit's message. Default: from the prompt"`
+	Into       queue.Branch `json:"into,omitempty" jsonschema:"Land on this existing branch instead"`
+	Branch     queue.Branch `json:"branch,omitempty" jsonschema:"Land on a new branch of this name instead"`
+	Stage      bool         `json:"stage,omitempty" jsonschema:"Only stage the change, for the user to commit"`
+	SkipChecks bool         `json:"skip_checks,omitempty" jsonschema:"Land although checks fail. Refused unless the user has turned it on; needs reason, and never waives scope"`
+	Reason     string       `json:"reason,omitempty" jsonschema:"Why checks are skipped, kept in the commit"`
+}
+
+func (c *call) merge(ctx context.Context, in mergeInput) (report, error) {
+	task, err := c.Store.Find(in.ID)
+	if err != nil {
+		return report{}, err
+	} else if err := needSwitch(!in.SkipChecks || c.Config.MCP.SkipChecks, "skip_checks", "skipping checks"); err != nil {
+		return report{}, err
+	} else if in.SkipChecks != (strings.TrimSpace(in.Reason) != "") {
+		return report{}, fault.New(fault.Usage, "skip_checks and reason go together").Next("give both or neither; the commit's message goes in message")
+	}
+	defer c.showProgress(ctx, task.ID)()
+	// Without a waiver, Merge takes only a task that is ready.
+	result, err := merge.Merge(ctx, c.Project, task.ID, merge.Options{
+		Message: in.Message, Into: in.Into, NewBranch: in.Branch, Stage: in.Stage, SkipChecks: in.SkipChecks, Waiver: in.Reason,
+	})
+	if fault.CodeOf(err) == fault.Refused {
+		return report{}, fault.New(fault.Refused, "%w", err).Next("call result for the evidence and the next step")
+	} else if result.AlreadyThere {
+		c.notices = append(c.notices, "the branch already had this change, so no commit was made")
+	}
+	return c.changed(tasks.Changed{Task: result.Task}, err)
+}
+
+type rejectInput struct {
+	taskInput
+	Reason string `json:"reason,omitempty" jsonschema:"Why, for the record"`
+}
+
+func (c *call) reject(_ context.Context, in rejectInput) (report, error) {
+	id, err := c.Store.Resolve(in.ID)
+	if err != nil {
+		return report{}, err
+	}
+	return c.changed(tasks.Reject(c.Project, id, in.Reason))
+}
+
+func (c *call) cancel(ctx context.Context, in taskInput) (report, error) {
+	id, err := c.Store.Resolve(in.ID)
+	if err != nil {
+		return report{}, err
+	}
+	return c.changed(worker.Cancel(ctx, c.Project, id))
+}

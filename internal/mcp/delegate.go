@@ -1,0 +1,89 @@
+package mcp
+
+import (
+	"context"
+
+	"glider/internal/fault"
+	"glider/internal/tasks"
+	"glider/queue"
+	"glider/verify"
+)
+
+type delegateInput struct {
+	Prompt          string        `json:"prompt" jsonschema:"The whole task: what to do, where, and what done means"`
+	Agent           string        `json:"agent,omitempty" jsonschema:"A name from list_agents"`
+	Adapter         string        `json:"adapter,omitempty" jsonschema:"The CLI that runs it, such as codex or claude. NAME:interactive opens it in a terminal for the user, and no answer returns. Default: the agent's or the project's"`
+	Model           string        `json:"model,omitempty" jsonschema:"Default: the agent's or the CLI's own"`
+	Auto            bool          `json:"auto,omitempty" jsonschema:"Let Glider choose the agent and the adapter, and say why"`
+	Private         bool          `json:"private,omitempty" jsonschema:"Use only a local model, never a hosted one"`
+	AllowedPaths    []verify.Path `json:"allowed_paths,omitempty" jsonschema:"Files or folders that it may change, from the repository's root, without globs. Required unless it is readonly or its agent has them"`
+	DeniedPaths     []verify.Path `json:"denied_paths,omitempty" jsonschema:"Paths inside the allowed ones that it may not change"`
+	ReadOnly        bool          `json:"readonly,omitempty" jsonschema:"For a question or a review: any change is a violation"`
+	ChangeOptional  bool          `json:"change_optional,omitempty" jsonschema:"An answer with no change counts as done, not as failed"`
+	Checks          []string      `json:"checks,omitempty" jsonschema:"Shell commands that the result must pass. Glider runs them, on top of the project's"`
+	Verifiers       []string      `json:"verifiers,omitempty" jsonschema:"Read-only agents that must pass the result"`
+	Context         []string      `json:"context,omitempty" jsonschema:"Paths of files to put in the briefing, from the repository's root"`
+	AnswerFormat    string        `json:"answer_format,omitempty" jsonschema:"How it should answer"`
+	FixedDecisions  []string      `json:"fixed_decisions,omitempty" jsonschema:"What is already decided"`
+	Prohibitions    []string      `json:"prohibitions,omitempty" jsonschema:"What it must not do"`
+	OpenQuestions   []string      `json:"open_questions,omitempty" jsonschema:"What is left for it to decide"`
+	After           []queue.ID    `json:"after,omitempty" jsonschema:"Tasks whose results it builds on. It starts once they have passed"`
+	Parent          queue.ID      `json:"parent,omitempty" jsonschema:"The task that caused this one, for the record"`
+	Priority        string        `json:"priority,omitempty" jsonschema:"critical, high, normal or low"`
+	Exclusive       bool          `json:"exclusive,omitempty" jsonschema:"Run with no other task running"`
+	Timeout         string        `json:"timeout,omitempty" jsonschema:"Stop the delegate after this long, such as 10m"`
+	Deadline        string        `json:"deadline,omitempty" jsonschema:"Only mark it overdue after this, such as 2h"`
+	Base            string        `json:"base,omitempty" jsonschema:"The revision to start from. Default: the tip of the current branch"`
+	WithUncommitted bool          `json:"with_uncommitted,omitempty" jsonschema:"Start from the files as they are now. Set it if the task needs edits that are not committed"`
+	Repair          int           `json:"repair,omitempty" jsonschema:"How many times to send a failed check or a violation back to the delegate"`
+	Fallback        []string      `json:"fallback,omitempty" jsonschema:"Adapters to try in turn after a failure"`
+	BestOf          []string      `json:"best_of,omitempty" jsonschema:"Adapters that each get the task, at the cost of a run each"`
+	MaxTokens       int64         `json:"max_tokens,omitempty" jsonschema:"The task's budget in tokens"`
+	MaxUSD          float64       `json:"max_usd,omitempty" jsonschema:"The task's budget in dollars"`
+	waitChoice
+}
+
+func (in delegateInput) request() (queue.Request, error) {
+	request := queue.Request{
+		Prompt: in.Prompt, Agent: in.Agent, Adapter: in.Adapter, Model: in.Model, Auto: in.Auto, Private: in.Private,
+		AllowedPaths: in.AllowedPaths, DeniedPaths: in.DeniedPaths, ReadOnly: in.ReadOnly, ChangeOptional: in.ChangeOptional,
+		Checks: in.Checks, Verifiers: in.Verifiers, Context: in.Context, AnswerFormat: in.AnswerFormat,
+		FixedDecisions: in.FixedDecisions, Prohibitions: in.Prohibitions, OpenQuestions: in.OpenQuestions,
+		After: in.After, Parent: in.Parent, Exclusive: in.Exclusive, Deadline: in.Deadline, Base: in.Base,
+		Repair: in.Repair, Fallback: in.Fallback, BestOf: in.BestOf, MaxTokens: in.MaxTokens, MaxUSD: in.MaxUSD,
+	}
+	if err := request.Timeout.UnmarshalText([]byte(in.Timeout)); err != nil {
+		return request, fault.New(fault.Usage, "timeout: %w", err)
+	}
+	if in.Priority != "" {
+		if err := request.Priority.UnmarshalText([]byte(in.Priority)); err != nil {
+			return request, fault.New(fault.Usage, "%w", err)
+		}
+	}
+	return request, nil
+}
+
+func (c *call) delegate(ctx context.Context, in delegateInput) (report, error) {
+	request, err := in.request()
+	if err != nil {
+		return report{}, err
+	} else if err := c.shortenWait(in.MaxWait); err != nil {
+		return report{}, err
+	}
+	added, err := tasks.Add(c.Project, tasks.Draft{
+		Request: request, WithUncommitted: in.WithUncommitted, Sender: c.sender(), Conversation: c.conversation(), Veto: c.vetShell,
+	})
+	if err != nil {
+		return report{}, err
+	}
+	for _, warning := range added.Warnings {
+		c.notices = append(c.notices, inToolTerms(warning))
+	}
+	ids := added.Task.Group
+	if len(ids) == 0 {
+		ids = []queue.ID{added.Task.ID}
+	}
+	out, err := c.start(ctx, ids, in.inBackground(added.Background))
+	out.Choices = added.Choices
+	return out, err
+}

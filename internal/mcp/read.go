@@ -1,0 +1,128 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"glider/agents"
+	"glider/internal/adapter"
+	"glider/internal/tasks"
+	"glider/internal/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+const (
+	mostListed = 30
+	mostDiff   = 32 << 10
+)
+
+type agentList struct {
+	Agents   []agentEntry `json:"agents"`
+	Adapters []string     `json:"adapters" jsonschema:"The adapters that are installed"`
+	Notices  []string     `json:"notices,omitempty"`
+}
+
+type agentEntry struct {
+	Name         string        `json:"name"`
+	Description  string        `json:"description"`
+	Model        string        `json:"model"`
+	ReadOnly     bool          `json:"readonly"`
+	IsBackground bool          `json:"is_background"`
+	Adapter      string        `json:"adapter,omitempty"`
+	AllowedPaths []verify.Path `json:"allowed_paths,omitempty" jsonschema:"The widest scope that its tasks may have"`
+}
+
+func (c *call) listAgents(context.Context, struct{}) (agentList, error) {
+	catalog, list := c.Agents(), agentList{Agents: []agentEntry{}, Adapters: []string{}, Notices: c.notices}
+	for _, agent := range catalog.Agents {
+		list.Agents = append(list.Agents, agentEntry{
+			Name: agent.Name, Description: text.Headline(strings.Join(strings.Fields(agent.Description), " "), 400), Model: agent.Model,
+			ReadOnly: agent.ReadOnly, IsBackground: agent.IsBackground, Adapter: agent.Adapter, AllowedPaths: agent.AllowedPaths,
+		})
+	}
+	if slices.ContainsFunc(catalog.Problems, func(problem agents.Problem) bool { return problem.Severity == agents.Error }) {
+		list.Notices = append(list.Notices, "some agent files cannot be used; `glider agents lint` says why")
+	}
+	for _, name := range adapter.Names(c.Config.AdapterCommands()) {
+		if c.CheckInstalled(name) == nil && (name != "shell" || c.Config.MCP.ShellAdapter) {
+			list.Adapters = append(list.Adapters, name)
+		}
+	}
+	return list, nil
+}
+
+type statusInput struct {
+	IDs []string `json:"ids,omitempty" jsonschema:"Default: all that await you or are in progress"`
+}
+
+func (c *call) status(_ context.Context, in statusInput) (report, error) {
+	ids, err := c.resolve(in.IDs)
+	if err != nil {
+		return report{}, err
+	}
+	all, err := c.load(ids)
+	if len(ids) == 0 {
+		all, err = c.openTasks()
+	}
+	if err != nil {
+		return report{}, err
+	}
+	return c.report(glance(), all...)
+}
+
+// openTasks returns what awaits the primary, and then what is in progress.
+func (c *call) openTasks() ([]*queue.Task, error) {
+	open, err := tasks.Inbox(c.Project, "")
+	if err != nil {
+		return nil, err
+	}
+	listing, err := c.Store.All()
+	for _, task := range listing.Tasks {
+		if task.State.InProgress() && !slices.ContainsFunc(open, func(listed *queue.Task) bool { return listed.ID == task.ID }) {
+			open = append(open, task)
+		}
+	}
+	if len(open) > mostListed {
+		c.notices = append(c.notices, fmt.Sprintf("these are %d of %d tasks; `glider queue list` shows all", mostListed, len(open)))
+	}
+	return open[:min(len(open), mostListed)], err
+}
+
+type resultInput struct {
+	taskInput
+	IncludeDiff bool `json:"include_diff,omitempty" jsonschema:"Also return the patch"`
+}
+
+func (c *call) result(_ context.Context, in resultInput) (report, error) {
+	task, err := c.Store.Find(in.ID)
+	if err != nil {
+		return report{}, err
+	}
+	out, err := c.report(ample(), task)
+	if err != nil || !in.IncludeDiff || task.Result == "" {
+		return out, err
+	}
+	var patch head
+	if err := c.Repo.WritePatch(&patch, task.Start, task.Result); err != nil {
+		return report{}, err
+	} else if patch.size > mostDiff {
+		out.Notices = append(out.Notices, fmt.Sprintf("diff is the first %s of %s; `glider review %s --patch` prints all of it", text.Size(mostDiff), text.Size(patch.size), task.ID))
+	}
+	// Not text.Plain, which would hide from the reviewer what the files hold.
+	out.Tasks[0].Diff = text.Safe(string(patch.kept))
+	return out, nil
+}
+
+// head keeps the start of what is written to it.
+type head struct {
+	kept []byte
+	size int64
+}
+
+func (h *head) Write(data []byte) (int, error) {
+	h.kept, h.size = append(h.kept, data[:min(len(data), mostDiff-len(h.kept))]...), h.size+int64(len(data))
+	return len(data), nil
+}

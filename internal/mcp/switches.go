@@ -1,0 +1,36 @@
+package mcp
+
+import (
+	"slices"
+	"strings"
+
+	"glider/internal/config"
+	"glider/internal/fault"
+	"glider/queue"
+)
+
+// needSwitch refuses an action that the user has not turned on under `mcp` in their own config.
+func needSwitch(isOn bool, key, action string) error {
+	if isOn {
+		return nil
+	}
+	return fault.New(fault.Usage, "%s is turned off over MCP", action).
+		Next("do without it, or tell the user, who alone may set `mcp: {%s: true}` in %s", key, config.UserFile())
+}
+
+// vetShell refuses a task whose text any of its adapters would run as a script.
+func (c *call) vetShell(task *queue.Task) error {
+	adapters := slices.Concat([]string{task.Adapter}, task.Fallback, task.BestOf)
+	catalog := c.Agents()
+	for _, name := range task.Verifiers {
+		if verifier, err := catalog.Find(name); err == nil {
+			adapters = append(adapters, c.AdapterName("", verifier.Adapter, task.Adapter))
+		}
+	}
+	for _, written := range adapters {
+		if name, _, _ := strings.Cut(written, ":"); strings.EqualFold(strings.TrimSpace(name), "shell") {
+			return needSwitch(c.Config.MCP.ShellAdapter, "shell_adapter", "the shell adapter")
+		}
+	}
+	return nil
+}

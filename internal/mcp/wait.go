@@ -1,0 +1,169 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"glider/internal/fault"
+	"glider/internal/tasks"
+	"glider/internal/worker"
+	"glider/queue"
+)
+
+const progressInterval = 2 * time.Second
+
+// waitChoice is the part of a call that says whether to wait for the run that it starts.
+type waitChoice struct {
+	IsBackground *bool  `json:"is_background,omitempty" jsonschema:"true returns at once, and false waits. Default: the agent's is_background"`
+	MaxWait      string `json:"max_wait,omitempty" jsonschema:"Return after this long, such as 30s; the task goes on. Default and most: the server's limit"`
+}
+
+func (w waitChoice) inBackground(agentSays bool) bool {
+	if w.IsBackground != nil {
+		return *w.IsBackground
+	}
+	return agentSays
+}
+
+type waitInput struct {
+	IDs     []string `json:"ids" jsonschema:"The tasks to wait for"`
+	Any     bool     `json:"any,omitempty" jsonschema:"Return when the first has ended, not all"`
+	MaxWait string   `json:"max_wait,omitempty" jsonschema:"Return after this long, such as 30s. Default and most: the server's limit"`
+}
+
+func (c *call) wait(ctx context.Context, in waitInput) (report, error) {
+	if len(in.IDs) == 0 {
+		return report{}, fault.New(fault.Usage, "ids is empty").Next("name the tasks to wait for; status lists them")
+	} else if err := c.shortenWait(in.MaxWait); err != nil {
+		return report{}, err
+	}
+	ids, err := c.resolve(in.IDs)
+	if err != nil {
+		return report{}, err
+	}
+	return c.await(ctx, ids, in.Any)
+}
+
+func (c *call) shortenWait(written string) error {
+	var limit queue.Duration
+	if zero, err := time.ParseDuration(written); err == nil && zero == 0 {
+		c.limit = 0
+	} else if err := limit.UnmarshalText([]byte(written)); err != nil {
+		return fault.New(fault.Usage, "max_wait: %w", err)
+	} else if limit > 0 {
+		c.limit = min(c.limit, time.Duration(limit))
+	}
+	return nil
+}
+
+// start has a worker run the tasks. The worker is a process of its own, so they outlive the call and the server.
+func (c *call) start(ctx context.Context, ids []queue.ID, inBackground bool) (report, error) {
+	if !c.ensureWorker() || inBackground {
+		c.limit = 0
+	}
+	out, err := c.await(ctx, ids, false)
+	if err != nil {
+		return out, fmt.Errorf("task %s is queued, but %w", ids[0], err)
+	}
+	return out, nil
+}
+
+func (c *call) ensureWorker() bool {
+	err := worker.Ensure(c.Project)
+	if err != nil {
+		c.notices = append(c.notices, "queued tasks will not start yet: "+explain(err))
+	}
+	return err == nil
+}
+
+// await waits until the call's limit. It does not wait for an interactive task, which ends only when a person closes it.
+func (c *call) await(ctx context.Context, ids []queue.ID, anyOne bool) (report, error) {
+	all, err := c.load(ids)
+	if err != nil {
+		return report{}, err
+	}
+	var headless []queue.ID
+	for _, task := range all {
+		if !task.Interactive || !task.State.InProgress() {
+			headless = append(headless, task.ID)
+		}
+	}
+	if len(headless) > 0 && c.limit > 0 {
+		ctx, cancel := context.WithTimeout(ctx, c.limit)
+		defer cancel()
+		defer c.showProgress(ctx, headless...)()
+		// A worker ends when nothing can start, so a task that a merge has since freed needs a new one.
+		_, err := tasks.Wait(ctx, c.Project, headless, anyOne, func() {
+			if !c.ensureWorker() {
+				cancel()
+			}
+		})
+		if err != nil {
+			return report{}, err
+		} else if all, err = c.load(ids); err != nil {
+			return report{}, err
+		}
+	}
+	return c.report(compact(), all...)
+}
+
+// showProgress tells the client where the tasks stand, if it asked to be told, until stop is called.
+func (c *call) showProgress(ctx context.Context, ids ...queue.ID) (stop func()) {
+	token := c.request.Params.GetProgressToken()
+	if token == nil {
+		return func() {}
+	}
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for ctx.Err() == nil {
+			all, _ := c.load(ids)
+			var states []string
+			for _, task := range all {
+				states = append(states, fmt.Sprintf("%s is %s", task.ID, task.State))
+			}
+			c.beats++
+			_ = c.request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: float64(c.beats), Message: strings.Join(states, ", ")})
+			select {
+			case <-stopping:
+				return
+			case <-time.After(progressInterval):
+			}
+		}
+	}()
+	return func() {
+		close(stopping)
+		<-stopped
+	}
+}
+
+// resolve turns parts of ids into ids, each once.
+func (c *call) resolve(parts []string) ([]queue.ID, error) {
+	var ids []queue.ID
+	for _, part := range parts {
+		id, err := c.Store.Resolve(part)
+		if err != nil {
+			return nil, err
+		} else if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+func (c *call) load(ids []queue.ID) ([]*queue.Task, error) {
+	var all []*queue.Task
+	for _, id := range ids {
+		task, err := c.Store.Get(id)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, task)
+	}
+	return all, nil
+}
