@@ -2,7 +2,7 @@ version: "3"
 
 vars:
   GOLANGCI_LINT: v2.15.0
-  CLIS: "@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3"
+  CLIS: "@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5"
   HOOKS_FROM_NPM: husky@9.1.7 lefthook@2.3.3
   HOOKS_FROM_CONDA: pre-commit=4.7.0 actionlint=1.7.12
 
@@ -57,8 +57,9 @@ tasks:
     cmds:
       - rm -rf .tools/clis
       - npm install --prefix .tools/clis --save-exact --no-package-lock --no-audit --no-fund --ignore-scripts {{.CLIS}}
-      # Whether npm runs install scripts depends on its version and settings, so the one that is needed runs here.
+      # Whether npm runs install scripts depends on its version and settings, so those that are needed run here.
       - node .tools/clis/node_modules/@anthropic-ai/claude-code/install.cjs
+      - node .tools/clis/node_modules/opencode-ai/postinstall.mjs
       - echo "{{.CLIS}}" > .tools/clis/installed
 
   install:hooks:

@@ -53,6 +53,9 @@ type Run struct {
 
 func (r Run) mayEdit() bool { return !r.ReadOnly && !r.Verifier }
 
+// mayRunCommands is false where nothing would keep a read-only run's commands from writing outside the worktree.
+func (r Run) mayRunCommands() bool { return !r.ReadOnly || r.Confined || r.Verifier }
+
 // Command is a process to start in the worktree.
 type Command struct {
 	Argv []string
@@ -62,10 +65,16 @@ type Command struct {
 	Stdin string
 }
 
-// Hosted is the order in which `auto` looks for an installed CLI.
-var Hosted = []string{"claude", "codex"}
+// Hosted is the order in which `auto` looks for an installed CLI. It leaves out agy, whose bare name is interactive.
+var Hosted = []string{"claude", "codex", "gemini", "opencode", "cursor-agent"}
 
-var builtIn = map[string]Adapter{"claude": claude{}, "codex": codex{}, "shell": shell{}}
+// Unverified lists the adapters that are built from documentation alone.
+var Unverified = []string{"cursor-agent", "agy"}
+
+var builtIn = map[string]Adapter{
+	"claude": claude{}, "codex": codex{}, "gemini": gemini{}, "opencode": opencode{},
+	"cursor-agent": cursor{}, "agy": agy{}, "ollama": ollama{}, "shell": shell{},
+}
 
 // Names returns the built-in and the configured adapters, sorted.
 func Names(configured map[string][]string) []string {

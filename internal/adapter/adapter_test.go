@@ -33,11 +33,11 @@ func flagValue(command Command, prefix string) string {
 
 func TestConfiguredAdaptersWinOverBuiltIns(t *testing.T) {
 	configured := map[string][]string{"claude": {"wrapper", "--fast"}, "aider": {"aider"}}
-	if got, want := Names(configured), []string{"aider", "claude", "codex", "shell"}; !slices.Equal(got, want) {
+	if got, want := Names(configured), []string{"agy", "aider", "claude", "codex", "cursor-agent", "gemini", "ollama", "opencode", "shell"}; !slices.Equal(got, want) {
 		t.Errorf("names = %q, want %q", got, want)
 	}
 	adapter := Template{Base: "claude", Command: configured["claude"]}.Adapter()
-	command, err := adapter.Command(Run{Briefing: "Be brief.\n", Message: "Task: go"})
+	command, err := adapter.Command(Run{Private: t.TempDir(), Briefing: "Be brief.\n", Message: "Task: go"})
 	if err != nil || !slices.Equal(command.Argv, configured["claude"]) || command.Stdin != "Be brief.\n\nTask: go" {
 		t.Errorf("command = %+v, %v", command, err)
 	}
@@ -65,7 +65,7 @@ func TestStateFoldersFollowTheEnvironment(t *testing.T) {
 }
 
 func TestValuesThatLookLikeFlagsAreRefused(t *testing.T) {
-	for _, name := range Hosted {
+	for _, name := range append(Hosted, "agy", "ollama") {
 		for _, run := range []Run{{Model: "--help"}, {Session: "--last"}, {Model: "a\x00b"}, {GrantedTools: []string{"-x"}}} {
 			run.Private = t.TempDir()
 			if command, err := builtIn[name].Command(run); err == nil {

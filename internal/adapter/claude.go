@@ -3,6 +3,7 @@ package adapter
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -30,37 +31,42 @@ func (c claude) Command(run Run) (Command, error) {
 	if err != nil {
 		return Command{}, err
 	}
-	argv := []string{c.Program(), "-p", "--output-format=stream-json", "--verbose", "--append-system-prompt-file=" + briefing}
+	argv := []string{c.Program(), "--append-system-prompt-file=" + briefing}
+	if !run.interactive {
+		argv = append(argv, "-p", "--output-format=stream-json", "--verbose")
+	}
+	if !run.interactive && run.MaxUSD > 0 {
+		argv = append(argv, "--max-budget-usd="+strconv.FormatFloat(run.MaxUSD, 'f', -1, 64))
+	}
 	argv = append(argv, claudePermissions(run)...)
 	// Without this, reading a file that the briefing names in the private folder is denied.
 	argv = append(argv, "--add-dir="+run.Private)
 	if run.Verifier {
 		argv = append(argv, "--setting-sources=user", "--strict-mcp-config")
 	}
-	if run.Model != "" {
-		argv = append(argv, "--model="+run.Model)
-	}
-	if run.Session != "" {
-		argv = append(argv, "--resume="+run.Session)
+	argv = slices.Concat(argv, option("--model", run.Model), option("--resume", run.Session), run.args)
+	if run.interactive {
+		return run.opening(append(argv, "--"), "", run.Message)
 	}
 	return Command{Argv: argv, Stdin: run.Message}, nil
 }
 
 // claudePermissions avoids bypassPermissions, which claude refuses to root.
 func claudePermissions(run Run) []string {
-	if run.mayEdit() {
+	if run.mayEdit() && run.interactive {
+		return option("--allowedTools", strings.Join(run.GrantedTools, ","))
+	} else if run.mayEdit() {
 		allowed := append([]string{"Bash"}, run.GrantedTools...)
 		return []string{"--permission-mode=acceptEdits", "--allowedTools=" + strings.Join(allowed, ",")}
 	}
-	mayRunCommands := run.Confined || run.Verifier
 	var allowed []string
-	if mayRunCommands {
+	if run.mayRunCommands() {
 		allowed = append(allowed, "Bash")
 	}
 	allowed = append(allowed, run.GrantedTools...)
 	offered := slices.Clone(claudeReadingTools)
 	denied := slices.Clone(claudeEditingTools)
-	if !mayRunCommands {
+	if !run.mayRunCommands() {
 		denied = append(denied, "Bash")
 	}
 	for _, rule := range allowed {

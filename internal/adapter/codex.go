@@ -32,8 +32,13 @@ func (c codex) Command(run Run) (Command, error) {
 	if run.Session != "" && !uuidPattern.MatchString(run.Session) {
 		return Command{}, fmt.Errorf("session %q is not a codex thread id", run.Session)
 	}
+	argv := []string{c.Program(), "exec", "--json", "-c", `approval_policy="never"`}
+	if run.interactive {
+		// Its daemon would run the commands outside the sandbox, and outlive the task.
+		argv = []string{c.Program(), "--no-daemon"}
+	}
 	// A login shell resets PATH, and the delegate would lose the tools that the checks run with.
-	argv := []string{c.Program(), "exec", "--json", "-c", `approval_policy="never"`, "-c", "allow_login_shell=false"}
+	argv = append(argv, "-c", "allow_login_shell=false")
 	argv = append(argv, codexSandbox(run)...)
 	if run.Verifier {
 		// A repository's skills reach the model even when it is not trusted.
@@ -48,8 +53,11 @@ func (c codex) Command(run Run) (Command, error) {
 	} else if run.Briefing != "" {
 		argv = append(argv, "-c", instructions)
 	}
-	if run.Session != "" {
+	if argv = append(argv, run.args...); run.Session != "" {
 		argv = append(argv, "resume", run.Session)
+	}
+	if run.interactive {
+		return run.opening(append(argv, "--"), "", stdin)
 	}
 	return Command{Argv: append(argv, "-"), Stdin: stdin}, nil
 }

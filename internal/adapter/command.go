@@ -52,3 +52,19 @@ func stateFolder(variable, fallback string) string {
 	}
 	return fallback
 }
+
+// promptWithBriefing is briefingAndMessage, but for a resumed conversation, which has had its briefing.
+func (r Run) promptWithBriefing() string {
+	if r.Session != "" {
+		return r.Message
+	}
+	return r.briefingAndMessage()
+}
+
+// option is flag=value as one argument, or nothing for an empty value.
+func option(flag, value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{flag + "=" + value}
+}

@@ -12,9 +12,13 @@ type Format string
 
 // The formats.
 const (
-	FormatText   Format = "text"
-	FormatClaude Format = "claude"
-	FormatCodex  Format = "codex"
+	FormatText     Format = "text"
+	FormatClaude   Format = "claude"
+	FormatCodex    Format = "codex"
+	FormatGemini   Format = "gemini"
+	FormatOpencode Format = "opencode"
+	FormatCursor   Format = "cursor"
+	FormatAgy      Format = "agy"
 )
 
 // Decoder reads the stdout of one run. Its memory stays flat however many lines come.
@@ -40,7 +44,7 @@ type Report struct {
 	// Answer is the end of the final text, as the delegate wrote it: not safe to print.
 	Answer  string `json:"answer,omitempty"`
 	Session string `json:"session,omitempty"`
-	// Usage is as reported. After a resume, claude's cost and codex's tokens cover the whole conversation.
+	// Usage is as reported. After a resume it may cover the whole conversation: see Increment.
 	Usage queue.Usage `json:"usage"`
 	// Failure is "", ReasonAuth, ReasonRateLimited, ReasonBudget or ReasonAgentError.
 	Failure queue.Reason `json:"failure,omitempty"`
@@ -56,6 +60,14 @@ func NewDecoder(format Format) Decoder {
 		return &claudeDecoder{}
 	case FormatCodex:
 		return &codexDecoder{}
+	case FormatGemini:
+		return &geminiDecoder{}
+	case FormatOpencode:
+		return &opencodeDecoder{}
+	case FormatCursor:
+		return &cursorDecoder{}
+	case FormatAgy:
+		return &agyDecoder{}
 	default:
 		return &textDecoder{}
 	}

@@ -1,5 +1,7 @@
 package adapter
 
+import "slices"
+
 // shell runs the prompt as a script, with no model.
 type shell struct{}
 
@@ -15,5 +17,5 @@ func (s shell) Command(run Run) (Command, error) {
 	if err != nil {
 		return Command{}, err
 	}
-	return Command{Argv: []string{s.Program(), script}}, nil
+	return Command{Argv: slices.Concat([]string{s.Program()}, run.args, []string{script})}, nil
 }

@@ -11,7 +11,7 @@ func Increment(name string, reported, earlier queue.Usage) queue.Usage {
 		if reported.CostUSD != nil && earlier.CostUSD != nil && *reported.CostUSD >= *earlier.CostUSD {
 			own.CostUSD = new(*reported.CostUSD - *earlier.CostUSD)
 		}
-	case "codex", "ollama":
+	case "codex", "ollama", "agy":
 		if reported.InputTokens >= earlier.InputTokens && reported.OutputTokens >= earlier.OutputTokens {
 			own.InputTokens -= earlier.InputTokens
 			own.CachedInputTokens = max(0, reported.CachedInputTokens-earlier.CachedInputTokens)

@@ -98,9 +98,9 @@ func adapters(p *project.Project) []Finding {
 	var missing []string
 	for _, name := range adapter.Names(p.Config.AdapterCommands()) {
 		if path, err := p.Program(name); err == nil {
-			findings = append(findings, Finding{OK, "adapter", name + ": " + path, ""})
+			findings = append(findings, installedAdapter(p, name, path))
 		} else {
-			missing = append(missing, name)
+			missing = append(missing, adapterLabel(p, name))
 		}
 	}
 	if len(missing) > 0 {

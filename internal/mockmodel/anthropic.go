@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -74,7 +75,7 @@ func (r *anthropicRequest) respond(w http.ResponseWriter, reply Reply) {
 		ID: newID("msg"), Type: "message", Role: "assistant", Model: r.Model,
 		Content: []anthropicBlock{}, Usage: usage{Input: InputTokens, Output: OutputTokens},
 	}
-	block, stopReason := anthropicBlockFor(reply), "tool_use"
+	block, stopReason := anthropicBlockFor(reply, r.conversation().Tools), "tool_use"
 	if reply.kind == replyText {
 		stopReason = "end_turn"
 	}
@@ -98,16 +99,20 @@ func (r *anthropicRequest) respond(w http.ResponseWriter, reply Reply) {
 	sendEvent(w, "message_stop", "")
 }
 
-func anthropicBlockFor(reply Reply) anthropicBlock {
+func anthropicBlockFor(reply Reply, offered []string) anthropicBlock {
 	name, input := reply.target, reply.content
-	switch reply.kind {
-	case replyText:
+	isOpencode := slices.Contains(offered, "read") // its tools' names are in lower case
+	switch {
+	case reply.kind == replyText:
 		return anthropicBlock{Type: "text", Text: &reply.content}
-	case replyShell:
+	case reply.kind == replyShell && isOpencode:
+		name, input = "bash", encode(map[string]string{"command": reply.content, "description": "A scripted step"})
+	case reply.kind == replyShell:
 		name, input = "Bash", encode(map[string]string{"command": reply.content})
-	case replyWrite:
+	case reply.kind == replyWrite && isOpencode:
+		name, input = "write", encode(map[string]string{"filePath": reply.target, "content": reply.content})
+	case reply.kind == replyWrite:
 		name, input = "Write", encode(map[string]string{"file_path": reply.target, "content": reply.content})
-	default:
 	}
 	return anthropicBlock{Type: "tool_use", ID: newID("toolu"), Name: name, Input: json.RawMessage(input)}
 }

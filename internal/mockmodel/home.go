@@ -24,13 +24,26 @@ env_key = "SCRIPTED_MODEL_KEY"
 wire_api = "responses"
 `
 
-// Configure points claude and codex at the server, for a user whose home is the scratch folder home.
+const geminiSettings = `{
+  "security": {"auth": {"selectedType": "gemini-api-key"}},
+  "model": {"name": "gemini-2.5-pro"},
+  "privacy": {"usageStatisticsEnabled": false},
+  "telemetry": {"enabled": false},
+  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}
+}
+`
+
+const opencodeConfig = `{"share":"disabled","model":"anthropic/claude-sonnet-4-5","enabled_providers":["anthropic"],` +
+	`"provider":{"anthropic":{"options":{"baseURL":"%s/v1"}}}}`
+
+// Configure points claude, codex, gemini, opencode and ollama at the server, for a user whose home is the scratch folder home.
 // It returns their whole environment, HOME included, but for PATH. Pass them nothing else of the caller's.
 func (s *Server) Configure(home string) ([]string, error) {
 	claudeHome, codexHome := filepath.Join(home, ".claude"), filepath.Join(home, ".codex")
 	for path, content := range map[string]string{
-		filepath.Join(claudeHome, "settings.json"): "{}\n",
-		filepath.Join(codexHome, "config.toml"):    fmt.Sprintf(codexConfig, s.URL),
+		filepath.Join(claudeHome, "settings.json"):      "{}\n",
+		filepath.Join(home, ".gemini", "settings.json"): geminiSettings,
+		filepath.Join(codexHome, "config.toml"):         fmt.Sprintf(codexConfig, s.URL),
 	} {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return nil, err
@@ -50,5 +63,12 @@ func (s *Server) Configure(home string) ([]string, error) {
 		"DISABLE_AUTOUPDATER=1",
 		"CODEX_HOME=" + codexHome,
 		"SCRIPTED_MODEL_KEY=" + madeUpKey,
+		"CODEX_OSS_BASE_URL=" + s.URL + "/v1",
+		"GOOGLE_GEMINI_BASE_URL=" + s.URL,
+		"GEMINI_API_KEY=" + madeUpKey,
+		"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(opencodeConfig, s.URL),
+		"OPENCODE_DISABLE_AUTOUPDATE=1",
+		"OPENCODE_DISABLE_MODELS_FETCH=1",
+		"OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 	}, nil
 }

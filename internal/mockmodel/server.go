@@ -1,5 +1,5 @@
 // Package mockmodel is a scripted model on loopback, against which tests run the real agent CLIs.
-// It speaks Anthropic Messages and OpenAI Responses. A reply depends only on its request,
+// It speaks Anthropic Messages, OpenAI Responses and Gemini. A reply depends only on its request,
 // so one server can serve concurrent and resumed runs.
 package mockmodel
 
@@ -56,6 +56,8 @@ func Start(script Script) *Server {
 	routes.HandleFunc("POST /v1/messages/count_tokens", func(w http.ResponseWriter, _ *http.Request) {
 		sendJSON(w, http.StatusOK, usage{Input: InputTokens})
 	})
+	routes.HandleFunc("POST /{version}/models/{call}", server.serveGemini)
+	routeOllama(routes)
 	server.listener = httptest.NewServer(routes)
 	server.URL = server.listener.URL
 	return server

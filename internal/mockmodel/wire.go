@@ -69,7 +69,7 @@ func sendEvent(w http.ResponseWriter, kind, members string) {
 	_, _ = fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, members)
 }
 
-// sendError answers in a shape that the clients of both APIs understand.
+// sendError answers in a shape that the clients of all the APIs understand.
 func sendError(w http.ResponseWriter, status int, message string) {
 	kind := "api_error"
 	switch status {

@@ -1,0 +1,33 @@
+package doctor
+
+import (
+	"slices"
+
+	"glider/internal/adapter"
+	"glider/internal/project"
+)
+
+// isUnverified is false for a command in the config that has taken the adapter's name.
+func isUnverified(p *project.Project, name string) bool {
+	return slices.Contains(adapter.Unverified, name) && p.Config.Adapters[name].Command == nil
+}
+
+func adapterLabel(p *project.Project, name string) string {
+	if isUnverified(p, name) {
+		return name + " (unverified)"
+	}
+	return name
+}
+
+func installedAdapter(p *project.Project, name, path string) Finding {
+	switch {
+	case isUnverified(p, name):
+		return Finding{
+			Warning, "adapter", adapterLabel(p, name) + ": " + path + "; this adapter is built from documentation, and was never run against the real CLI",
+			"try it with `glider delegate --sync --read-only --adapter " + name + ":headless \"Describe this repository\"`",
+		}
+	case name == "ollama" && p.Config.Adapters[name].Command == nil:
+		return Finding{OK, "adapter", "ollama: through " + path + ", once Ollama serves a model", ""}
+	}
+	return Finding{OK, "adapter", name + ": " + path, ""}
+}
