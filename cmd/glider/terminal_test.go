@@ -20,6 +20,7 @@ const terminalColumns = 60
 type terminal struct {
 	t        *testing.T
 	keyboard io.Writer
+	home     string
 
 	mutex sync.Mutex
 	shown strings.Builder
@@ -39,10 +40,10 @@ func openTerminal(t *testing.T, script string) *terminal {
 	if err != nil {
 		t.Skip("this machine gives no pseudo-terminal:", err)
 	}
-	screen := &terminal{t: t, keyboard: device}
+	screen := &terminal{t: t, keyboard: device, home: filepath.Join(dir, "home")}
 	go io.Copy(screen, device) //nolint:errcheck // it ends with an error when the terminal closes
 	t.Cleanup(func() {
-		_ = os.WriteFile(filepath.Join(dir, "home", "go"), nil, 0o666)
+		screen.release()
 		if t.Failed() {
 			_ = cmd.Process.Kill()
 		}
@@ -71,6 +72,9 @@ func (s *terminal) await(pattern string) (shown string) {
 	}
 	return shown
 }
+
+// release ends every $HOLD.
+func (s *terminal) release() { _ = os.WriteFile(filepath.Join(s.home, "go"), nil, 0o666) }
 
 func (s *terminal) press(keys string) {
 	s.t.Helper()

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"glider/internal/tasks"
+	"glider/internal/terminal"
 	"glider/internal/text"
 	"glider/queue"
 )
@@ -27,6 +28,11 @@ type Progress struct {
 	running []liveTask
 	drawn   int
 	stop    chan struct{}
+
+	// While an interactive CLI has the terminal, whatever would be printed is held back.
+	yielded  bool
+	heldBack []func()
+	unshare  func()
 }
 
 type liveTask struct {
@@ -37,6 +43,7 @@ type liveTask struct {
 // NewProgress starts a display, which Close ends.
 func NewProgress(out Printer) *Progress {
 	p := &Progress{out: out, stop: make(chan struct{})}
+	p.unshare = terminal.Share(p)
 	if out.terminal != nil {
 		go func() {
 			for tick := time.Tick(120 * time.Millisecond); ; {
@@ -55,6 +62,7 @@ func NewProgress(out Printer) *Progress {
 // Close ends the display.
 func (p *Progress) Close() {
 	close(p.stop)
+	p.unshare()
 	p.above(func() { p.running = nil })
 }
 
@@ -90,10 +98,17 @@ func (p *Progress) Notice(message string) { p.above(func() { p.out.Linef("%s", m
 func (p *Progress) above(print func()) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	if p.yielded {
+		p.heldBack = append(p.heldBack, print)
+		return
+	}
 	if p.drawn > 0 {
 		fmt.Fprint(p.out, "\r"+ansi.CursorUp(p.drawn)+ansi.EraseScreenBelow)
 	}
-	print()
+	if print(); p.yielded {
+		p.drawn = 0
+		return
+	}
 	columns, rows := p.out.size()
 	p.drawn = max(0, min(len(p.running), rows-1))
 	var lines strings.Builder

@@ -1,6 +1,52 @@
 package runner
 
-import "glider/internal/terminal"
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+
+	"glider/internal/adapter"
+	"glider/internal/fault"
+	"glider/internal/supervise"
+	"glider/internal/terminal"
+	"glider/queue"
+)
 
 // HasTerminal reports whether this process can open an interactive CLI: it is inside tmux, or on a terminal.
 func HasTerminal() bool { return terminal.Available() }
+
+// The ways in which a user ends a CLI: its own command to quit, Ctrl-C, and closing its window.
+var ordinaryExits = []int{0, 128 + int(syscall.SIGINT), 128 + int(syscall.SIGHUP)}
+
+// answering returns the adapter for a run. A verifier's is headless, since its verdict is in its answer.
+func (r *Runner) answering(name string, run adapter.Run) string {
+	if run.Verifier && r.Project.IsInteractive(name) {
+		return adapter.Base(name) + ":" + adapter.Headless
+	}
+	return name
+}
+
+// runAgent is run, with a terminal for a CLI that the user works in. That one's outcome has no answer.
+func (r *Runner) runAgent(ctx context.Context, name string, job supervise.Job, writable []string) (supervise.Outcome, error) {
+	if !r.Project.IsInteractive(name) {
+		return r.run(ctx, job, writable)
+	}
+	session, err := terminal.Open("glider "+string(r.Task), r.Slot.Cell.Dir)
+	if err != nil {
+		return supervise.Outcome{}, fault.New(fault.NoResult, "%s is interactive, and %w", name, err).
+			Next("run `glider work` on a terminal or inside tmux, or use --adapter %s:%s", adapter.Base(name), adapter.Headless)
+	}
+	r.Logf("it is open in %s; quit it to hand in the work", session.Place())
+	// This process relays the terminal, so the CLI cannot outlive it.
+	job.Terminal, job.Env, job.Format, job.Outlives = session.Device(), slices.Concat(job.Env, session.Env()), adapter.FormatText, false
+	outcome, err := r.run(ctx, job, writable)
+	lastLine := session.Close()
+	if outcome.Report = (adapter.Report{}); outcome.Ending == supervise.Exited && !slices.Contains(ordinaryExits, outcome.ExitCode) {
+		outcome.Tail, outcome.Report.Failure = lastLine, queue.ReasonAgentError
+		outcome.Report.Detail = strings.TrimSuffix(fmt.Sprintf("exited with code %d: %s", outcome.ExitCode, lastLine), ": ")
+		r.Logf("%s", outcome.Report.Detail)
+	}
+	return outcome, err
+}

@@ -121,6 +121,7 @@ func (r *Runner) Step(ctx context.Context, kind string, step config.Step) (queue
 
 // Agent runs an agent CLI. With outlives, it carries on if this process dies.
 func (r *Runner) Agent(ctx context.Context, name string, run adapter.Run, timeout queue.Duration, outlives bool) (supervise.Outcome, error) {
+	name = r.answering(name, run)
 	cli, err := r.Project.Adapter(name)
 	if err != nil {
 		return supervise.Outcome{}, err
@@ -133,7 +134,7 @@ func (r *Runner) Agent(ctx context.Context, name string, run adapter.Run, timeou
 	if command.Argv[0], err = r.Project.Program(name); err != nil {
 		return supervise.Outcome{}, err
 	}
-	if _, configured := r.Project.Config.Adapters[name]; configured && run.Verifier {
+	if _, configured := r.Project.Config.Adapters[adapter.Base(name)]; configured && run.Verifier {
 		// As in `sh scripts/judge.sh`: the worktree's copy of that script is part of the change that it judges.
 		for i, argument := range command.Argv {
 			if info, err := os.Stat(filepath.Join(r.Project.Root, argument)); filepath.IsLocal(argument) && err == nil && info.Mode().IsRegular() {
@@ -146,7 +147,7 @@ func (r *Runner) Agent(ctx context.Context, name string, run adapter.Run, timeou
 		_ = os.MkdirAll(folder, 0o700) // if it cannot be made, the CLI will say so
 	}
 	r.Logf("starting %s", strings.TrimSpace(name+" "+run.Model))
-	outcome, err := r.run(ctx, supervise.Job{
+	outcome, err := r.runAgent(ctx, name, supervise.Job{
 		Argv: command.Argv, Env: command.Env, Stdin: command.Stdin, Dir: r.Slot.Root, Format: cli.Format(),
 		Timeout: time.Duration(cmp.Or(timeout, r.Project.Config.Timeout)), Outlives: outlives,
 	}, slices.Concat(run.Writable, state))

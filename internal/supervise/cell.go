@@ -29,6 +29,8 @@ type Job struct {
 	Dir       string
 	Stdin     string
 	Format    adapter.Format
+	// Terminal is the path of a pseudo-terminal to run on, in the place of Stdin and the log.
+	Terminal string
 	// Log is the file that readable output is appended to.
 	Log     string
 	Timeout time.Duration

@@ -117,7 +117,11 @@ func start(job Job, cell Cell, output *transcript) (*tree, error) {
 	defer output.closeWriters()
 	// Shell scripts use descriptors 3 to 9 for themselves, so the lock goes above them.
 	files := append([]*os.File{stdin, output.stdout, output.stderr, 19: nil}, share.File())
-	return startTree(argv, &os.ProcAttr{Dir: job.Dir, Env: job.Env, Files: files}, job.Env[len(job.Env)-1])
+	attributes, mark := &os.ProcAttr{Dir: job.Dir, Env: job.Env, Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}}, job.Env[len(job.Env)-1]
+	if job.Terminal != "" {
+		return startOnTerminal(job.Terminal, argv, attributes, mark)
+	}
+	return startTree(argv, attributes, mark)
 }
 
 // watch returns when the command has exited, or when it is time to end it.
@@ -147,6 +151,7 @@ func watch(processes *tree, job Job, cell Cell, output *transcript, stop <-chan 
 		case <-stop:
 			return unlessFinished(Stopped)
 		case <-poll:
+			processes.wakeLeader()
 			if durable.Exists(cell.stopFile()) {
 				return unlessFinished(Stopped)
 			}

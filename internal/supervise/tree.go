@@ -16,6 +16,8 @@ type tree struct {
 	deaths   chan os.Signal
 	exited   bool
 	exitCode int
+	// onTerminal is true for an interactive CLI.
+	onTerminal bool
 }
 
 func startTree(argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
@@ -24,7 +26,6 @@ func startTree(argv []string, attributes *os.ProcAttr, mark string) (*tree, erro
 	}
 	t := &tree{mark: mark, deaths: make(chan os.Signal, 1)}
 	signal.Notify(t.deaths, syscall.SIGCHLD)
-	attributes.Sys = &syscall.SysProcAttr{Setpgid: true}
 	process, err := os.StartProcess(argv[0], argv, attributes)
 	if err != nil {
 		return nil, err
