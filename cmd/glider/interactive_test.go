@@ -11,8 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// chat stands in for an interactive CLI. It runs each line that is typed, and survives Ctrl-C.
-const chat = `trap 'echo interrupted' INT
+// chatScript stands in for an interactive CLI. It runs each line that is typed, and survives Ctrl-C.
+const chatScript = `trap 'echo interrupted' INT
 test -t 0 && grep -q 'Write the note' "$GLIDER_PROMPT_FILE" && echo "chat is open"
 while :; do read -r line && eval "$line"; done
 `
@@ -22,7 +22,7 @@ const chatConfig = "adapters: {chat: {command: [sh, -c, '. \"$HOME/chat\"'], def
 func openChat(t *testing.T, script string) *terminal {
 	t.Helper()
 	screen := openTerminal(t, "mkdir .glider; printf %s "+shellquote.Join(chatConfig)+" > .glider/config.yaml\n"+
-		"git add -A; git commit -qm Configure; printf %s "+shellquote.Join(chat)+` > "$HOME/chat"`+"\n"+script)
+		"git add -A; git commit -qm Configure; printf %s "+shellquote.Join(chatScript)+` > "$HOME/chat"`+"\n"+script)
 	screen.await("chat is open")
 	return screen
 }
@@ -87,7 +87,7 @@ func TestInteractiveInTmux(t *testing.T) {
 			env.T().Skip("tmux cannot start here:", err)
 		}
 		env.Setenv("TMUX", socket+",0,0")
-		return os.WriteFile(filepath.Join(env.Getenv("HOME"), "chat"), []byte(chat), 0o666)
+		return os.WriteFile(filepath.Join(env.Getenv("HOME"), "chat"), []byte(chatScript), 0o666)
 	}
 	testscript.Run(t, params)
 }
