@@ -12,8 +12,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"glider/internal/project"
-	"glider/internal/tasks"
+	"glider/internal/lock"
+	"glider/internal/store"
 	"glider/queue"
 )
 
@@ -81,10 +81,10 @@ func awaitIdleWorker(t *testing.T, repo string, env []string) {
 			t.Logf("%q: %v\n%s", argv, err, output)
 		}
 	}
-	eventually(func() bool {
-		p, err := project.Open(repo)
-		return err != nil || !tasks.HasWorker(p)
-	})
+	isHeld := func(name store.LockName) bool {
+		return lock.Shared(filepath.Join(repo, ".git", "glider", "locks", string(name)))
+	}
+	eventually(func() bool { return !slices.ContainsFunc([]store.LockName{store.Standby, store.Background}, isHeld) })
 }
 
 func (m *mcpRig) check(err error) {

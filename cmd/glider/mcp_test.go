@@ -112,6 +112,22 @@ func TestMCPWaitStartsATaskThatAMergeHasFreed(t *testing.T) {
 	m.call("wait", `{"ids": ["`+second.ID+`"]}`, queue.Ready)
 }
 
+func TestMCPDoesNotWaitForAnInteractiveTask(t *testing.T) {
+	m := newMCPRig(t)
+	m.connect("repo", "glider", "mcp", "--max-wait=24h")
+	task := m.call("delegate", `{"prompt": "Pair", "allowed_paths": ["a"], "adapter": "actor:interactive", "is_background": false}`, queue.Queued)[0]
+	m.want(task.Next, "No answer will come", "glider work --drain")
+	m.call("wait", `{"ids": ["`+task.ID+`"]}`, queue.Queued)
+	m.call("cancel", task.with(), queue.Cancelled)
+}
+
+func TestMCPSaysWhatRoutingChose(t *testing.T) {
+	m := newMCPRig(t)
+	m.write("repo/.glider/config.yaml", actorConfig+"routes: [{name: riddles, adapter: understudy, words: [riddle]}]\n")
+	m.play("echo A map")
+	m.want(m.text("delegate", `{"prompt": "Solve the riddle", "readonly": true, "auto": true}`, false), `"adapter":"understudy"`, `"choices":[`, "the route for riddles")
+}
+
 func TestMCPRanksTheCandidatesOfBestOf(t *testing.T) {
 	m := newMCPRig(t)
 	m.play("echo good > a")
@@ -158,6 +174,8 @@ func TestMCPNeedsTheUsersSwitchForShellHoweverItIsReached(t *testing.T) {
 	} {
 		m.refused("delegate", request(field), "shell_adapter")
 	}
+	m.write("repo/.glider/config.yaml", "routes: [{name: scripts, adapter: shell, words: [echo]}]\n")
+	m.refused("delegate", request(`"private": false`), "shell_adapter")
 	m.write("repo/.glider/config.yaml", "default_adapter: shell\n")
 	m.refused("delegate", request(`"repair": 0`), "shell_adapter")
 	m.want(m.sh("glider queue list --json"), "[]")

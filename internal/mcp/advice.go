@@ -22,6 +22,7 @@ func inToolTerms(advice string) string {
 	return strings.NewReplacer(
 		"--allow PATH (allowed_paths in a file)", "allowed_paths", "--allow A --allow B, or one to a line in a file", `["A", "B"]`,
 		"--read-only", "readonly", "--deny", "denied_paths", "--check", "checks", "--context", "context", "--adapter", "adapter",
+		"--best-of claude,codex", `["claude", "codex"]`, "--best-of", "best_of", "--fallback", "fallback", "--repair", "repair",
 		"--model", "model", "--after", "after", "--with-uncommitted", "with_uncommitted", "--into BRANCH", "into", "--branch NEW", "branch",
 	).Replace(advice)
 }
@@ -43,7 +44,9 @@ func nextStep(task *queue.Task, why tasks.Explanation) string {
 	commands := strings.Join(why.Next, ", or ")
 	switch {
 	case why.Stuck:
-		return "Waiting will not start it. Merge, reject or reply to the task that holds it up, or cancel this one."
+		return "Waiting will not start it: deal with what detail names, or cancel it. In a shell: " + commands
+	case task.State == queue.Queued && task.Interactive:
+		return "No answer will come, so do not wait. Tell the user that it opens in a tmux window if this session is inside tmux, and otherwise when they run `glider work --drain` in a terminal. Once they close it, status shows the verdict on its diff."
 	case task.State.InProgress() && task.Interactive:
 		return "No answer will come: the user works with this delegate in a terminal. Tell them so, and do not wait. Once they close it, status shows the verdict on its diff."
 	case task.State.InProgress():

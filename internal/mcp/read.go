@@ -73,18 +73,21 @@ func (c *call) status(_ context.Context, in statusInput) (report, error) {
 	return c.report(glance(), all...)
 }
 
-// openTasks returns what awaits the primary, and then what is in progress.
+// openTasks returns what awaits the primary and what is in progress. Failures pile up, so they come last.
 func (c *call) openTasks() ([]*queue.Task, error) {
 	open, err := tasks.Inbox(c.Project, "")
 	if err != nil {
 		return nil, err
 	}
 	listing, err := c.Store.All()
-	for _, task := range listing.Tasks {
-		if task.State.InProgress() && !slices.ContainsFunc(open, func(listed *queue.Task) bool { return listed.ID == task.ID }) {
-			open = append(open, task)
-		}
+	going := slices.DeleteFunc(listing.Tasks, func(task *queue.Task) bool {
+		return !task.State.InProgress() || slices.ContainsFunc(open, func(listed *queue.Task) bool { return listed.ID == task.ID })
+	})
+	failures := slices.IndexFunc(open, func(task *queue.Task) bool { return task.State == queue.Failed })
+	if failures < 0 {
+		failures = len(open)
 	}
+	open = slices.Insert(open, failures, going...)
 	if len(open) > mostListed {
 		c.notices = append(c.notices, fmt.Sprintf("these are %d of %d tasks; `glider queue list` shows all", mostListed, len(open)))
 	}

@@ -95,7 +95,7 @@ func planCodex(p *project.Project, entry serverEntry) (Registration, error) {
 	}, nil
 }
 
-var codexServerHeader = regexp.MustCompile(`(?m)^\x{FEFF}?[ \t]*\[[ \t]*mcp_servers\.["']?glider["']?[ \t]*\].*\n`)
+const codexServerHeader = `(?m)^\x{FEFF}?[ \t]*\[[ \t]*mcp_servers\.["']?glider["']?[ \t]*\].*\n`
 
 // withServer only ever adds lines. An entry from `codex mcp add` gains the env_vars that it lacks.
 func (c codexConfig) withServer(entry serverEntry, variables []string) string {
@@ -105,7 +105,7 @@ func (c codexConfig) withServer(entry serverEntry, variables []string) string {
 	}
 	envVars := strings.Join(envVarLines(variables), newline) + newline
 	if server, registered := c.Servers[serverName]; registered {
-		if header := codexServerHeader.FindStringIndex(c.text); server.EnvVars == nil && header != nil {
+		if header := regexp.MustCompile(codexServerHeader).FindStringIndex(c.text); server.EnvVars == nil && header != nil {
 			return c.text[:header[1]] + envVars + c.text[header[1]:]
 		}
 		return c.text
