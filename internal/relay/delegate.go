@@ -11,6 +11,7 @@ import (
 	"glider/internal/fault"
 	"glider/internal/merge"
 	"glider/internal/project"
+	"glider/internal/runner"
 	"glider/internal/tasks"
 	"glider/internal/trailing"
 	"glider/internal/worker"
@@ -99,12 +100,15 @@ func (c *conversation) queueTask(p *project.Project, d trailing.Directive) (task
 // follow has a worker take the task, and waits for its end unless there is no answer to wait for.
 func (r *reply) follow(ctx context.Context, background bool) {
 	wait := "glider queue wait " + string(r.task.ID)
-	if err := cmp.Or(worker.Ensure(r.p), r.canRun()); err != nil {
+	if err := cmp.Or(worker.Ensure(r.p), r.p.CheckInstalled(r.task.Adapter)); err != nil {
 		r.pending, r.next = "is queued, but "+err.Error(), []string{cmp.Or(fault.NextStep(err), "glider work --drain"), wait}
 		return
 	}
-	if r.next = []string{wait}; r.task.Interactive || r.p.IsInteractive(r.task.Adapter) {
-		r.pending = "opens in a terminal, so no answer will come back here; its change goes through the same gate"
+	if r.next = []string{wait}; r.task.Interactive {
+		r.pending = "is interactive, so no answer will come back here; its change goes through the same gate"
+		if !runner.HasTerminal() || worker.NeedsThisTerminal() {
+			r.notes, r.next = append(r.notes, "outside tmux it opens only when you run the next command in a terminal"), []string{"glider work --drain"}
+		}
 		return
 	} else if background {
 		r.pending = "runs in the background"
@@ -125,6 +129,3 @@ func (r *reply) follow(ctx context.Context, background bool) {
 	}
 	r.next = why.Next
 }
-
-// canRun spares the conversation a wait for a CLI that is not installed.
-func (r *reply) canRun() error { return r.p.CheckInstalled(r.task.Adapter) }
