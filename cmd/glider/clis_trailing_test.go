@@ -150,18 +150,20 @@ func TestCLIDelegatesToALeadingAgent(t *testing.T) {
 	})
 }
 
-func TestCLISummarisesTheRecord(t *testing.T) {
-	withEachCLI(t, nil, func(t *testing.T, r *rig) {
-		r.play(mockmodel.Text("They counted."))
-		r.sh(`for n in $(seq 48); do echo "{\"prompt\":\"Turn $n.\"}" | glider hooks run prompt --front claude; done`)
-		var record string
-		if !eventually(func() bool {
-			record = r.sh(`cat "$HOME"/.local/state/glider/continuity/*.md`)
-			return strings.Contains(record, "## Summary")
-		}) {
-			t.Fatal("no summary came")
+func TestCLISummarisesTheRecordUntilTheBudgetIsSpent(t *testing.T) {
+	withEachCLI(t, map[string]string{".glider/config.yaml": "budget: {project: {tokens: 10}}\n"}, func(t *testing.T, r *rig) {
+		const records = `"$HOME"/.local/state/glider/continuity/*.md`
+		summarised := func() (record string) {
+			r.sh("rm -f " + records + `; for n in $(seq 48); do echo "{\"prompt\":\"Turn $n.\"}" | glider hooks run prompt --front claude; done`)
+			if !eventually(func() bool { record = r.sh("cat " + records); return strings.Contains(record, "## Summary") }) {
+				t.Fatal("no summary came")
+			}
+			return record
 		}
-		r.wantText("the record", record, "In brief: They counted.", "Turn 25.")
+		r.play(mockmodel.Text("They counted."))
+		r.wantText("the record", summarised(), "In brief: They counted.", "Turn 25.")
 		r.wantText("the request", r.lastTurn().User, "Turn 1.", "Turn 24.")
+		r.delegate(0, "--read-only", "Spend the budget")
+		r.wantText("the record", summarised(), "Person: Turn 1.")
 	})
 }

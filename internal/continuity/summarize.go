@@ -1,17 +1,20 @@
 package continuity
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"glider/internal/adapter"
+	"glider/internal/budget"
 	"glider/internal/config"
 	"glider/internal/git"
 	"glider/internal/lock"
@@ -72,7 +75,8 @@ func Summarize(ctx context.Context, p *project.Project) error {
 		return err
 	}
 	defer turn.Release()
-	_, entries, failure := r.read()
+	_, entries, err := r.read()
+	failure := cmp.Or(err, checkBudget(p))
 	for _, old := range worthAModel(entries) {
 		body := ""
 		if failure == nil {
@@ -86,6 +90,14 @@ func Summarize(ctx context.Context, p *project.Project) error {
 		}
 	}
 	return failure
+}
+
+func checkBudget(p *project.Project) error {
+	accounts, err := p.Accounts()(&queue.Task{})
+	if err == nil && slices.ContainsFunc(accounts, budget.Account.IsSpent) {
+		return errors.New("the project's budget is spent, so the first turns and the delegate results were kept")
+	}
+	return err
 }
 
 // askModel runs the CLI in an empty worktree of its own, which spares the tasks' warm ones and needs no setup.
