@@ -15,20 +15,20 @@ import (
 	"glider/queue"
 )
 
-// A chat is a rig whose CLI is the front, with Glider's hooks, and which has the other CLI to delegate to.
-type chat struct {
+// A frontRig is a rig whose CLI is the front, with Glider's hooks, and which has the other CLI to delegate to.
+type frontRig struct {
 	*rig
 	delegateCLI string
 }
 
-func withEachFront(t *testing.T, test func(*chat)) {
+func withEachFront(t *testing.T, test func(*frontRig)) {
 	t.Helper()
 	files := map[string]string{
 		".glider/config.yaml":       "checks: [grep -q hello hello.txt]\n",
 		".claude/agents/greeter.md": "---\nname: greeter\ndescription: Greets\n---\nGreet warmly.\n",
 	}
 	withEachCLI(t, files, func(_ *testing.T, r *rig) {
-		c := &chat{rig: r, delegateCLI: map[string]string{"claude": "codex", "codex": "claude"}[r.cli]}
+		c := &frontRig{rig: r, delegateCLI: map[string]string{"claude": "codex", "codex": "claude"}[r.cli]}
 		r.check(os.Symlink(filepath.Join(cliFolder, "node_modules", ".bin", c.delegateCLI), filepath.Join(r.home, "..", "bin", c.delegateCLI)))
 		// Once committed, the hooks are in the delegate's worktree too.
 		r.sh("glider hooks install --front claude && glider hooks install --front codex && git add -A && git commit -qm Hooks")
@@ -40,7 +40,7 @@ func withEachFront(t *testing.T, test func(*chat)) {
 }
 
 // trustCodexHooks records what a person's approval of the folder and of its hooks does.
-func (c *chat) trustCodexHooks() {
+func (c *frontRig) trustCodexHooks() {
 	settings, err := os.OpenFile(filepath.Join(c.home, ".codex", "config.toml"), os.O_APPEND|os.O_WRONLY, 0)
 	c.check(err)
 	defer settings.Close()
@@ -77,7 +77,7 @@ func (c *chat) trustCodexHooks() {
 }
 
 // script has the delegate write hello.txt, and the front's model always say the same.
-func (c *chat) script(frontSays string) {
+func (c *frontRig) script(frontSays string) {
 	delegate := mockmodel.Steps(mockmodel.Shell("echo hello > hello.txt"), mockmodel.Text("I wrote the greeting."))
 	c.follow(func(conversation mockmodel.Conversation) mockmodel.Reply {
 		if conversation.Mentions("You are the delegate") {
@@ -88,7 +88,7 @@ func (c *chat) script(frontSays string) {
 }
 
 // say starts the front CLI for one message. With resume, it continues the latest conversation.
-func (c *chat) say(message string, resume bool) {
+func (c *frontRig) say(message string, resume bool) {
 	c.t.Helper()
 	argv := map[string][]string{"claude": {"claude", "-p"}, "codex": {"codex", "exec"}}[c.cli]
 	if resume {
@@ -98,7 +98,7 @@ func (c *chat) say(message string, resume bool) {
 }
 
 // wantVerifiedResult checks that there is one task, and that the front's model has heard its verdict.
-func (c *chat) wantVerifiedResult() *queue.Task {
+func (c *frontRig) wantVerifiedResult() *queue.Task {
 	c.t.Helper()
 	var all []*queue.Task
 	c.check(json.Unmarshal([]byte(c.sh("glider queue list --json")), &all))
@@ -116,7 +116,7 @@ func (c *chat) wantVerifiedResult() *queue.Task {
 }
 
 func TestCLIDelegatesByThePersonsFlagAfterARestart(t *testing.T) {
-	withEachFront(t, func(c *chat) {
+	withEachFront(t, func(c *frontRig) {
 		c.script("Noted.")
 		c.say("Always greet in lower case.", false)
 		c.say("Write a greeting. Scope: hello.txt. /"+c.delegateCLI, true)
@@ -133,7 +133,7 @@ func TestCLIDelegatesByThePersonsFlagAfterARestart(t *testing.T) {
 
 // The model repeats its flag for ever, so this also shows that the stop hook does not loop.
 func TestCLIDelegatesByTheModelsFlag(t *testing.T) {
-	withEachFront(t, func(c *chat) {
+	withEachFront(t, func(c *frontRig) {
 		c.script("Write a greeting. Scope: hello.txt.\n\n/" + c.delegateCLI)
 		c.say("Have someone greet me.", false)
 		c.wantVerifiedResult()
@@ -141,7 +141,7 @@ func TestCLIDelegatesByTheModelsFlag(t *testing.T) {
 }
 
 func TestCLIDelegatesToALeadingAgent(t *testing.T) {
-	withEachFront(t, func(c *chat) {
+	withEachFront(t, func(c *frontRig) {
 		c.script("Noted.")
 		c.say("/greeter Write a greeting. Scope: hello.txt. /"+c.delegateCLI, false)
 		if task := c.wantVerifiedResult(); task.Agent != "greeter" {
