@@ -16,6 +16,7 @@ import (
 	"glider/internal/adapter"
 	"glider/internal/budget"
 	"glider/internal/config"
+	"glider/internal/durable"
 	"glider/internal/git"
 	"glider/internal/lock"
 	"glider/internal/project"
@@ -93,6 +94,9 @@ func Summarize(ctx context.Context, p *project.Project) error {
 }
 
 func checkBudget(p *project.Project) error {
+	if !durable.Exists(p.Store.Dir) {
+		return nil // with no queue yet, nothing has been spent
+	}
 	accounts, err := p.Accounts()(&queue.Task{})
 	if err == nil && slices.ContainsFunc(accounts, budget.Account.IsSpent) {
 		return errors.New("the project's budget is spent, so the first turns and the delegate results were kept")
