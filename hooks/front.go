@@ -44,7 +44,7 @@ var fronts = []front{{
 	events: []event{{promptHook, "UserPromptSubmit"}, {stopHook, "Stop"}},
 	advice: "restart codex, trust this folder, and trust the hooks under /hooks",
 }, {
-	name: "gemini", adapter: "gemini", file: ".gemini/settings.json", timeUnit: time.Millisecond,
+	name: "gemini", adapter: "gemini", file: ".gemini/settings.json", timeUnit: time.Millisecond, verified: true,
 	events: []event{{promptHook, "BeforeAgent"}, {stopHook, "AfterAgent"}},
 	advice: "restart gemini, and trust this folder",
 }, {

@@ -15,7 +15,7 @@ import (
 	"glider/queue"
 )
 
-// A frontRig is a rig whose CLI is the front, with Glider's hooks, and which has the other CLI to delegate to.
+// A frontRig is a rig whose CLI is the front, with Glider's hooks, and which has another CLI to delegate to.
 type frontRig struct {
 	*rig
 	delegateCLI string
@@ -27,16 +27,23 @@ func withEachFront(t *testing.T, test func(*frontRig)) {
 		".glider/config.yaml":       "checks: [grep -q hello hello.txt]\n",
 		".claude/agents/greeter.md": "---\nname: greeter\ndescription: Greets\n---\nGreet warmly.\n",
 	}
-	withEachCLI(t, files, func(_ *testing.T, r *rig) {
-		c := &frontRig{rig: r, delegateCLI: map[string]string{"claude": "codex", "codex": "claude"}[r.cli]}
-		r.check(os.Symlink(filepath.Join(cliFolder, "node_modules", ".bin", c.delegateCLI), filepath.Join(r.home, "..", "bin", c.delegateCLI)))
-		// Once committed, the hooks are in the delegate's worktree too.
-		r.sh("glider hooks install --front claude && glider hooks install --front codex && git add -A && git commit -qm Hooks")
-		if r.cli == "codex" {
-			c.trustCodexHooks()
-		}
-		test(c)
-	})
+	t.Parallel()
+	for front, delegate := range map[string]string{"claude": "codex", "codex": "claude", "gemini": "codex"} {
+		t.Run(front, func(t *testing.T) {
+			t.Parallel()
+			c := &frontRig{rig: newRig(t, front, files), delegateCLI: delegate}
+			c.check(os.Symlink(filepath.Join(cliFolder, "node_modules", ".bin", delegate), filepath.Join(c.home, "..", "bin", delegate)))
+			// Once committed, the hooks are in the delegate's worktree too.
+			c.sh("glider hooks install --front " + front + " && glider hooks install --front " + delegate + " && git add -A && git commit -qm Hooks")
+			switch front {
+			case "codex":
+				c.trustCodexHooks()
+			case "gemini":
+				c.env = append(c.env, "GEMINI_CLI_TRUST_WORKSPACE=true")
+			}
+			test(c)
+		})
+	}
 }
 
 // trustCodexHooks records what a person's approval of the folder and of its hooks does.
@@ -90,9 +97,9 @@ func (c *frontRig) script(frontSays string) {
 // say starts the front CLI for one message. With resume, it continues the latest conversation.
 func (c *frontRig) say(message string, resume bool) {
 	c.t.Helper()
-	argv := map[string][]string{"claude": {"claude", "-p"}, "codex": {"codex", "exec"}}[c.cli]
+	argv := map[string][]string{"claude": {"claude", "-p"}, "codex": {"codex", "exec"}, "gemini": {"gemini"}}[c.cli]
 	if resume {
-		argv = append(argv, map[string][]string{"claude": {"--continue"}, "codex": {"resume", "--last"}}[c.cli]...)
+		argv = append(argv, map[string][]string{"claude": {"--continue"}, "codex": {"resume", "--last"}, "gemini": {"--resume=latest"}}[c.cli]...)
 	}
 	c.run(0, append(argv, message)...)
 }
