@@ -40,7 +40,7 @@ func ParsePath(written string) (Path, error) {
 
 // Contains reports whether other is p or lies below it, comparing whole segments.
 func (p Path) Contains(other Path) bool {
-	return p == Root || p == other || strings.HasPrefix(string(other), string(p)+"/")
+	return p == Root || p == other || len(other) > len(p) && other[len(p)] == '/' && other[:len(p)] == p
 }
 
 // Overlaps reports whether one of the two paths contains the other.

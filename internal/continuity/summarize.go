@@ -22,7 +22,6 @@ import (
 	"glider/internal/project"
 	"glider/internal/runner"
 	"glider/internal/supervise"
-	"glider/internal/worktree"
 	"glider/queue"
 )
 
@@ -125,7 +124,7 @@ func askModel(ctx context.Context, p *project.Project, name string, old []entry)
 	if err != nil {
 		return "", err
 	}
-	if err := r.Prepare(ctx, runner.Inputs{Tree: worktree.Tree{Commit: empty}}); err != nil {
+	if err := r.Prepare(ctx, runner.Inputs{Commit: empty}); err != nil {
 		return "", err
 	}
 	var message strings.Builder

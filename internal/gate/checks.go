@@ -69,7 +69,7 @@ func (c Checks) Run(ctx context.Context, r *runner.Runner) ([]queue.CheckResult,
 		if results = append(results, result); i == len(c.steps)-1 {
 			break
 		}
-		if reverted, err := r.Slot.Revert(c.inputs.Tree); err != nil {
+		if reverted, err := r.Slot.Revert(); err != nil {
 			return results, err
 		} else if len(reverted) > 0 {
 			r.Warn("the check `%s` changed tracked files, which were put back: %s", text.Headline(step.Run, 60), text.List(reverted))

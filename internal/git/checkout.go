@@ -59,8 +59,31 @@ func (c Checkout) Holding(lock *os.File) Checkout {
 	return c
 }
 
-// Load fills the index from a commit. It records no file times, so git will read every file that it is asked about.
-func (c Checkout) Load(commit queue.Commit) error { return c.git.run("read-tree", string(commit)) }
+// LoadPaths gives an empty index a commit's entries for paths, and perhaps for others.
+// It records no file times, so git will read every file that it is asked about.
+func (c Checkout) LoadPaths(commit queue.Commit, paths []verify.Path) error {
+	// git tries every path of the commit against every pathspec.
+	const few = 100
+	if len(paths) == 0 {
+		return nil
+	} else if len(paths) > few {
+		return c.git.run("read-tree", string(commit))
+	}
+	return c.git.withEnv("GIT_LITERAL_PATHSPECS=1").withInput(joinRecords(paths)).
+		run("reset", "--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul", string(commit))
+}
+
+// Entries returns what the index holds.
+func (c Checkout) Entries() (map[verify.Path]Entry, error) {
+	records, err := c.git.records("ls-files", "--stage", "-z")
+	entries := make(map[verify.Path]Entry, len(records))
+	for _, record := range records {
+		about, path, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(about)
+		entries[verify.Path(path)] = entry(fields[0], fields[1])
+	}
+	return entries, err
+}
 
 // Reset makes the index and the tracked files match a commit.
 func (c Checkout) Reset(commit queue.Commit) error {
@@ -95,9 +118,6 @@ func (c Checkout) Stage(paths []verify.Path) error {
 // StageAll makes the index match every file that is not ignored.
 func (c Checkout) StageAll() error { return c.git.run("add", "--all") }
 
-// Unstage drops paths from the index, whatever is on disk.
-func (c Checkout) Unstage(paths []verify.Path) error { return c.update(paths, "--force-remove") }
-
 // MarkSparse records that paths are left out of a sparse checkout.
 func (c Checkout) MarkSparse(paths []verify.Path) error { return c.update(paths, "--skip-worktree") }
 
@@ -106,11 +126,19 @@ func (c Checkout) update(paths []verify.Path, flags ...string) error {
 		return nil
 	}
 	args := append(append([]string{"update-index"}, flags...), "-z", "--stdin")
-	return c.git.withConfig("core.fsyncMethod=batch").withInput(joinRecords(paths)).run(args...)
+	git := c.git
+	// Syncing in a batch has a cost of its own, which a few files do not repay.
+	if len(paths) > 10 {
+		git = git.withConfig("core.fsyncMethod=batch")
+	}
+	return git.withInput(joinRecords(paths)).run(args...)
 }
 
 // SetEntries makes each change's path hold its After in the index.
 func (c Checkout) SetEntries(changes []Change) error {
+	if len(changes) == 0 {
+		return nil
+	}
 	var removals, additions []string
 	for _, change := range changes {
 		if change.After.Kind() == verify.Absent {
@@ -125,6 +153,14 @@ func (c Checkout) SetEntries(changes []Change) error {
 // WriteFiles writes paths from the index, and overwrites nothing.
 func (c Checkout) WriteFiles(paths []verify.Path) error {
 	return c.git.withInput(joinRecords(paths)).run("checkout-index", "-z", "--stdin")
+}
+
+// RestoreFiles is WriteFiles that also records the files' times, so that `git status` need not read them.
+func (c Checkout) RestoreFiles(paths []verify.Path) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	return c.git.withInput(joinRecords(paths)).run("checkout-index", "--index", "-z", "--stdin")
 }
 
 // Commit stores the index as a commit of Glider's own.

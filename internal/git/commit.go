@@ -2,9 +2,8 @@ package git
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"glider/internal/fault"
 	"glider/internal/text"
@@ -133,21 +132,26 @@ func (r *Repo) ApplyWithMarkers(from, to, onto queue.Commit) (applied queue.Comm
 	return applied, conflicts, err
 }
 
-// Edit returns a commit on top of base in which each change's path holds its After.
+var importQuoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+// Edit returns a commit of Glider's own on top of base, in which each change's path holds its After.
+// It reads and writes only the folders above those paths, where an index would cost the whole tree.
 func (r *Repo) Edit(base queue.Commit, changes []Change, message string) (queue.Commit, error) {
-	scratch, err := os.MkdirTemp("", "glider-index-")
-	if err != nil {
-		return "", err
+	// fast-import wants a ref, and writes none that has been reset.
+	const scratch = "refs/glider/scratch"
+	var script, additions strings.Builder
+	fmt.Fprintf(&script, "commit %s\nmark :1\ncommitter Glider <%s> now\ndata %d\n%s\nfrom %s\n", scratch, ownEmail, len(message)+1, message, base)
+	for _, change := range changes {
+		if path := importQuoting.Replace(string(change.Path)); change.After.Kind() == verify.Absent {
+			fmt.Fprintf(&script, "D \"%s\"\n", path)
+		} else {
+			fmt.Fprintf(&additions, "M %s %s \"%s\"\n", change.After.Mode, change.After.Hash, path)
+		}
 	}
-	defer os.RemoveAll(scratch)
-	index := r.Checkout().WithIndex(filepath.Join(scratch, "index")).Whole()
-	if err := index.Load(base); err != nil {
-		return "", err
-	}
-	if err := index.SetEntries(changes); err != nil {
-		return "", fmt.Errorf("edit %s: %w", base, err)
-	}
-	return index.Commit(base, message)
+	fmt.Fprintf(&script, "%s\nreset %s\n\nget-mark :1\ndone\n", &additions, scratch)
+	// With core.ignoreCase it would take a path in another case for the same path.
+	out, err := r.git.withConfig("core.ignoreCase=false").withInput(script.String()).line("fast-import", "--quiet", "--done", "--date-format=now")
+	return queue.Commit(out), err
 }
 
 func asPaths(records []string) []verify.Path {

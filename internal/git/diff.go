@@ -3,6 +3,7 @@ package git
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"glider/queue"
@@ -50,7 +51,27 @@ func Paths(changes []Change) []verify.Path {
 
 // Changes returns every path that differs. A rename is a deletion and an addition.
 func (r *Repo) Changes(from, to queue.Commit) ([]Change, error) {
-	return r.git.changes("diff-tree", "-r", "--no-renames", "--end-of-options", string(from), string(to), "--")
+	if from == to && isHash(from) {
+		return nil, nil
+	}
+	// The gate, the store and a landing each ask for the same change, and what two hashes name never changes.
+	if last := r.lastChanges.Load(); last != nil && last.from == from && last.to == to {
+		return slices.Clone(last.changes), nil
+	}
+	changes, err := r.git.changes("diff-tree", "-r", "--no-renames", "--end-of-options", string(from), string(to), "--")
+	if err == nil && isHash(from) && isHash(to) {
+		r.lastChanges.Store(&knownChanges{from, to, slices.Clone(changes)})
+	}
+	return changes, err
+}
+
+type knownChanges struct {
+	from, to queue.Commit
+	changes  []Change
+}
+
+func isHash(commit queue.Commit) bool {
+	return len(commit) >= 40 && strings.Trim(string(commit), "0123456789abcdef") == ""
 }
 
 // ChangesWithRenames is Changes for a person to read.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"glider/internal/fault"
 	"glider/queue"
@@ -22,8 +23,9 @@ type Repo struct {
 	// ObjectFormat is "sha1" or "sha256".
 	ObjectFormat string
 
-	git     command
-	objects objectReader
+	git         command
+	objects     objectReader
+	lastChanges atomic.Pointer[knownChanges]
 	// movedFilters is set by Distrust.
 	movedFilters []string
 	// Settings is the repository's whole config, read once.

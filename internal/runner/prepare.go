@@ -13,6 +13,7 @@ import (
 
 	"glider/internal/config"
 	"glider/internal/fault"
+	"glider/internal/git"
 	"glider/internal/project"
 	"glider/internal/text"
 	"glider/internal/worktree"
@@ -22,7 +23,7 @@ import (
 
 // Inputs is everything that goes into a prepared worktree.
 type Inputs struct {
-	Tree   worktree.Tree
+	Commit queue.Commit
 	copies []verify.Path
 	setup  []config.Step
 	// SetupKey changes with the setup commands, the files that they read, and the copied files.
@@ -34,7 +35,7 @@ var manifests = []string{
 	"package.json", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "pnpm-workspace.yaml", "bun.lock*",
 	".npmrc", ".yarnrc*", ".nvmrc", "deno.json*", "deno.lock", "*.patch", "go.mod", "go.sum", "go.work", "Cargo.toml", "Cargo.lock",
 	"pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "Pipfile*", "poetry.lock", "uv.lock", ".python-version",
-	"Gemfile*", "*.gemspec", "composer.json", "composer.lock", "mix.exs", "mix.lock", "Podfile*", "pom.xml", "*.gradle*", "*.csproj",
+	"Gemfile*", "*.gemspec", "composer.json", "composer.lock", "mix.exs", "mix.lock", "Podfile*", "pom.xml", "*.gradle", "*.gradle.kts", "*.csproj",
 	"Makefile", "Taskfile.y*ml", "justfile", ".tool-versions", "mise.toml",
 }
 
@@ -44,11 +45,8 @@ func Gather(p *project.Project, commit queue.Commit, reach []verify.Path) (Input
 	if len(reach) == 0 {
 		reach = []verify.Path{verify.Root}
 	}
-	inputs := Inputs{Tree: worktree.Tree{Commit: commit}, setup: config.StepsFor(p.Config.Setup, reach)}
+	inputs := Inputs{Commit: commit, setup: config.StepsFor(p.Config.Setup, reach)}
 	var err error
-	if inputs.Tree.Files, err = p.Repo.Files(commit); err != nil {
-		return inputs, err
-	}
 	if inputs.copies, err = worktree.FindCopies(p.Repo, p.Config.Copy); err != nil {
 		return inputs, err
 	}
@@ -60,11 +58,16 @@ func Gather(p *project.Project, commit queue.Commit, reach []verify.Path) (Input
 		}
 	}
 	if len(inputs.setup) > 0 {
+		files, err := p.Repo.Files(commit)
+		if err != nil {
+			return inputs, err
+		}
 		named := namedFiles(inputs.setup)
-		for _, file := range slices.Sorted(maps.Keys(inputs.Tree.Files)) {
-			if isManifest(file) || slices.ContainsFunc(named, func(name verify.Path) bool { return name.Contains(file) }) {
-				fmt.Fprintf(digest, "%q %v\n", file, inputs.Tree.Files[file])
-			}
+		maps.DeleteFunc(files, func(file verify.Path, _ git.Entry) bool {
+			return !isManifest(file) && !slices.ContainsFunc(named, func(name verify.Path) bool { return name.Contains(file) })
+		})
+		for _, file := range slices.Sorted(maps.Keys(files)) {
+			fmt.Fprintf(digest, "%q %v\n", file, files[file])
 		}
 	}
 	inputs.SetupKey = fmt.Sprintf("%x", digest.Sum(nil))
@@ -74,8 +77,8 @@ func Gather(p *project.Project, commit queue.Commit, reach []verify.Path) (Input
 func isManifest(file verify.Path) bool {
 	name := path.Base(string(file))
 	return slices.ContainsFunc(manifests, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
+		prefix, suffix, hasStar := strings.Cut(pattern, "*")
+		return name == pattern || hasStar && strings.HasPrefix(name, prefix) && strings.HasSuffix(name[len(prefix):], suffix)
 	})
 }
 
@@ -99,14 +102,14 @@ func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
 			return err
 		}
 	}
-	recipe := worktree.Recipe{Tree: inputs.Tree, Copies: inputs.copies, SetupKey: inputs.SetupKey}
+	recipe := worktree.Recipe{Commit: inputs.Commit, Copies: inputs.copies, SetupKey: inputs.SetupKey}
 	for _, folder := range r.Project.Config.Keep {
 		recipe.Keep = append(recipe.Keep, verify.Path(folder))
 	}
 	if len(inputs.setup) > 0 {
 		recipe.Setup = func() error { return r.setUp(ctx, inputs.setup) }
 	}
-	r.Logf("preparing %.12s in %s", inputs.Tree.Commit, r.Slot.Root)
+	r.Logf("preparing %.12s in %s", inputs.Commit, r.Slot.Root)
 	reverted, err := r.Slot.Prepare(recipe)
 	if len(reverted) > 0 {
 		r.Warn("setup changed tracked files, which were put back: %s", text.List(reverted))

@@ -2,10 +2,9 @@ package worktree
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/gob"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,83 +15,101 @@ import (
 	"glider/verify"
 )
 
-// Tree is the files of a commit.
-type Tree struct {
-	Commit queue.Commit
-	Files  map[verify.Path]git.Entry
-}
-
-// role is why a path is in a prepared worktree.
-type role uint8
-
-const (
-	// made is a path that setup or copy made, or a file of a submodule.
-	made role = iota
-	// tracked is a file of the commit, or a folder above one.
-	tracked
-	submodule
-)
-
 // baseline is a slot as Glider prepared it. Whatever differs from it is a command's doing.
 type baseline struct {
-	Stamps listing
-	Roles  map[verify.Path]role
-	// Conversions identifies the attributes and settings with which git wrote the files.
+	Commit     queue.Commit
+	Submodules map[verify.Path]git.Entry
+	// Conversions identifies the settings with which git wrote the files.
 	Conversions string
 	// Setup identifies the setup that made the kept folders, or is "" if that setup has to run again.
 	Setup string
+
+	paths listing
 }
 
 func (s *Slot) baselineFile() string { return filepath.Join(s.dir, "baseline") }
 
+// storedBaseline holds the listing as a few long values, which gob reads many times faster than a value for each path.
+type storedBaseline struct {
+	Baseline baseline
+	Folders  []verify.Path
+	Counts   []int
+	// Names ends each entry's name with a NUL, and Stamps has stampSize bytes for each.
+	Names  string
+	Stamps []byte
+}
+
+const stampSize = 4 + 3*8 + 1
+
 // readBaseline returns nil if there is none that can be trusted.
 func (s *Slot) readBaseline() *baseline {
+	if s.baseline != nil {
+		return s.baseline
+	}
 	content, err := os.ReadFile(s.baselineFile())
-	var saved baseline
-	if err != nil || gob.NewDecoder(bytes.NewReader(content)).Decode(&saved) != nil {
+	var stored storedBaseline
+	if err != nil || gob.NewDecoder(bytes.NewReader(content)).Decode(&stored) != nil || len(stored.Folders) != len(stored.Counts) {
 		return nil
 	}
-	return &saved
+	entries := make([]entry, len(stored.Stamps)/stampSize)
+	for i := range entries {
+		e, raw, order := &entries[i], stored.Stamps[i*stampSize:], binary.LittleEndian
+		e.name, stored.Names, _ = strings.Cut(stored.Names, "\x00")
+		e.stamp = stamp{Mode: order.Uint32(raw), Inode: order.Uint64(raw[4:]), Size: int64(order.Uint64(raw[12:])), Ctime: int64(order.Uint64(raw[20:]))}
+		e.role = role(raw[28])
+	}
+	stored.Baseline.paths = make(listing, len(stored.Folders))
+	for i, count := range stored.Counts {
+		if count < 0 || count > len(entries) {
+			return nil
+		}
+		stored.Baseline.paths[stored.Folders[i]], entries = entries[:count:count], entries[count:]
+	}
+	s.baseline = &stored.Baseline
+	return s.baseline
 }
 
+// writeBaseline returns once any later write to the worktree will show against it.
 func (s *Slot) writeBaseline(b *baseline) error {
+	stored, total := storedBaseline{Baseline: *b}, 0
+	for _, entries := range b.paths {
+		total += len(entries)
+	}
+	var names strings.Builder
+	stamps, order := make([]byte, 0, total*stampSize), binary.LittleEndian
+	for folder, entries := range b.paths {
+		stored.Folders, stored.Counts = append(stored.Folders, folder), append(stored.Counts, len(entries))
+		for _, e := range entries {
+			names.WriteString(e.name)
+			names.WriteByte(0)
+			stamps = order.AppendUint64(order.AppendUint32(stamps, e.Mode), e.Inode)
+			stamps = append(order.AppendUint64(order.AppendUint64(stamps, uint64(e.Size)), uint64(e.Ctime)), byte(e.role))
+		}
+	}
+	stored.Names, stored.Stamps = names.String(), stamps
 	var content bytes.Buffer
-	if err := gob.NewEncoder(&content).Encode(b); err != nil {
+	if err := gob.NewEncoder(&content).Encode(stored); err != nil {
 		return err
 	}
-	return durable.Write(s.baselineFile(), content.Bytes())
-}
-
-// look scans the worktree, so that any later write will show.
-func (s *Slot) look() (listing, error) {
-	found, err := scan(s.Root)
-	if err != nil {
-		return nil, err
+	if err := durable.Write(s.baselineFile(), content.Bytes()); err != nil {
+		return err
 	}
-	return found, found.outlast(filepath.Join(s.dir, "clock"))
+	s.baseline = b
+	return s.outlast(b.paths)
 }
 
-func (t Tree) roles() map[verify.Path]role {
-	roles := make(map[verify.Path]role, len(t.Files))
-	for file, entry := range t.Files {
-		if roles[file] = tracked; entry.Kind() == verify.Submodule {
-			roles[file] = submodule
-		}
-		for folder := parentOf(file); folder != verify.Root && roles[folder] != tracked; folder = parentOf(folder) {
-			roles[folder] = tracked
-		}
-	}
-	return roles
+func (s *Slot) outlast(paths listing) error { return paths.outlast(filepath.Join(s.dir, "clock")) }
+
+// dropBaseline makes a slot that is rebuilt from nothing, unless a new baseline is written.
+func (s *Slot) dropBaseline() error {
+	s.baseline = nil
+	return durable.Remove(s.baselineFile())
 }
 
-func (t Tree) conversions(settings git.Settings, gitCommonDir string) string {
+// conversions describes what, besides the commit's own attributes, decides how git writes a file.
+func conversions(settings git.Settings, gitCommonDir string) string {
 	attributes, _ := os.ReadFile(filepath.Join(gitCommonDir, "info", "attributes"))
 	facts := []string{string(attributes)}
-	for file, entry := range t.Files {
-		if path.Base(string(file)) == ".gitattributes" {
-			facts = append(facts, string(file)+"="+string(entry.Hash))
-		}
-	}
 	for key, value := range settings {
 		if strings.HasPrefix(key, "filter.") || slices.Contains([]string{"core.autocrlf", "core.eol", "core.symlinks", "core.attributesfile"}, key) {
 			facts = append(facts, key+"="+value)
@@ -102,35 +119,24 @@ func (t Tree) conversions(settings git.Settings, gitCommonDir string) string {
 	return strings.Join(facts, "\n")
 }
 
-// differing returns the paths that are not in now as they were in before, added ones included, parents first.
-func differing(before, now listing) []verify.Path {
-	paths := map[verify.Path]bool{}
-	for _, side := range []listing{before, now} {
-		for entry := range side {
-			if before[entry] != now[entry] {
-				paths[entry] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(paths))
-}
-
-// kept returns what setup made in the kept folders, and the folders above it.
-func (b *baseline) kept(keep []verify.Path) map[verify.Path]bool {
+// kept returns those of the untracked paths that are in the kept folders, and the folders above them.
+func kept(untracked, keep []verify.Path) map[verify.Path]bool {
 	kept := map[verify.Path]bool{}
-	for entry := range b.Stamps {
-		if b.Roles[entry] == made && isKept(entry, keep) {
-			for ; entry != verify.Root && !kept[entry]; entry = parentOf(entry) {
-				kept[entry] = true
+	// Parents come first, so most paths are settled by one look at theirs.
+	inside := map[verify.Path]bool{}
+	for _, child := range untracked {
+		if inside[parentOf(child)] || isKept(child, keep) {
+			for inside[child] = true; child != verify.Root && !kept[child]; child = parentOf(child) {
+				kept[child] = true
 			}
 		}
 	}
 	return kept
 }
 
-// isKept reports whether entry is in a kept folder. As in .gitignore, a name with no slash matches at any depth.
-func isKept(entry verify.Path, keep []verify.Path) bool {
+// isKept reports whether a path is in a kept folder. As in .gitignore, a name with no slash matches at any depth.
+func isKept(child verify.Path, keep []verify.Path) bool {
 	return slices.ContainsFunc(keep, func(folder verify.Path) bool {
-		return folder.Contains(entry) || !strings.Contains(string(folder), "/") && strings.Contains(string(entry)+"/", "/"+string(folder)+"/")
+		return folder.Contains(child) || !strings.Contains(string(folder), "/") && strings.Contains(string(child)+"/", "/"+string(folder)+"/")
 	})
 }

@@ -63,8 +63,9 @@ func untrackedMatching(repo *git.Repo, patterns []string) ([]verify.Path, error)
 	}), err
 }
 
-func (s *Slot) copyIn(recipe Recipe) error {
-	if len(recipe.Copies) == 0 {
+// copyIn copies the files, and adds them to paths.
+func (s *Slot) copyIn(copies []verify.Path, paths listing) error {
+	if len(copies) == 0 {
 		return nil
 	}
 	// Through a Root, a tracked symlink cannot lead a copy out of the worktree.
@@ -73,12 +74,12 @@ func (s *Slot) copyIn(recipe Recipe) error {
 		return err
 	}
 	defer root.Close()
-	roles := recipe.Tree.roles()
-	for _, file := range recipe.Copies {
+	for _, file := range copies {
 		// A copy never takes the place of the commit's own files, by name or through a symlink.
-		shadows := roles[file] != made
-		for folder := parentOf(file); folder != verify.Root; folder = parentOf(folder) {
-			shadows = shadows || recipe.Tree.Files[folder].Kind() != verify.Absent
+		shadows := paths.at(file).role != made
+		for folder := range ancestors(file) {
+			above := paths.at(folder)
+			shadows = shadows || above.role == submodule || above.exists() && !above.isFolder()
 		}
 		if shadows {
 			continue
@@ -87,7 +88,7 @@ func (s *Slot) copyIn(recipe Recipe) error {
 			return fmt.Errorf("copy %s into the worktree: %w", file, err)
 		}
 	}
-	return nil
+	return paths.rescan(s.Root, copies)
 }
 
 func copyFile(source string, root *os.Root, name string) error {

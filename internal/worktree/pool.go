@@ -48,6 +48,8 @@ type Slot struct {
 	dir   string
 	lease *lock.Lock
 	state slotState
+	// baseline is nil until it has been read or written.
+	baseline *baseline
 }
 
 type slotState struct {
@@ -221,7 +223,7 @@ func (s *Slot) Remove() error {
 	if s.state.Unsaved != nil {
 		return fmt.Errorf("%s holds unsaved work of task %s", s.Root, s.state.Unsaved.Task)
 	}
-	if err := errors.Join(durable.Remove(s.baselineFile()), s.removeScratch()); err != nil {
+	if err := errors.Join(s.dropBaseline(), s.removeScratch()); err != nil {
 		return err
 	}
 	if err := s.pool.removeWorktree(s.Root); err != nil {

@@ -4,18 +4,21 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"glider/internal/durable"
+	"golang.org/x/sync/errgroup"
+
 	"glider/internal/git"
+	"glider/queue"
 	"glider/verify"
 )
 
 // Recipe says what a worktree should hold before a command runs in it.
 type Recipe struct {
-	Tree Tree
+	Commit queue.Commit
 	// Copies are untracked files of the user's checkout.
 	Copies []verify.Path
 	// Setup runs the setup commands, or is nil if there are none. SetupKey identifies them and their inputs.
@@ -26,29 +29,26 @@ type Recipe struct {
 }
 
 // Prepare makes the worktree hold the recipe and nothing else, whatever the slot's last user left.
-// It returns the tracked files that setup changed, which it has put back.
+// It looks at every path once, and touches only what differs. It returns the tracked files that setup changed, which it has put back.
 func (s *Slot) Prepare(recipe Recipe) (reverted []verify.Path, err error) {
 	if work := s.state.Unsaved; work != nil {
 		return nil, fmt.Errorf("%s holds unsaved work of task %s", s.Root, work.Task)
 	}
-	settings, err := s.pool.repo.Settings()
+	m, err := s.survey(recipe.Commit)
 	if err != nil {
 		return nil, err
 	}
-	next := &baseline{Roles: recipe.Tree.roles(), Conversions: recipe.Tree.conversions(settings, s.pool.repo.Common)}
-	warm, err := s.clear(recipe, next.Conversions)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.fill(recipe); err != nil {
-		return nil, err
-	}
-	if next.Stamps, err = s.look(); err != nil {
-		return nil, err
-	}
-	if warm {
+	next := &baseline{Commit: recipe.Commit, Submodules: m.submodules(), Conversions: m.last.Conversions, paths: m.now}
+	if m.clearUntracked(recipe) {
 		next.Setup = recipe.SetupKey
-	} else if recipe.Setup != nil {
+	}
+	if err := m.carryOut(); err != nil {
+		return nil, err
+	}
+	if err := s.furnish(next, recipe.Copies); err != nil {
+		return nil, err
+	}
+	if recipe.Setup != nil && next.Setup == "" {
 		if reverted, err = s.setUp(recipe, next); err != nil {
 			return nil, err
 		}
@@ -56,47 +56,47 @@ func (s *Slot) Prepare(recipe Recipe) (reverted []verify.Path, err error) {
 	return reverted, s.writeBaseline(next)
 }
 
-// clear removes all but the untouched tracked files and, if it reports warm, what setup made.
-func (s *Slot) clear(recipe Recipe, conversions string) (warm bool, err error) {
-	last := s.readBaseline()
-	// Until a new baseline is written, a crash leaves a slot that is rebuilt from nothing.
-	if err := durable.Remove(s.baselineFile()); err != nil {
-		return false, err
+// survey works out how the slot differs from a commit. A slot that cannot be moved to it is emptied.
+func (s *Slot) survey(commit queue.Commit) (*move, error) {
+	repo := s.pool.repo
+	m := &move{slot: s, to: commit}
+	var settings git.Settings
+	var surveys errgroup.Group
+	surveys.Go(func() (err error) {
+		settings, err = repo.Settings()
+		return err
+	})
+	usable := false
+	if m.last = s.readBaseline(); m.last != nil && s.isRegistered() {
+		var changesErr, scanErr error
+		surveys.Go(func() error {
+			m.changes, changesErr = repo.Changes(m.last.Commit, commit)
+			return nil
+		})
+		m.now, scanErr = scan(s.Root)
+		_ = surveys.Wait()
+		// New attributes can change how any file is written.
+		usable = changesErr == nil && scanErr == nil &&
+			!slices.ContainsFunc(m.changes, func(change git.Change) bool { return path.Base(string(change.Path)) == ".gitattributes" })
 	}
-	var now listing
-	if last != nil && last.Conversions == conversions && s.isRegistered() {
-		now, _ = scan(s.Root)
+	if err := errors.Join(surveys.Wait(), s.dropBaseline()); err != nil {
+		return nil, err
 	}
-	if now == nil {
-		gitDir, err := s.pool.addWorktree(s.Root, recipe.Tree.Commit)
-		if err != nil {
-			return false, err
-		}
-		return false, s.saveState(slotState{GitDir: gitDir})
+	current := conversions(settings, repo.Common)
+	if usable && m.last.Conversions == current {
+		m.stale = m.now.compareWith(m.last.paths)
+		return m, nil
 	}
-	stale := differing(last.Stamps, now)
-	kept := last.kept(recipe.Keep)
-	warm = recipe.Setup != nil && last.Setup == recipe.SetupKey &&
-		!slices.ContainsFunc(stale, func(entry verify.Path) bool { return kept[entry] })
-	for entry := range last.Stamps {
-		if last.Roles[entry] != tracked && (!warm || !kept[entry]) {
-			stale = append(stale, entry)
-		}
+	gitDir, err := s.pool.addWorktree(s.Root, commit)
+	if err != nil {
+		return nil, err
 	}
-	return warm, s.remove(stale, now)
-}
-
-// remove deletes those of paths that the scan saw, so it never reaches through a symlink.
-func (s *Slot) remove(paths []verify.Path, seen listing) error {
-	slices.Sort(paths)
-	for _, entry := range paths {
-		if _, exists := seen[entry]; exists {
-			if err := removeAll(s.file(entry)); err != nil {
-				return err
-			}
-		}
+	files, err := repo.Files(commit)
+	m = &move{slot: s, to: commit, last: &baseline{Conversions: current}, now: listing{}}
+	for file, entry := range files {
+		m.changes = append(m.changes, git.Change{Path: file, After: entry})
 	}
-	return nil
+	return m, errors.Join(err, s.saveState(slotState{GitDir: gitDir}))
 }
 
 func (s *Slot) file(entry verify.Path) string { return filepath.Join(s.Root, string(entry)) }
@@ -121,77 +121,74 @@ func (s *Slot) checkout() (git.Checkout, error) {
 	return checkout.Holding(s.lease.File()), err
 }
 
-func (s *Slot) fill(recipe Recipe) error {
+// furnish adds what a command needs besides the commit's files.
+func (s *Slot) furnish(next *baseline, copies []verify.Path) error {
 	checkout, err := s.checkout()
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(checkout.Reset(recipe.Tree.Commit), checkout.Detach(recipe.Tree.Commit)); err != nil {
+	if err := fillSubmodules(s.pool.repo.Root, s.Root, next.Submodules); err != nil {
 		return err
 	}
-	if err := fillSubmodules(s.pool.repo.Root, s.Root, recipe.Tree.Files); err != nil {
+	for folder := range next.Submodules {
+		if err := next.paths.addTree(s.Root, folder); err != nil {
+			return err
+		}
+	}
+	if err := s.copyIn(copies, next.paths); err != nil {
 		return err
 	}
-	if err := s.copyIn(recipe); err != nil {
-		return err
-	}
-	return errors.Join(s.makePrivateGitDir(checkout, recipe.Tree), s.makeScratch())
+	return errors.Join(s.makePrivateGitDir(checkout, next.Commit), s.makeScratch())
 }
 
 func (s *Slot) setUp(recipe Recipe, next *baseline) (reverted []verify.Path, err error) {
-	before := next.Stamps
+	if err := s.outlast(next.paths); err != nil {
+		return nil, err
+	}
 	if err := recipe.Setup(); err != nil {
 		return nil, err
 	}
-	if reverted, err = s.revert(recipe.Tree, next); err != nil {
-		return nil, err
-	}
+	now, reverted, others, err := s.revert(next)
 	// What setup makes elsewhere, such as generated code, may depend on any file, so that setup runs every time.
-	madeElsewhere := slices.ContainsFunc(differing(before, next.Stamps), func(entry verify.Path) bool {
-		return next.Roles[entry] != tracked && !isKept(entry, recipe.Keep) && !next.Stamps[entry].isFolder()
-	})
-	if !madeElsewhere {
+	if !slices.ContainsFunc(others, func(child verify.Path) bool { return !now.at(child).isFolder() && !isKept(child, recipe.Keep) }) {
 		next.Setup = recipe.SetupKey
 	}
-	return reverted, nil
-}
-
-// revert puts back the tracked files that differ from the baseline, and brings the baseline's stamps up to date.
-func (s *Slot) revert(tree Tree, b *baseline) (reverted []verify.Path, err error) {
-	now, err := s.look()
-	if err != nil {
-		return nil, err
-	}
-	reverted = slices.DeleteFunc(differing(b.Stamps, now), func(entry verify.Path) bool {
-		return b.Roles[entry] != tracked || b.Stamps[entry].isFolder() && now[entry].isFolder()
-	})
-	if b.Stamps = now; len(reverted) == 0 {
-		return nil, nil
-	}
-	checkout, err := s.checkout()
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(s.remove(reverted, now), checkout.Reset(tree.Commit)); err != nil {
-		return nil, err
-	}
-	b.Stamps, err = s.look()
+	next.paths = now
 	return reverted, err
 }
 
+// revert puts back the tracked files that differ from a baseline. It returns the worktree as it is then, and the other paths that differ.
+func (s *Slot) revert(b *baseline) (now listing, reverted, others []verify.Path, err error) {
+	if now, err = scan(s.Root); err != nil {
+		return nil, nil, nil, err
+	}
+	for _, child := range now.compareWith(b.paths) {
+		if was := b.paths.at(child); was.role == made {
+			others = append(others, child)
+		} else if is := now.ref(child); was.isFolder() && is != nil && is.isFolder() {
+			is.role = was.role
+		} else {
+			reverted = append(reverted, child)
+		}
+	}
+	if len(reverted) > 0 {
+		err = (&move{slot: s, to: b.Commit, last: b, now: now, stale: slices.Clone(reverted)}).carryOut()
+	}
+	return now, reverted, others, err
+}
+
 // Revert puts back the tracked files that a command changed since Prepare, and returns them. Other files stay.
-func (s *Slot) Revert(tree Tree) ([]verify.Path, error) {
+func (s *Slot) Revert() ([]verify.Path, error) {
 	saved := s.readBaseline()
 	if saved == nil {
 		return nil, fmt.Errorf("%s was not prepared", s.Root)
 	}
-	current := *saved
-	reverted, err := s.revert(tree, &current)
+	now, reverted, _, err := s.revert(saved)
 	if err != nil || len(reverted) == 0 {
 		return nil, err
 	}
-	for _, entry := range reverted {
-		saved.Stamps[entry] = current.Stamps[entry]
+	for _, child := range reverted {
+		saved.paths.ref(child).stamp = now.at(child).stamp
 	}
 	return reverted, s.writeBaseline(saved)
 }

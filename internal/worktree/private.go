@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"glider/internal/git"
+	"glider/queue"
 )
 
 // PrivateGitDir is the git dir that commands in the slot see. Glider never runs git in it.
@@ -24,11 +25,11 @@ func (s *Slot) Temp() string {
 
 func (s *Slot) tempLink() string { return filepath.Join(s.dir, "temp") }
 
-func (s *Slot) makePrivateGitDir(checkout git.Checkout, tree Tree) error {
+func (s *Slot) makePrivateGitDir(checkout git.Checkout, commit queue.Commit) error {
 	if err := removeAll(s.PrivateGitDir()); err != nil {
 		return err
 	}
-	if err := s.pool.repo.InitPrivate(s.PrivateGitDir(), tree.Commit); err != nil {
+	if err := s.pool.repo.InitPrivate(s.PrivateGitDir(), commit); err != nil {
 		return err
 	}
 	if _, err := checkout.WithIndexCopy(filepath.Join(s.PrivateGitDir(), "index")); err != nil {

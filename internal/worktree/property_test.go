@@ -121,11 +121,12 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 		defer slot.Release()
 
 		commits := []queue.Commit{first}
-		for round := range 3 {
+		for round := range 4 {
 			start := rapid.SampledFrom(commits).Draw(rt, "start")
-			files, err := repo.Files(start)
-			check(rt, err)
-			_, err = slot.Prepare(Recipe{Tree: Tree{Commit: start, Files: files}})
+			if round%2 == 1 {
+				slot.baseline = nil // as in a new process
+			}
+			_, err = slot.Prepare(Recipe{Commit: start})
 			fresh := filepath.Join(dir, fmt.Sprint("fresh", round))
 			check(rt, err, os.Mkdir(fresh, 0o777))
 			plainGit(rt, user, fresh, "git read-tree --reset -u "+string(start))

@@ -6,9 +6,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"glider/verify"
@@ -26,58 +30,126 @@ func (s stamp) isFolder() bool { return s.Mode&unix.S_IFMT == unix.S_IFDIR }
 func (s stamp) isFile() bool { return s.Mode&unix.S_IFMT == unix.S_IFREG }
 
 // isStorable reports whether git can store the entry, unlike a socket or a FIFO.
-func (s stamp) isStorable() bool {
-	return s.isFile() || s.Mode&unix.S_IFMT == unix.S_IFLNK
-}
+func (s stamp) isStorable() bool { return s.isFile() || s.Mode&unix.S_IFMT == unix.S_IFLNK }
 
-// listing is every path in a worktree, whatever git would say of it.
-type listing map[verify.Path]stamp
-
-// scan lists the tree at root. It follows no symlink, and a nested .git is one entry.
+// scan lists the tree at root, on every core. It follows no symlink, and a nested .git is one entry.
 func scan(root string) (listing, error) {
-	found := listing{}
-	if _, err := stampOf(root); err != nil {
+	if _, err := stampAt(unix.AT_FDCWD, root); err != nil {
 		return nil, err
 	}
-	return found, found.add(root, "")
+	found := listing{}
+	return found, found.addTree(root, verify.Root)
 }
 
-func (l listing) add(root, folder string) error {
-	entries, err := os.ReadDir(filepath.Join(root, folder))
-	if err != nil {
+func (l listing) addTree(root string, top verify.Path) error {
+	var readers errgroup.Group
+	var mutex sync.Mutex
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	var add func(verify.Path) error
+	add = func(folder verify.Path) error {
+		entries, err := readFolder(root, folder)
+		mutex.Lock()
+		l[folder] = entries
+		mutex.Unlock()
+		for _, e := range entries {
+			if err != nil || !e.isFolder() || isGitDir(verify.Path(e.name)) {
+				continue
+			}
+			if child := join(folder, e.name); !readers.TryGo(func() error { return add(child) }) {
+				err = add(child)
+			}
+		}
 		return err
 	}
-	for _, entry := range entries {
-		name := path.Join(folder, entry.Name())
-		if name == ".git" {
+	readers.Go(func() error { return add(top) })
+	return readers.Wait()
+}
+
+// rescan reads again only the folders above paths, and any new folders in them. Entries that are as they were keep their roles.
+func (l listing) rescan(root string, paths []verify.Path) error {
+	for _, folder := range foldersAbove(paths) {
+		if folder != verify.Root && !l.at(folder).isFolder() {
+			l.forgetFolder(folder)
 			continue
 		}
-		found, err := stampOf(filepath.Join(root, name))
+		entries, err := readFolder(root, folder)
 		if err != nil {
 			return err
 		}
-		// git would wait for ever on a FIFO called .gitignore or .gitattributes, and it holds no work.
-		if found.Mode&unix.S_IFMT == unix.S_IFIFO && strings.HasPrefix(entry.Name(), ".") {
-			if err := os.Remove(filepath.Join(root, name)); err != nil {
-				return err
+		pair(l[folder], entries, func(was, is *entry) {
+			if was != nil && is != nil && was.stamp == is.stamp {
+				is.role = was.role
+			} else if was != nil {
+				l.forgetFolder(join(folder, was.name))
 			}
-			continue
-		}
-		l[verify.Path(name)] = found
-		if found.isFolder() && !isGitDir(verify.Path(name)) {
-			if err := l.add(root, name); err != nil {
-				return err
+		})
+		l[folder] = entries
+		for _, e := range entries {
+			if child := join(folder, e.name); e.isFolder() && !isGitDir(child) && l[child] == nil {
+				if err := l.addTree(root, child); err != nil {
+					return err
+				}
 			}
 		}
 	}
 	return nil
 }
 
-// stampOf also gives the owner back any access that a command took away, so that the entry can be saved and removed.
-func stampOf(file string) (stamp, error) {
+var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// readFolder never returns nil entries without an error.
+func readFolder(root string, folder verify.Path) ([]entry, error) {
+	dir := filepath.Join(root, string(folder))
+	fd, err := ignoringInterrupts(func() (int, error) {
+		return unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	})
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: dir, Err: err}
+	}
+	defer unix.Close(fd) //nolint:errcheck // it was only read
+	buffer, _ := direntBuffers.Get().(*[32 << 10]byte)
+	defer direntBuffers.Put(buffer)
+	var names []string
+	for n := 1; n > 0; {
+		if n, err = ignoringInterrupts(func() (int, error) { return unix.ReadDirent(fd, buffer[:]) }); err != nil {
+			return nil, &fs.PathError{Op: "read", Path: dir, Err: err}
+		}
+		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+	}
+	slices.Sort(names)
+	entries := make([]entry, 0, len(names))
+	for _, name := range names {
+		if name == ".git" && folder == verify.Root {
+			continue
+		}
+		found, err := stampAt(fd, name)
+		// git would wait for ever on a FIFO called .gitignore or .gitattributes, and it holds no work.
+		if err == nil && found.Mode&unix.S_IFMT == unix.S_IFIFO && name[0] == '.' {
+			if err = unix.Unlinkat(fd, name, 0); err == nil {
+				continue
+			}
+		}
+		if err != nil {
+			return nil, &fs.PathError{Op: "lstat", Path: filepath.Join(dir, name), Err: err}
+		}
+		entries = append(entries, entry{stamp: found, name: name})
+	}
+	return entries, nil
+}
+
+func ignoringInterrupts(call func() (int, error)) (int, error) {
+	for {
+		if n, err := call(); err == nil || !errors.Is(err, unix.EINTR) {
+			return n, err
+		}
+	}
+}
+
+// stampAt also gives the owner back any access that a command took away, so that the entry can be saved and removed.
+func stampAt(folder int, name string) (stamp, error) {
 	var stat unix.Stat_t
-	if err := unix.Lstat(file, &stat); err != nil {
-		return stamp{}, &fs.PathError{Op: "lstat", Path: file, Err: err}
+	if _, err := ignoringInterrupts(func() (int, error) { return 0, unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
+		return stamp{}, err
 	}
 	found := stamp{Mode: uint32(stat.Mode)} //nolint:unconvert // 16 bits on macOS
 	needed := uint32(0o700)
@@ -85,7 +157,7 @@ func stampOf(file string) (stamp, error) {
 		found.Inode, found.Size, found.Ctime, needed = stat.Ino, stat.Size, stat.Ctim.Nano(), 0o400
 	}
 	if found.Mode&needed != needed && found.Mode&unix.S_IFMT != unix.S_IFLNK {
-		return found, os.Chmod(file, fs.FileMode(found.Mode|needed).Perm())
+		return found, unix.Fchmodat(folder, name, (found.Mode|needed)&0o777, 0)
 	}
 	return found, nil
 }
@@ -96,8 +168,10 @@ func isGitDir(entry verify.Path) bool { return strings.EqualFold(path.Base(strin
 // Until then, a write could leave a file's stamp as it was.
 func (l listing) outlast(probe string) error {
 	var newest int64
-	for _, entry := range l {
-		newest = max(newest, entry.Ctime)
+	for _, entries := range l {
+		for _, e := range entries {
+			newest = max(newest, e.Ctime)
+		}
 	}
 	const coarsestClock = 2 * time.Second
 	for start := time.Now(); ; time.Sleep(time.Millisecond) {
@@ -105,7 +179,7 @@ func (l listing) outlast(probe string) error {
 			return err
 		}
 		// A ctime in the future, after the clock was set back, is one that no write will repeat.
-		if now, err := stampOf(probe); err != nil || now.Ctime > newest || time.Since(start) > coarsestClock {
+		if now, err := stampAt(unix.AT_FDCWD, probe); err != nil || now.Ctime > newest || time.Since(start) > coarsestClock {
 			return err
 		}
 	}
@@ -124,5 +198,3 @@ func removeAll(root string) error {
 	})
 	return os.RemoveAll(root)
 }
-
-func parentOf(entry verify.Path) verify.Path { return verify.Path(path.Dir(string(entry))) }

@@ -3,11 +3,11 @@ package worktree
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"glider/internal/git"
 	"glider/internal/text"
 	"glider/queue"
 	"glider/verify"
@@ -51,16 +51,13 @@ func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	// An index with no file times makes git read every file that it is given.
+	// An index of only the changed paths, with no file times, makes git read those files and no others.
 	index := filepath.Join(s.dir, "snapshot-index")
 	checkout, err := s.checkout()
 	if err := errors.Join(err, os.RemoveAll(index), os.RemoveAll(index+".lock")); err != nil {
 		return Snapshot{}, err
 	}
 	checkout = checkout.WithIndex(index)
-	if err := checkout.Load(work.Start); err != nil {
-		return Snapshot{}, err
-	}
 	found := base.compare(now)
 	ignored, err := checkout.Ignored(slices.Concat(found.added, found.repositories, found.submoduleFiles))
 	if err != nil {
@@ -69,16 +66,17 @@ func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	removed, written := found.resolve(ignored, base, now)
 	var size int64
 	for _, file := range written {
-		size += now[file].Size
+		size += now.at(file).Size
 	}
 	if len(written) > MaxChangedFiles || size > MaxChangedBytes {
 		return Snapshot{}, ErrTooLarge
 	}
-	if err := checkout.Unstage(removed); err != nil {
+	changes, err := store(checkout, work.Start, found.edited, written)
+	if err != nil {
 		return Snapshot{}, err
 	}
-	if err := checkout.Stage(written); err != nil {
-		return Snapshot{}, err
+	for _, file := range removed {
+		changes = append(changes, git.Change{Path: file})
 	}
 	snapshot := Snapshot{
 		NestedRepositories: slices.DeleteFunc(found.repositories, func(folder verify.Path) bool { return ignored[folder] }),
@@ -87,8 +85,31 @@ func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	if snapshot.Stashes, err = s.importStashes(work.Start); err != nil {
 		return Snapshot{}, err
 	}
-	snapshot.Commit, err = checkout.Commit(work.Start, work.Message)
+	snapshot.Commit, err = s.pool.repo.Edit(work.Start, changes, work.Message)
 	return snapshot, err
+}
+
+// store stores the written files as `git add` would, and returns their entries. git needs the old entries
+// of the edited ones to do so where it does not trust modes, or converts line endings.
+func store(checkout git.Checkout, start queue.Commit, edited, written []verify.Path) ([]git.Change, error) {
+	if len(written) == 0 {
+		return nil, nil
+	}
+	if err := checkout.LoadPaths(start, edited); err != nil {
+		return nil, err
+	}
+	if err := checkout.Stage(written); err != nil {
+		return nil, err
+	}
+	entries, err := checkout.Entries()
+	var changes []git.Change
+	for _, file := range written {
+		// git passes over a name that it would never check out, such as git~1.
+		if entry, staged := entries[file]; staged {
+			changes = append(changes, git.Change{Path: file, After: entry})
+		}
+	}
+	return changes, err
 }
 
 // differences sorts what differs from a baseline, before the ignore rules are applied.
@@ -101,26 +122,25 @@ type differences struct {
 
 func (b *baseline) compare(now listing) differences {
 	d := differences{inSubmodule: map[verify.Path][]verify.Path{}}
-	for _, entry := range differing(b.Stamps, now) {
-		before, existed := b.Stamps[entry]
-		after, exists := now[entry]
-		wasFile := existed && !before.isFolder()
+	for _, entry := range now.compareWith(b.paths) {
+		before, after := b.paths.at(entry), now.at(entry)
+		wasFile := before.exists() && !before.isFolder()
 		switch owner := b.submoduleOf(entry); {
 		case isGitDir(entry):
 			// A submodule has a .git of its own by right.
-			if !existed && b.Roles[parentOf(entry)] != submodule {
+			if !before.exists() && b.paths.at(parentOf(entry)).role != submodule {
 				d.repositories = append(d.repositories, parentOf(entry))
 			}
 		case owner != "":
 			if wasFile || after.isStorable() {
 				d.inSubmodule[owner] = append(d.inSubmodule[owner], entry)
 			}
-		case b.Roles[entry] == submodule && (!exists || !after.isFolder()):
+		case before.role == submodule && !after.isFolder():
 			d.removed = append(d.removed, entry)
 			if after.isStorable() {
 				d.edited = append(d.edited, entry)
 			}
-		case wasFile && b.Roles[entry] == made:
+		case wasFile && before.role == made:
 		case wasFile && after.isStorable():
 			d.edited = append(d.edited, entry)
 		case wasFile:
@@ -129,10 +149,10 @@ func (b *baseline) compare(now listing) differences {
 			d.added = append(d.added, entry)
 		}
 	}
-	if len(d.inSubmodule) > 0 {
-		for _, entry := range slices.Sorted(maps.Keys(now)) {
-			if now[entry].isStorable() && !isGitDir(entry) && d.inSubmodule[b.submoduleOf(entry)] != nil {
-				d.submoduleFiles = append(d.submoduleFiles, entry)
+	for folder := range d.inSubmodule {
+		for file, found := range now.below(folder) {
+			if found.isStorable() && !isGitDir(file) {
+				d.submoduleFiles = append(d.submoduleFiles, file)
 			}
 		}
 	}
@@ -140,8 +160,8 @@ func (b *baseline) compare(now listing) differences {
 }
 
 func (b *baseline) submoduleOf(entry verify.Path) verify.Path {
-	for folder := parentOf(entry); folder != verify.Root; folder = parentOf(folder) {
-		if b.Roles[folder] == submodule {
+	for folder := range b.Submodules {
+		if folder != entry && folder.Contains(entry) {
 			return folder
 		}
 	}
@@ -150,7 +170,7 @@ func (b *baseline) submoduleOf(entry verify.Path) verify.Path {
 
 // resolve returns the paths to drop from the start's tree, and the files to put into it.
 func (d differences) resolve(ignored map[verify.Path]bool, base *baseline, now listing) (removed, written []verify.Path) {
-	removed, written = d.removed, d.edited
+	removed, written = d.removed, slices.Clone(d.edited)
 	for _, file := range d.added {
 		if !ignored[file] {
 			written = append(written, file)
@@ -158,7 +178,7 @@ func (d differences) resolve(ignored map[verify.Path]bool, base *baseline, now l
 	}
 	// An edited submodule is stored as plain files, which saves the work and which the gate refuses.
 	for folder, touched := range d.inSubmodule {
-		if !now[folder].isFolder() || !slices.ContainsFunc(touched, func(file verify.Path) bool { return !ignored[file] }) {
+		if !now.at(folder).isFolder() || !slices.ContainsFunc(touched, func(file verify.Path) bool { return !ignored[file] }) {
 			continue
 		}
 		removed = append(removed, folder)

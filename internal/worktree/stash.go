@@ -10,6 +10,7 @@ import (
 	"glider/internal/git"
 	"glider/internal/text"
 	"glider/queue"
+	"glider/verify"
 )
 
 // A line of a reflog starts with the old hash and the new.
@@ -44,7 +45,7 @@ func (s *Slot) importStashes(start queue.Commit) ([]queue.Commit, error) {
 func holdsOnlyPlainFiles(folder string) bool {
 	entries, err := scan(folder)
 	var size int64
-	for _, entry := range entries {
+	for _, entry := range entries.below(verify.Root) {
 		if size += entry.Size; !entry.isFolder() && !entry.isFile() {
 			return false
 		}

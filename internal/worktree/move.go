@@ -1,0 +1,171 @@
+package worktree
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"glider/internal/git"
+	"glider/queue"
+	"glider/verify"
+)
+
+// move takes a slot from its baseline, and whatever was done to it since, to a commit.
+type move struct {
+	slot *Slot
+	to   queue.Commit
+	last *baseline
+	// changes is how the commit differs from the baseline's.
+	changes []git.Change
+	// now is what is on disk, and is kept so.
+	now listing
+	// stale is what has to go, besides the paths of changes.
+	stale []verify.Path
+}
+
+func (m *move) submodules() map[verify.Path]git.Entry {
+	submodules := map[verify.Path]git.Entry{}
+	maps.Copy(submodules, m.last.Submodules)
+	for _, change := range m.changes {
+		if delete(submodules, change.Path); change.After.Kind() == verify.Submodule {
+			submodules[change.Path] = change.After
+		}
+	}
+	return submodules
+}
+
+// clearUntracked marks all that is not the commit's as stale, except what setup made if that is as good as new, which it reports.
+func (m *move) clearUntracked(recipe Recipe) (warm bool) {
+	untracked := m.last.paths.untracked()
+	var spared map[verify.Path]bool
+	if warm = recipe.Setup != nil && m.last.Setup != "" && m.last.Setup == recipe.SetupKey; warm {
+		// Submodules are checked out afresh each time, and take with them whatever setup put there.
+		spared = kept(slices.DeleteFunc(slices.Clone(untracked), func(child verify.Path) bool { return m.last.paths.at(child).role == submodule }), recipe.Keep)
+		isSpared := func(child verify.Path) bool { return spared[child] }
+		warm = !slices.ContainsFunc(m.stale, isSpared) && !slices.ContainsFunc(slices.Collect(maps.Keys(m.last.Submodules)), isSpared) &&
+			!slices.ContainsFunc(m.changes, func(change git.Change) bool { return spared[change.Path] || m.isBelowFile(change.Path, spared) })
+	}
+	for _, child := range untracked {
+		if !warm || !spared[child] {
+			m.stale = append(m.stale, child)
+		}
+	}
+	return warm
+}
+
+func (m *move) isBelowFile(child verify.Path, among map[verify.Path]bool) bool {
+	for folder := range ancestors(child) {
+		if among[folder] && !m.last.paths.at(folder).isFolder() {
+			return true
+		}
+	}
+	return false
+}
+
+// wanted returns the commit's files that have to be written: the changed ones, and those that go with what is stale.
+func (m *move) wanted() map[verify.Path]role {
+	wanted, lastFolder := map[verify.Path]role{}, verify.Path("")
+	want := func(child verify.Path, was entry) {
+		if was.role == submodule || was.role == tracked && !was.isFolder() {
+			wanted[child] = was.role
+		}
+	}
+	for _, child := range m.stale {
+		was := m.last.paths.at(child)
+		if want(child, was); was.role == tracked && was.isFolder() && (lastFolder == "" || !lastFolder.Contains(child)) {
+			lastFolder = child
+			for inside, e := range m.last.paths.below(child) {
+				want(inside, e)
+			}
+		}
+	}
+	for _, change := range m.changes {
+		switch change.After.Kind() {
+		case verify.Absent:
+			delete(wanted, change.Path)
+		case verify.Submodule:
+			wanted[change.Path] = submodule
+		default:
+			wanted[change.Path] = tracked
+		}
+	}
+	return wanted
+}
+
+func (m *move) carryOut() error {
+	slices.Sort(m.stale)
+	wanted := m.wanted()
+	touched := append(git.Paths(m.changes), m.stale...)
+	if err := m.remove(touched); err != nil {
+		return err
+	}
+	files := slices.Sorted(maps.Keys(wanted))
+	if err := m.write(files); err != nil {
+		return err
+	}
+	touched = append(touched, files...)
+	if err := m.now.rescan(m.slot.Root, touched); err != nil {
+		return err
+	}
+	for file, role := range wanted {
+		written := m.now.ref(file)
+		if written == nil {
+			// Unlabelled, its edits would be taken for setup's and left out of the result.
+			return fmt.Errorf("%q was written under another name, as happens to paths that differ only in letter case on macOS", file)
+		}
+		written.role = role
+	}
+	m.now.labelFolders(foldersAbove(touched))
+	return nil
+}
+
+// remove deletes those of paths that the scan saw, so it never reaches through a symlink, and the folders that this empties.
+func (m *move) remove(paths []verify.Path) error {
+	slices.Sort(paths)
+	for _, child := range paths {
+		if !m.now.at(child).exists() {
+			continue
+		} else if err := removeAll(m.slot.file(child)); err != nil {
+			return err
+		}
+		m.now.forget(child)
+	}
+	for _, change := range m.changes {
+		if change.After.Kind() != verify.Absent {
+			continue
+		}
+		for folder := range ancestors(change.Path) {
+			if e := m.now.at(folder); e.exists() && (!e.isFolder() || os.Remove(m.slot.file(folder)) != nil) {
+				break
+			}
+			m.now.forget(folder)
+		}
+	}
+	return nil
+}
+
+// write brings the slot's own index to the commit, and writes the files.
+func (m *move) write(files []verify.Path) error {
+	// Past this, a pass over the whole index is the cheaper way, and it lets git fetch missing objects in one go.
+	const few = 200
+	checkout, err := m.slot.checkout()
+	if err != nil {
+		return err
+	}
+	var both errgroup.Group
+	if m.to != m.last.Commit {
+		both.Go(func() error { return checkout.Detach(m.to) })
+	}
+	both.Go(func() error {
+		if len(files) > few || m.last.Commit == "" {
+			return checkout.Reset(m.to)
+		} else if err := checkout.SetEntries(m.changes); err != nil {
+			return err
+		}
+		return checkout.RestoreFiles(files)
+	})
+	return both.Wait()
+}
