@@ -31,7 +31,7 @@ func newWorkbench(b *testing.B, files int, extraPrograms ...string) *workbench {
 	w.env, err = isolate(w.dir, extraPrograms...)
 	w.check(err)
 	w.check(os.Remove(w.program("glider")))
-	w.check(exec.Command("go", "build", "-ldflags=-s -w", "-o", w.program("glider"), ".").Run())
+	w.build(".", "glider")
 	for n := range files {
 		path := filepath.Join(w.repo, benchFile(n))
 		w.check(os.MkdirAll(filepath.Dir(path), 0o777))
@@ -43,6 +43,11 @@ func newWorkbench(b *testing.B, files int, extraPrograms ...string) *workbench {
 }
 
 func benchFile(n int) string { return fmt.Sprintf("d%02d/d%02d/f%02d.txt", n/1000, n/20%50, n%20) }
+
+func (w *workbench) build(source, name string) {
+	w.b.Helper()
+	w.check(exec.Command("go", "build", "-o", w.program(name), source).Run())
+}
 
 func (w *workbench) program(name string) string { return filepath.Join(w.dir, "bin", name) }
 

@@ -69,7 +69,7 @@ func repository(p *project.Project) []Finding {
 		findings = append(findings, Finding{Warning, "identity", err.Error(), ""})
 	}
 	if len(p.Config.Checks) == 0 {
-		return append(findings, Finding{Warning, "checks", "none are configured, so only a task's own --check runs", "run `glider init`, or add `checks` to " + config.File})
+		return append(findings, Finding{Warning, "checks", "none are configured, so only a task's own --check runs", "add `checks` to " + config.File})
 	}
 	return append(findings, Finding{OK, "checks", text.Count(len(p.Config.Checks), "command"), ""})
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -68,4 +69,18 @@ func (r *Repo) MoveBranch(branch queue.Branch, checked, next queue.Commit, why s
 	git := r.git.withConfig(patientLocks...)
 	git.inherited = []*os.File{holding}
 	return git.run("update-ref", "-m", why, string(BranchRef(branch)), string(next), string(checked))
+}
+
+// Head returns the commit and the branch that are checked out. Either is "" if there is none.
+func (r *Repo) Head() (queue.Commit, queue.Branch, error) {
+	out, err := r.git.line("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
+	if lines := strings.Split(out, "\n"); err == nil && len(lines) >= 2 {
+		if branch, onBranch := strings.CutPrefix(lines[1], "refs/heads/"); onBranch {
+			return queue.Commit(lines[0]), queue.Branch(branch), nil
+		}
+	}
+	// One call does for the usual case. These two also tell a detached HEAD from a branch with no commits.
+	commit, commitErr := r.Resolve("HEAD")
+	branch, branchErr := r.CurrentBranch()
+	return commit, branch, cmp.Or(commitErr, branchErr)
 }

@@ -50,10 +50,15 @@ func Open(dir string) (*Repo, error) {
 		}
 		return nil, fault.New(fault.Usage, "the repository's path has a line break").Next("rename its folder")
 	}
-	repo := &Repo{Common: lines[0], GitDir: lines[1], ObjectFormat: lines[2], Root: lines[3]}
-	repo.git = command{dir: repo.Dir()}
-	repo.Settings = sync.OnceValues(repo.readSettings)
-	return repo, nil
+	return (&Repo{Common: lines[0], GitDir: lines[1], ObjectFormat: lines[2], Root: lines[3]}).Fresh(), nil
+}
+
+// Fresh returns the repository with nothing remembered of its config or its objects.
+func (r *Repo) Fresh() *Repo {
+	fresh := &Repo{Common: r.Common, GitDir: r.GitDir, ObjectFormat: r.ObjectFormat, Root: r.Root, movedFilters: r.movedFilters}
+	fresh.git = command{dir: fresh.Dir()}
+	fresh.Settings = sync.OnceValues(fresh.readSettings)
+	return fresh
 }
 
 // Dir is the folder in which git runs for this repository.

@@ -125,7 +125,7 @@ func (m *merger) mayLand() bool {
 }
 
 func (m *merger) notReady() error {
-	state := strings.TrimSpace(fmt.Sprintf("%s %s", m.State, m.Reason))
+	state := strings.TrimSuffix(fmt.Sprintf("%s, %s", m.State, m.Reason), ", ")
 	if m.Detail != "" {
 		state += ": " + m.Detail
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"glider/internal/durable"
 	"glider/internal/fault"
@@ -21,29 +22,31 @@ func checkWayIsClear(repo *git.Repo, checkout git.Checkout, planned *landing) (s
 	if err != nil {
 		return nil, err
 	}
-	if err := checkout.Refresh(); err != nil {
+	for _, change := range changes {
+		if change.Before.Kind() != verify.Absent && !durable.Exists(filepath.Join(repo.Root, string(change.Path))) {
+			sparse = append(sparse, change.Path)
+		}
+	}
+	var refusal error
+	var trial sync.WaitGroup
+	trial.Go(func() { refusal = checkout.CanSwitch(planned.From, planned.To) })
+	staged, err := checkout.Staged(planned.Tip)
+	if trial.Wait(); err != nil {
 		return nil, err
 	}
-	staged, err := checkout.Staged(planned.Tip)
-	if err != nil {
+	inTheWay := append(touching(changes, git.Paths(staged)), untrackedInTheWay(repo.Root, changes)...)
+	// git has looked at just the task's files. Only if one is missing or does not look clean is the whole checkout read.
+	if refusal == nil && len(inTheWay) == 0 && len(sparse) == 0 {
+		return nil, nil
+	}
+	if err := checkout.Refresh(); err != nil {
 		return nil, err
 	}
 	unstaged, err := checkout.Unstaged()
 	if err != nil {
 		return nil, err
 	}
-	var inTheWay []verify.Path
-	for _, dirty := range append(git.Paths(staged), unstaged...) {
-		if slices.ContainsFunc(changes, func(change git.Change) bool { return change.Path.Overlaps(dirty) }) {
-			inTheWay = append(inTheWay, dirty)
-		}
-	}
-	for _, change := range changes {
-		if change.Before.Kind() != verify.Absent && !durable.Exists(filepath.Join(repo.Root, string(change.Path))) {
-			sparse = append(sparse, change.Path)
-		}
-	}
-	inTheWay = append(inTheWay, untrackedInTheWay(repo.Root, changes)...)
+	inTheWay = append(inTheWay, touching(changes, unstaged)...)
 	if slices.Sort(inTheWay); len(inTheWay) > 0 {
 		return nil, fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %s", text.List(slices.Compact(inTheWay))).
 			Next("commit it or move it aside, then try again; or land on a new branch with --branch NEW")
@@ -55,6 +58,12 @@ func checkWayIsClear(repo *git.Repo, checkout git.Checkout, planned *landing) (s
 		return nil, err
 	}
 	return sparse, nil
+}
+
+func touching(changes []git.Change, dirty []verify.Path) []verify.Path {
+	return slices.DeleteFunc(dirty, func(path verify.Path) bool {
+		return !slices.ContainsFunc(changes, func(change git.Change) bool { return change.Path.Overlaps(path) })
+	})
 }
 
 // untrackedInTheWay looks at the disk itself, because git overwrites ignored files without asking.

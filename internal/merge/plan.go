@@ -25,7 +25,10 @@ func (m *merger) plan(ctx context.Context, tip queue.Commit) (*landing, error) {
 	if err := m.checkDependencies(onto); err != nil {
 		return nil, err
 	}
-	merged, err := m.p.Repo.Apply(m.Start, m.Result, onto)
+	merged := m.Result
+	if onto != m.Start {
+		merged, err = m.p.Repo.Apply(m.Start, m.Result, onto)
+	}
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 		if err := m.mustNotAwaitCommit(conflict.Paths, onto); err != nil {
 			return nil, err

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -162,9 +161,7 @@ func (s *site) updateCheckout(planned *landing) error {
 			return err
 		}
 	}
-	branch, branchErr := s.checkout.CurrentBranch()
-	tip, tipErr := s.checkout.Tip(planned.Branch)
-	if err := cmp.Or(branchErr, tipErr); err != nil {
+	if tip, branch, err := s.checkout.Head(); err != nil {
 		return err
 	} else if branch != planned.Branch || tip != planned.Tip || s.checkout.Unfinished() != nil {
 		return errMoved

@@ -57,12 +57,23 @@ func Open(dir string) (*Project, error) {
 			return nil, err
 		}
 	}
+	return p, p.loadConfig()
+}
+
+func (p *Project) loadConfig() (err error) {
 	configRoot := p.Root
 	if !durable.Exists(filepath.Join(p.Root, config.File)) {
 		configRoot = cmp.Or(p.Store.MainRoot(), p.Root)
 	}
 	p.Config, err = config.Load(configRoot)
-	return p, err
+	return err
+}
+
+// Fresh returns the project with Glider's config and git's read again.
+func (p *Project) Fresh() (*Project, error) {
+	fresh := *p
+	fresh.Repo = p.Repo.Fresh()
+	return &fresh, fresh.loadConfig()
 }
 
 // For opens the project afresh in the checkout that the task was queued from, or here if that is gone.
@@ -71,6 +82,9 @@ func (p *Project) For(task *queue.Task) (*Project, error) {
 		if repo, err := git.Open(task.Workspace); task.Workspace != "" && err == nil && repo.Common == p.Repo.Common {
 			return Open(task.Workspace)
 		}
+	}
+	if p.Repo.Dir() == p.Root {
+		return p.Fresh()
 	}
 	return Open(p.Root)
 }

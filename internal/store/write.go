@@ -45,6 +45,7 @@ func (s *Store) write(task *queue.Task) error {
 	if err := s.Init(); err != nil {
 		return err
 	}
+	defer s.ring()
 	if err := errors.Join(s.shelve(task), s.indexStrays(task)); err != nil {
 		return err
 	}

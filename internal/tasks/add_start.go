@@ -10,16 +10,23 @@ import (
 	"glider/internal/fault"
 	"glider/internal/text"
 	"glider/queue"
+	"glider/verify"
 )
 
 // startingPoint settles where the task starts from and where it will land.
 func (a *adder) startingPoint() error {
 	repo := a.p.Repo
-	current, err := repo.CurrentBranch()
-	if err != nil {
-		return err
-	}
-	if a.head, err = repo.Resolve("HEAD"); err != nil {
+	// Only a warning rests on the status, so one that fails refuses nothing. It is the slowest call, and goes first.
+	uncommitted := make(chan []verify.Path, 1)
+	go func(scope []verify.Path, matters bool) {
+		var dirty []verify.Path
+		if matters {
+			dirty, _ = repo.Checkout().Uncommitted(scope...)
+		}
+		uncommitted <- dirty
+	}(a.AllowedPaths, !a.draft.WithUncommitted && a.draft.Base == "" && repo.Root != "")
+	head, current, err := repo.Head()
+	if a.head = head; err != nil {
 		return err
 	}
 	if a.Target = queue.Branch(strings.TrimSpace(string(a.Target))); a.Target == "" && a.head == "" {
@@ -46,11 +53,7 @@ func (a *adder) startingPoint() error {
 	if a.Target == "" {
 		a.warn("HEAD is detached, so the task has no branch to land on; merge it with --into BRANCH or --branch NEW")
 	}
-	if a.draft.WithUncommitted || a.draft.Base != "" || repo.Root == "" || a.Target != current {
-		return nil
-	}
-	// Only a warning rests on this, so a status that fails refuses nothing.
-	if dirty, _ := repo.Checkout().Uncommitted(a.AllowedPaths...); len(dirty) > 0 {
+	if dirty := <-uncommitted; a.Target == current && len(dirty) > 0 {
 		a.warn("the delegate will not see your uncommitted changes to %s; commit them, or queue it --with-uncommitted", text.List(dirty))
 	}
 	return nil

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"glider/internal/adapter"
 	"glider/internal/config"
 	"glider/internal/durable"
 	"glider/internal/lock"
@@ -72,7 +70,7 @@ func Run(ctx context.Context, p *project.Project, options Options) error {
 		w.notice(fmt.Sprintf("no sandbox: %v. Delegates can write outside their worktrees; `sandbox.mode: required` refuses to run like this", err))
 	}
 	presence := []store.LockName{store.Working}
-	if !w.Drain && len(w.Only) == 0 {
+	if w.serves() {
 		presence = append(presence, store.Serving)
 	}
 	for _, name := range presence {
@@ -89,20 +87,40 @@ func Run(ctx context.Context, p *project.Project, options Options) error {
 	return err
 }
 
+func (w *worker) serves() bool { return !w.Drain && len(w.Only) == 0 }
+
 func (w *worker) loop(ctx context.Context) error {
+	var watcher *store.Watcher
+	if w.serves() {
+		// A machine that has run out of watches is polled.
+		if watcher, _ = w.p.Store.Watch(); watcher != nil {
+			defer watcher.Close()
+		}
+	}
 	for ctx.Err() == nil {
 		if !durable.Exists(w.p.Repo.Common) {
 			return fmt.Errorf("the repository %s is gone", w.p.Repo.Common)
 		}
+		var changed <-chan struct{}
+		var again <-chan time.Time
 		if w.running < w.Jobs {
-			owned, mayStartLater, err := w.claim()
-			if err != nil {
+			if watcher != nil && watcher.Arm() == nil {
+				changed = watcher.Changed
+			}
+			owned, outlook, err := w.claim()
+			switch {
+			case err != nil:
 				return err
-			} else if owned != nil {
+			case owned != nil:
 				w.start(ctx, owned)
 				continue
-			} else if w.running == 0 && !mayStartLater && (w.Drain || len(w.Only) > 0) {
+			case w.running == 0 && outlook != mayStartSoon && !w.serves():
 				return nil
+			case changed == nil || outlook == mayStartSoon:
+				again = time.After(pollInterval)
+			case outlook == heldUp:
+				// A pause that runs out and a budget that is raised ring no bell.
+				again = time.After(10 * pollInterval)
 			}
 		}
 		select {
@@ -111,7 +129,8 @@ func (w *worker) loop(ctx context.Context) error {
 			if err := w.finish(ended); err != nil {
 				return err
 			}
-		case <-time.After(pollInterval):
+		case <-changed:
+		case <-again:
 		case <-ctx.Done():
 		}
 	}
@@ -120,13 +139,14 @@ func (w *worker) loop(ctx context.Context) error {
 
 func (w *worker) start(ctx context.Context, owned *store.Owned) {
 	w.running++
+	p := w.p
 	w.Observer.Started(*owned.Task, w.p.Store.Log(owned.ID, owned.Number))
 	go func() {
-		err := runAttempt(ctx, w.p, owned)
+		err := runAttempt(ctx, p, owned)
 		owned.Release()
 		if err == nil {
 			// A reply that cannot be delivered now is still there for the task's next turn.
-			_, _ = tasks.DeliverReplies(w.p, owned.ID)
+			_, _ = tasks.DeliverReplies(p, owned.ID)
 		}
 		w.ended <- ending{owned.Task, err}
 	}()
@@ -147,110 +167,6 @@ func (w *worker) notice(message string) {
 		w.noticed[message] = true
 		w.Observer.Notice(message)
 	}
-}
-
-// claim marks the next task as running. If none can start now, it says whether one may once others have moved on.
-func (w *worker) claim() (owned *store.Owned, mayStartLater bool, err error) {
-	held, err := lock.Wait(w.p.Store.LockFile(store.Scheduling))
-	if err != nil {
-		return nil, false, err
-	}
-	defer held.Release()
-	unsettled, err := tasks.TakeDrops(w.p, w.notice)
-	if err != nil {
-		return nil, false, err
-	}
-	schedule, err := w.schedule()
-	if err != nil {
-		return nil, false, err
-	}
-	wanted := w.wanted(schedule)
-	for next := schedule.Next(wanted); next != nil; next = schedule.Next(wanted) {
-		tracked, err := w.p.Store.Tracked()
-		if err != nil {
-			return nil, false, err
-		} else if !tracked.Has(w.p.Store.File(next.ID)) {
-			owned, err := w.take(next)
-			return owned, true, err
-		}
-		w.notice(fmt.Sprintf("git tracks the file of task %s, so it is never run", next.ID))
-		delete(schedule.Tasks, next.ID)
-	}
-	var waiting, moving bool
-	for _, task := range schedule.Tasks {
-		waiting = waiting || task.State == queue.Queued && wanted(task)
-		if w.outwaitsRateLimits && task.State == queue.Queued && wanted(task) {
-			pause := w.p.Store.PauseOf(adapter.Base(task.Adapter))
-			moving = moving || pause != nil && pause.Reason == queue.ReasonRateLimited && time.Now().Before(pause.Until)
-		}
-		moving = moving || task.State == queue.Running || task.State == queue.Checking
-	}
-	return nil, unsettled || waiting && moving, nil
-}
-
-// schedule reads the queue, once orphans are on record and tasks with a broken dependency are out of line.
-func (w *worker) schedule() (queue.Schedule, error) {
-	for {
-		schedule, damaged, err := w.p.Schedule()
-		if err != nil {
-			return schedule, err
-		}
-		for _, err := range damaged {
-			w.notice(err.Error())
-		}
-		for id, task := range schedule.Tasks {
-			if message := fmt.Sprintf("%[1]s is orphaned and holds its paths; run `glider queue reap %[1]s`", id); task.State == queue.Orphaned && !w.noticed[message] {
-				w.notice(message)
-				// Taking an orphan writes its state down.
-				if owned, _ := w.p.Store.TryOwn(id); owned != nil {
-					owned.Release()
-				}
-			}
-		}
-		parked, err := w.p.Park(schedule)
-		if err != nil || len(parked) == 0 {
-			return schedule, err
-		}
-		for _, task := range parked {
-			w.Observer.Finished(task)
-		}
-	}
-}
-
-func (w *worker) wanted(schedule queue.Schedule) func(*queue.Task) bool {
-	canOpen := func(task *queue.Task) bool { return !task.Interactive || runner.HasTerminal() }
-	if len(w.Only) == 0 {
-		return canOpen
-	}
-	needed := slices.Clone(w.Only)
-	for i := 0; i < len(needed); i++ {
-		if task := schedule.Tasks[needed[i]]; task != nil && task.State == queue.Queued {
-			for _, blocker := range schedule.Blockers(task) {
-				if !slices.Contains(needed, blocker.Task) {
-					needed = append(needed, blocker.Task)
-				}
-			}
-		}
-	}
-	return func(task *queue.Task) bool { return slices.Contains(needed, task.ID) && canOpen(task) }
-}
-
-// take returns nil if another command has the task, or has changed it since it was scheduled.
-func (w *worker) take(scheduled *queue.Task) (*store.Owned, error) {
-	owned, err := w.p.Store.TryOwn(scheduled.ID)
-	if owned == nil {
-		return nil, err
-	}
-	if owned.State != queue.Queued || len(owned.Events) != len(scheduled.Events) {
-		owned.Release()
-		return nil, nil
-	}
-	owned.StartedAt = time.Now().UTC()
-	if err := owned.Set(queue.Running, "", ""); err != nil {
-		owned.Release()
-		return nil, err
-	}
-	return owned, nil
 }
 
 // CanRunHere fails if this process could not run a task, as inside a primary's sandbox.

@@ -88,7 +88,7 @@ func (s *Slot) copyIn(copies []verify.Path, paths listing) error {
 			return fmt.Errorf("copy %s into the worktree: %w", file, err)
 		}
 	}
-	return paths.rescan(s.Root, copies)
+	return paths.rescan(s.Root, foldersAbove(copies))
 }
 
 func copyFile(source string, root *os.Root, name string) error {

@@ -103,11 +103,20 @@ func (m *move) carryOut() error {
 		return err
 	}
 	files := slices.Sorted(maps.Keys(wanted))
-	if err := m.write(files); err != nil {
+	// Past this, a pass over the whole index is the cheaper way, and it lets git fetch missing objects in one go.
+	const few = 200
+	whole := len(files) > few || m.last.Commit == ""
+	if err := m.write(files, whole); err != nil {
 		return err
 	}
-	touched = append(touched, files...)
-	if err := m.now.rescan(m.slot.Root, touched); err != nil {
+	if touched = append(touched, files...); whole {
+		// git may then write any file again.
+		for folder := range m.now {
+			touched = append(touched, join(folder, "any"))
+		}
+	}
+	folders := foldersAbove(touched)
+	if err := m.now.rescan(m.slot.Root, folders); err != nil {
 		return err
 	}
 	for file, role := range wanted {
@@ -118,7 +127,7 @@ func (m *move) carryOut() error {
 		}
 		written.role = role
 	}
-	m.now.labelFolders(foldersAbove(touched))
+	m.now.labelFolders(folders)
 	return nil
 }
 
@@ -148,9 +157,7 @@ func (m *move) remove(paths []verify.Path) error {
 }
 
 // write brings the slot's own index to the commit, and writes the files.
-func (m *move) write(files []verify.Path) error {
-	// Past this, a pass over the whole index is the cheaper way, and it lets git fetch missing objects in one go.
-	const few = 200
+func (m *move) write(files []verify.Path, whole bool) error {
 	checkout, err := m.slot.checkout()
 	if err != nil {
 		return err
@@ -160,7 +167,7 @@ func (m *move) write(files []verify.Path) error {
 		both.Go(func() error { return checkout.Detach(m.to) })
 	}
 	both.Go(func() error {
-		if len(files) > few || m.last.Commit == "" {
+		if whole {
 			return checkout.Reset(m.to)
 		} else if err := checkout.SetEntries(m.changes); err != nil {
 			return err

@@ -65,10 +65,10 @@ func (l listing) addTree(root string, top verify.Path) error {
 	return readers.Wait()
 }
 
-// rescan reads again only the folders above paths, and any new folders in them. Entries that are as they were keep their roles.
-func (l listing) rescan(root string, paths []verify.Path) error {
-	for _, folder := range foldersAbove(paths) {
-		if folder != verify.Root && !l.at(folder).isFolder() {
+// rescan reads again only those folders, and any new ones in them. It is for Glider's own changes, so entries keep their roles.
+func (l listing) rescan(root string, parentsFirst []verify.Path) error {
+	for _, folder := range parentsFirst {
+		if folder != verify.Root && (!l.at(folder).isFolder() || isGitDir(folder)) {
 			l.forgetFolder(folder)
 			continue
 		}
@@ -77,7 +77,7 @@ func (l listing) rescan(root string, paths []verify.Path) error {
 			return err
 		}
 		pair(l[folder], entries, func(was, is *entry) {
-			if was != nil && is != nil && was.stamp == is.stamp {
+			if was != nil && is != nil && was.exists() && was.isFolder() == is.isFolder() {
 				is.role = was.role
 			} else if was != nil {
 				l.forgetFolder(join(folder, was.name))
