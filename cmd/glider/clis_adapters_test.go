@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -46,6 +47,13 @@ func TestCLIAdapterDoesTheMainJobAsBriefed(t *testing.T) {
 		if usage := task.Usage; task.Answer != "月" || task.Session == "" || usage.InputTokens != 2*mockmodel.InputTokens ||
 			usage.OutputTokens != 2*mockmodel.OutputTokens || (usage.CostUSD != nil) != (adapter == "opencode") {
 			t.Errorf("answer %q, session %q, usage %+v", task.Answer, task.Session, usage)
+		}
+
+		r.play(mockmodel.Shell("touch poems/b"), mockmodel.Text("Added one."))
+		r.sh("glider queue reply " + string(task.ID) + " 'One more' && glider work --drain && glider queue wait " + string(task.ID))
+		r.wantText("the resumed conversation", r.lastTurn().User, "詩を書いて", "One more")
+		if resumed := r.show(string(task.ID)); resumed.Session != task.Session || len(resumed.Changed) != 2 {
+			t.Errorf("after the reply, the session is %q, and it has changed %q", resumed.Session, resumed.Changed)
 		}
 		if got := r.sh("glider merge " + string(task.ID) + " >&2 && cat poems/a"); got != string(task.ID)+"\n" {
 			t.Errorf("the merged file holds %q", got)
@@ -102,4 +110,17 @@ func TestCLIOllamaNeverAsksTheHostedModel(t *testing.T) {
 	if hosted := len(r.model.Requests()); task.Answer != "From the local model." || hosted > 0 {
 		t.Errorf("the answer is %q, and codex's own provider was asked %d times", task.Answer, hosted)
 	}
+}
+
+func TestCLIClaudeIsToldOnlyOfWhatIsLeftToSpend(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "claude", nil)
+	r.play(mockmodel.Shell("true"), mockmodel.Shell("true"), mockmodel.Text("Three calls."))
+	perRun := *r.delegate(0, "Measure", "--read-only").Usage.CostUSD
+	// After the first run, less is left than the conversation has cost, and yet enough for one more call.
+	task := r.delegate(0, "Spend", "--read-only", "--max-usd", fmt.Sprint(1.8*perRun))
+	r.play(mockmodel.Shell("true"), mockmodel.Text("Two calls."))
+	r.sh("glider queue reply " + string(task.ID) + " 'Again' && glider work --drain && glider queue wait " + string(task.ID))
+	r.play(mockmodel.Shell("true"))
+	r.wantState(r.delegate(4, "Loop", "--read-only", "--max-usd", fmt.Sprint(perRun)), queue.Failed, queue.ReasonBudget)
 }

@@ -63,6 +63,18 @@ func TestInteractiveCLIThatFailsSaysWhy(t *testing.T) {
 	screen.await(`(?s)agent_error.*exited with code 7: no licence.*exit 4`)
 }
 
+// startTmux starts a private server. Its socket is not in the test's folder, whose path is too long for one.
+func startTmux(env []string) (socket string, stop func(), err error) {
+	folder, err := os.MkdirTemp("", "tmux")
+	if err != nil {
+		return "", func() {}, err
+	}
+	socket = filepath.Join(folder, "socket")
+	server := exec.Command("tmux", "-S", socket, "-f", os.DevNull, "new-session", "-d", "-x", "100", "-y", "50", "--", "cat", "-")
+	server.Env = env
+	return socket, func() { _, _ = exec.Command("tmux", "-S", socket, "kill-server").Run(), os.RemoveAll(folder) }, server.Run()
+}
+
 // TestInteractiveInTmux runs the scripts in testdata/tmux. Each has a server of its own, which `tmux` reaches through $TMUX.
 func TestInteractiveInTmux(t *testing.T) {
 	if _, err := exec.LookPath("tmux"); err != nil {
@@ -74,16 +86,8 @@ func TestInteractiveInTmux(t *testing.T) {
 		if err := setUp(env); err != nil {
 			return err
 		}
-		// A socket's path has to be short.
-		folder, err := os.MkdirTemp("", "tmux")
-		if err != nil {
-			return err
-		}
-		socket := filepath.Join(folder, "socket")
-		env.Defer(func() { _, _ = exec.Command("tmux", "-S", socket, "kill-server").Run(), os.RemoveAll(folder) })
-		server := exec.Command("tmux", "-S", socket, "-f", os.DevNull, "new-session", "-d", "-x", "100", "-y", "30", "--", "cat", "-")
-		server.Env = env.Vars
-		if err := server.Run(); err != nil {
+		socket, stop, err := startTmux(env.Vars)
+		if env.Defer(stop); err != nil {
 			env.T().Skip("tmux cannot start here:", err)
 		}
 		env.Setenv("TMUX", socket+",0,0")

@@ -27,10 +27,6 @@ func (g gemini) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {
 		return Command{}, err
 	}
-	// gemini adds the GEMINI.md of an included folder to its context, and can read the files beside it.
-	if _, err := run.writePrivate("GEMINI.md", run.Briefing); err != nil {
-		return Command{}, err
-	}
 	argv := []string{g.Program(), "--skip-trust", "--include-directories=" + run.Private}
 	if !run.interactive {
 		argv = append(argv, "--output-format=stream-json", "--approval-mode=yolo")
@@ -44,9 +40,12 @@ func (g gemini) Command(run Run) (Command, error) {
 	}
 	argv = slices.Concat(argv, option("--model", run.Model), option("--resume", run.Session), run.args)
 	if run.interactive {
-		return run.opening(argv, "--prompt-interactive=", run.Message)
+		// It starts on the prompt before the user has trusted the included folder.
+		return run.opening(argv, "--prompt-interactive=", run.promptWithBriefing())
 	}
-	return Command{Argv: argv, Stdin: run.Message}, nil
+	// gemini adds the GEMINI.md of an included folder to its context.
+	_, err := run.writePrivate("GEMINI.md", run.Briefing)
+	return Command{Argv: argv, Stdin: run.Message}, err
 }
 
 // geminiPolicy is the only read-only mode that holds: the model can leave plan mode by itself.

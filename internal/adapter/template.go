@@ -49,6 +49,14 @@ func (t Template) Adapter() Adapter {
 	return templated{builtIn[t.Base], t}
 }
 
+// CheckModel fails if a run that names this model, or none, could not start.
+func (t Template) CheckModel(model string) error {
+	if t.Base != "ollama" || t.Command != nil {
+		return nil
+	}
+	return checkLocalModel(cmp.Or(model, t.Model))
+}
+
 type templated struct {
 	Adapter
 

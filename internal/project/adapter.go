@@ -36,6 +36,15 @@ func (p *Project) IsHosted(name string) bool {
 	return err != nil || !isBuiltInLocal && !p.Config.Adapters[template.Base].Local
 }
 
+// CheckModel fails if the adapter cannot run with that model, or with none for "".
+func (p *Project) CheckModel(name, model string) error {
+	template, _ := p.template(name) // an unknown name is Adapter's to report
+	if err := template.CheckModel(model); err != nil {
+		return fault.New(fault.Usage, "%w", err)
+	}
+	return nil
+}
+
 func (p *Project) template(name string) (adapter.Template, error) {
 	base, chosen, hasTemplate := strings.Cut(name, ":")
 	if names := adapter.Names(p.Config.AdapterCommands()); !slices.Contains(names, base) {

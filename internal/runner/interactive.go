@@ -17,8 +17,8 @@ import (
 // HasTerminal reports whether this process can open an interactive CLI: it is inside tmux, or on a terminal.
 func HasTerminal() bool { return terminal.Available() }
 
-// The ways in which a user ends a CLI: its own command to quit, Ctrl-C, and closing its window.
-var ordinaryExits = []int{0, 128 + int(syscall.SIGINT), 128 + int(syscall.SIGHUP)}
+// interruptedCode is how a CLI exits when the user quits it with Ctrl-C.
+const interruptedCode = 128 + int(syscall.SIGINT)
 
 // answering returns the adapter for a run. A verifier's is headless, since its verdict is in its answer.
 func (r *Runner) answering(name string, run adapter.Run) string {
@@ -43,7 +43,9 @@ func (r *Runner) runAgent(ctx context.Context, name string, job supervise.Job, w
 	job.Terminal, job.Env, job.Format, job.Outlives = session.Device(), slices.Concat(job.Env, session.Env()), adapter.FormatText, false
 	outcome, err := r.run(ctx, job, writable)
 	lastLine := session.Close()
-	if outcome.Report = (adapter.Report{}); outcome.Ending == supervise.Exited && !slices.Contains(ordinaryExits, outcome.ExitCode) {
+	// A CLI whose window is closed may exit in any way, and gemini aborts.
+	userQuit := outcome.ExitCode == 0 || outcome.ExitCode == interruptedCode || session.HungUp()
+	if outcome.Report = (adapter.Report{}); outcome.Ending == supervise.Exited && !userQuit {
 		outcome.Tail, outcome.Report.Failure = lastLine, queue.ReasonAgentError
 		outcome.Report.Detail = strings.TrimSuffix(fmt.Sprintf("exited with code %d: %s", outcome.ExitCode, lastLine), ": ")
 		r.Logf("%s", outcome.Report.Detail)

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,7 +64,7 @@ func (a *adder) adapter() error {
 			return err
 		}
 	}
-	return nil
+	return a.p.CheckModel(a.Adapter, cmp.Or(a.Model, a.agent.ModelFor(a.Adapter)))
 }
 
 func (a *adder) adapterNames(written []string) (names []string) {

@@ -36,6 +36,7 @@ func (s *Session) relayKeys() {
 			_, _ = s.master.Write(keys[:count]) // a program that has ended needs no keys
 		} else if !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.EAGAIN) {
 			// The user closed the window. This passes the hang-up on.
+			s.hungUp = true
 			_ = s.master.Close()
 			return
 		}

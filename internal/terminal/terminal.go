@@ -39,6 +39,7 @@ type Session struct {
 	closed          chan struct{}
 	relays          sync.WaitGroup
 	shown           display
+	hungUp          bool
 }
 
 // Open starts a session, in a new window with that title when inside tmux. scratch is a folder that it may write to.
@@ -107,3 +108,6 @@ func (s *Session) Close() (lastLine string) {
 	s.screen.leave()
 	return s.shown.lastLine()
 }
+
+// HungUp reports, after Close, whether the user closed the window while the program ran.
+func (s *Session) HungUp() bool { return s.hungUp }
