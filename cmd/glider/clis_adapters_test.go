@@ -117,7 +117,7 @@ func TestCLIClaudeIsToldOnlyOfWhatIsLeftToSpend(t *testing.T) {
 	r := newRig(t, "claude", nil)
 	r.play(mockmodel.Shell("true"), mockmodel.Shell("true"), mockmodel.Text("Three calls."))
 	perRun := *r.delegate(0, "Measure", "--read-only").Usage.CostUSD
-	// After the first run, less is left than the conversation has cost, and yet enough for one more call.
+	// After the first run, less is left than the conversation has cost, and yet enough for the reply.
 	task := r.delegate(0, "Spend", "--read-only", "--max-usd", fmt.Sprint(1.8*perRun))
 	r.play(mockmodel.Shell("true"), mockmodel.Text("Two calls."))
 	r.sh("glider queue reply " + string(task.ID) + " 'Again' && glider work --drain && glider queue wait " + string(task.ID))

@@ -41,7 +41,7 @@ func TestInteractiveCLIHasThisTerminalToItself(t *testing.T) {
 	screen.release()
 	screen.await("saw 2")
 	screen.press("kill -STOP $$; echo by hand > note; echo quit $((1+2)); exit\r")
-	shown := screen.await(`(?s)quit 3.* done.* ready.*by hand.*"answer": "".*type here`)
+	shown := screen.await(`(?s)quit 3.*done.*ready.*by hand.*"answer": "".*type here`)
 	if during := shown[strings.Index(shown, "chat is open"):strings.Index(shown, "quit 3")]; strings.Contains(during, "\x1b") {
 		t.Errorf("Glider printed while the CLI had the terminal: %q", during)
 	}
