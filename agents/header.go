@@ -3,19 +3,20 @@ package agents
 import (
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"glider/internal/text"
 )
 
 var (
-	keyLine        = regexp.MustCompile(`^["']?(\w[\w. -]{0,40}?)["']?[\s\p{Zs}]*([:=：])(.*)$`)
-	blockIndicator = regexp.MustCompile(`^[|>][+-]?$`)
+	keyLine        = text.Pattern(`^["']?(\w[\w. -]{0,40}?)["']?[\s\p{Zs}]*([:=：])(.*)$`)
+	blockIndicator = text.Pattern(`^[|>][+-]?$`)
 	// bareTag matches a value that starts with the shell's "!", which YAML drops without a trace.
-	bareTag = regexp.MustCompile(`(?m)^(\s*-|[\w-]+:)\s+!\s`)
+	bareTag = text.Pattern(`(?m)^(\s*-|[\w-]+:)\s+!\s`)
 )
 
 // readHeader reads a header as YAML, or else key by key: one in five real files is not valid YAML.
@@ -39,7 +40,7 @@ func parseYAML(lines []string, start place) (fields []field, ok bool) {
 	source := strings.Join(lines, "\n") + "\n"
 	decoder := yaml.NewDecoder(strings.NewReader(source))
 	var document, extra yaml.Node
-	if decoder.Decode(&document) != nil || !errors.Is(decoder.Decode(&extra), io.EOF) || bareTag.MatchString(source) {
+	if decoder.Decode(&document) != nil || !errors.Is(decoder.Decode(&extra), io.EOF) || bareTag().MatchString(source) {
 		return nil, false
 	}
 	if len(document.Content) != 1 || document.Content[0].Kind != yaml.MappingNode {
@@ -101,7 +102,7 @@ func isDialogue(written string) bool {
 
 // cutKey splits "key: value". For a key that Glider reads, "key:value" and "key = value" will do too.
 func cutKey(line string) (written, value string, ok bool) {
-	match := keyLine.FindStringSubmatch(line)
+	match := keyLine().FindStringSubmatch(line)
 	if match == nil {
 		return "", "", false
 	}
@@ -122,7 +123,7 @@ func (d *definition) readLoosely(e entry) field {
 	}
 	f := field{e.place, e.written, scalar("")}
 	parts := []string{e.value}
-	if blockIndicator.MatchString(e.value) {
+	if blockIndicator().MatchString(e.value) {
 		parts[0] = ""
 	}
 	for i, line := range e.lines[1:] {

@@ -2,11 +2,12 @@ package agents
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/adrg/frontmatter"
+
+	"glider/internal/text"
 )
 
 // closingMark stands in for the header's last line. The library would stop at any "---", even one inside a value,
@@ -14,8 +15,8 @@ import (
 const closingMark = "-\r-"
 
 var (
-	fence      = regexp.MustCompile(`^-{3,}(\s*ya?ml)?$`)
-	readmeName = regexp.MustCompile(`^readme([._-][a-z]{2}([_-][a-z]+)?)?$`)
+	fence      = text.Pattern(`^-{3,}(\s*ya?ml)?$`)
+	readmeName = text.Pattern(`^readme([._-][a-z]{2}([_-][a-z]+)?)?$`)
 )
 
 func readMarkdown(path string) *definition {
@@ -35,7 +36,7 @@ func readMarkdown(path string) *definition {
 func (d *definition) isReadme() bool {
 	base := strings.ToLower(stem(d.agent.Path))
 	hasName := d.namedAt != startOf(d.agent.Path)
-	return readmeName.MatchString(base) && !hasName || d.isNoAgent && strings.HasPrefix(base, "readme")
+	return readmeName().MatchString(base) && !hasName || d.isNoAgent && strings.HasPrefix(base, "readme")
 }
 
 func (d *definition) parseMarkdown(content string) {
@@ -103,7 +104,7 @@ func findClosing(lines []string, margin int) int {
 	return indented
 }
 
-func isFence(line string) bool { return fence.MatchString(strings.TrimFunc(line, isBlank)) }
+func isFence(line string) bool { return fence().MatchString(strings.TrimFunc(line, isBlank)) }
 
 func isEmpty(line string) bool { return strings.TrimFunc(line, isBlank) == "" }
 

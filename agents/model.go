@@ -3,6 +3,8 @@ package agents
 import (
 	"regexp"
 	"strings"
+
+	"glider/internal/text"
 )
 
 const (
@@ -12,8 +14,8 @@ const (
 )
 
 var (
-	claudeAlias = regexp.MustCompile(`(?i)^(sonnet|opus|haiku|fable|best|opusplan)(\[1m\])?$`)
-	cursorOnly  = regexp.MustCompile(`(?i)^(fast|auto)$|\[.*\]$`)
+	claudeAlias = text.Pattern(`(?i)^(sonnet|opus|haiku|fable|best|opusplan)(\[1m\])?$`)
+	cursorOnly  = text.Pattern(`(?i)^(fast|auto)$|\[.*\]$`)
 
 	// The ids are matched strictly: Cursor and Copilot have their own for the same models, such as
 	// claude-4.5-sonnet and gpt-5-high, which the makers' CLIs reject.
@@ -30,7 +32,7 @@ var (
 func (a Agent) ModelFor(cli string) string {
 	cli, _, _ = strings.Cut(cli, ":") // a template does not change the vendor
 	model := strings.TrimSpace(a.Model)
-	if claudeAlias.MatchString(model) {
+	if claudeAlias().MatchString(model) {
 		model = strings.ToLower(model)
 	}
 	if cli == "" || strings.EqualFold(model, inherit) || !a.meansModelFor(cli, model) {
@@ -41,7 +43,7 @@ func (a Agent) ModelFor(cli string) string {
 
 func (a Agent) meansModelFor(cli, model string) bool {
 	maker := makerOf(model)
-	isCursorID := cursorOnly.MatchString(model) && !strings.HasSuffix(model, claudeLongContext)
+	isCursorID := cursorOnly().MatchString(model) && !strings.HasSuffix(model, claudeLongContext)
 	isDisplayName := strings.Contains(model, " ") || a.Vendor == vendorCopilot && model != strings.ToLower(model)
 	adapter, _, _ := strings.Cut(a.Adapter, ":")
 	switch {
@@ -51,7 +53,7 @@ func (a Agent) meansModelFor(cli, model string) bool {
 		return true
 	case maker != "":
 		// Cursor serves other makers' models under their ids, but does not know Claude Code's aliases.
-		return cli == cursorCLI && a.Vendor == vendorCursor && !claudeAlias.MatchString(model)
+		return cli == cursorCLI && a.Vendor == vendorCursor && !claudeAlias().MatchString(model)
 	case adapter != "" && adapter != "auto":
 		return false
 	case a.Vendor == vendorCursor || isCursorID && a.Vendor != vendorGemini:
@@ -62,7 +64,7 @@ func (a Agent) meansModelFor(cli, model string) bool {
 
 // makerOf returns the CLI of the company that makes the model, or "".
 func makerOf(model string) string {
-	if claudeAlias.MatchString(model) {
+	if claudeAlias().MatchString(model) {
 		return "claude"
 	}
 	for cli, ids := range makersIDs {

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ var (
 		readfile readmanyfiles listdirectory grepsearch searchfilecontent googlewebsearch writetodos
 		codebase usages problems changes searchresults findtestfiles githubrepo testfailure`)
 
-	toolArguments = regexp.MustCompile(`\([^)]*\)`)
+	toolArguments = text.Pattern(`\([^)]*\)`)
 )
 
 // isReadOnly decides from every vendor's fields. Where declarations disagree the strictest wins, but an explicit
@@ -69,7 +68,7 @@ func (d *definition) checkAccessValue(f field) {
 func hasOnlyReadingTools(fields []field) bool {
 	denied := deniedTools(fields)
 	mayWrite := func(tool string) bool {
-		group, _, _ := strings.Cut(toolArguments.ReplaceAllString(tool, ""), "/")
+		group, _, _ := strings.Cut(toolArguments().ReplaceAllString(tool, ""), "/")
 		return !denied[keyOf(group)] && !slices.Contains(readingTools, string(keyOf(group)))
 	}
 	for _, f := range fields {
@@ -102,7 +101,7 @@ func toolNames(f field) []string {
 		if !isText {
 			value = "*"
 		}
-		value = toolArguments.ReplaceAllString(value, "()")
+		value = toolArguments().ReplaceAllString(value, "()")
 		names = append(names, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == '[' || r == ']' || isBlank(r) })...)
 	}
 	return names

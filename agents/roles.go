@@ -2,12 +2,13 @@ package agents
 
 import (
 	"path/filepath"
-	"regexp"
 
 	"go.yaml.in/yaml/v3"
+
+	"glider/internal/text"
 )
 
-var roleHeading = regexp.MustCompile(`(?m)^\s*\[agents\.["']?([^\]"'.\n]+)["']?\]`)
+var roleHeading = text.Pattern(`(?m)^\s*\[agents\.["']?([^\]"'.\n]+)["']?\]`)
 
 // readRoles reads the [agents.NAME] tables of Codex's config.toml.
 func readRoles(configPath string) []*definition {
@@ -40,7 +41,7 @@ func readRoles(configPath string) []*definition {
 func brokenRoles(config *definition, content string) []*definition {
 	config.isNoAgent = true
 	roles := []*definition{config}
-	for _, heading := range roleHeading.FindAllStringSubmatch(content, -1) {
+	for _, heading := range roleHeading().FindAllStringSubmatch(content, -1) {
 		role := newDefinition(config.agent.Path)
 		role.agent.Name, role.problems = heading[1], []Problem{*config.defect()}
 		roles = append(roles, role)

@@ -3,12 +3,12 @@ package queue
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"glider/internal/text"
 	"glider/internal/yamlform"
 )
 
@@ -17,20 +17,20 @@ const FormatVersion = 1
 
 // Only an unindented line closes the header, so a --- inside a YAML block stays text.
 var (
-	headerOpening = regexp.MustCompile(`\A\s*---+[ \t]*(\n|\z)`)
-	headerClosing = regexp.MustCompile(`(?m)^---+[ \t]*(\n|\z)`)
+	headerOpening = text.Pattern(`\A\s*---+[ \t]*(\n|\z)`)
+	headerClosing = text.Pattern(`(?m)^---+[ \t]*(\n|\z)`)
 )
 
 // strayHeader finds the keys of a header that a title, a code fence or a missing first line has pushed into the prompt.
-var strayHeader = regexp.MustCompile(`(?m)(?:\A\s*|^---+[ \t]*\n\s*)(agent|adapter|model|allowed_paths|denied_paths|readonly|checks|verifiers|priority|after|timeout):`)
+var strayHeader = text.Pattern(`(?m)(?:\A\s*|^---+[ \t]*\n\s*)(agent|adapter|model|allowed_paths|denied_paths|readonly|checks|verifiers|priority|after|timeout):`)
 
 func splitHeader(file string) (header, body string, err error) {
-	opening := headerOpening.FindString(file)
+	opening := headerOpening().FindString(file)
 	if opening == "" {
 		return "", file, nil
 	}
 	rest := file[len(opening):]
-	closing := headerClosing.FindStringIndex(rest)
+	closing := headerClosing().FindStringIndex(rest)
 	if closing == nil {
 		return "", "", errors.New("the header has no closing line; add a line of --- before the prompt")
 	}
@@ -44,7 +44,7 @@ func ParseRequest(file string) (Request, error) {
 	if err != nil {
 		return Request{}, err
 	}
-	if stray := strayHeader.FindStringSubmatchIndex(file); stray != nil && body == file {
+	if stray := strayHeader().FindStringSubmatchIndex(file); stray != nil && body == file {
 		return Request{}, fmt.Errorf("line %d: %s is outside a header, so it would be part of the prompt; start the file with a line of ---, then the keys, then another ---",
 			1+strings.Count(file[:stray[2]], "\n"), file[stray[2]:stray[3]])
 	}

@@ -3,7 +3,6 @@ package queue
 
 import (
 	"encoding/json"
-	"regexp"
 	"time"
 
 	"glider/internal/text"
@@ -13,10 +12,10 @@ import (
 // ID names a task. It is safe in a file name and in a git ref.
 type ID string
 
-var idPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
+var idPattern = text.Pattern(`^[a-z0-9][a-z0-9-]{0,63}$`)
 
 // Valid reports whether id has the form of a task id.
-func (id ID) Valid() bool { return idPattern.MatchString(string(id)) }
+func (id ID) Valid() bool { return idPattern().MatchString(string(id)) }
 
 // Commit is the full hash of a git commit.
 type Commit string

@@ -3,10 +3,11 @@ package main
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"glider/internal/text"
 )
 
 const helpWidth = 80
@@ -39,12 +40,12 @@ func printHelp(out io.Writer, _ string, subject any) {
 	}
 }
 
-var placeholder = regexp.MustCompile("`([^`]+)`")
+var placeholder = text.Pattern("`([^`]+)`")
 
 func describeFlag(flag cli.DocGenerationFlag) [2]string {
 	dashed := func(name string) string { return strings.Repeat("-", min(len(name), 2)) + name }
 	name, usage := dashed(flag.Names()[0]), flag.GetUsage()
-	if value := placeholder.FindStringSubmatch(usage); value != nil {
+	if value := placeholder().FindStringSubmatch(usage); value != nil {
 		name, usage = name+" "+value[1], strings.Replace(usage, value[0], value[1], 1)
 	}
 	switch flag := flag.(type) {

@@ -3,15 +3,16 @@ package adapter
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"glider/internal/text"
 )
 
 // longestArgument stays well under Linux's 128 KiB, as macOS counts the environment in its limit too.
 const longestArgument = 64 << 10
 
-var uuidPattern = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+var uuidPattern = text.Pattern(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 
 // codex is OpenAI's Codex CLI.
 type codex struct{}
@@ -29,7 +30,7 @@ func (c codex) Command(run Run) (Command, error) {
 		return Command{}, err
 	}
 	// Given any other text, codex would silently start a new conversation.
-	if run.Session != "" && !uuidPattern.MatchString(run.Session) {
+	if run.Session != "" && !uuidPattern().MatchString(run.Session) {
 		return Command{}, fmt.Errorf("session %q is not a codex thread id", run.Session)
 	}
 	argv := []string{c.Program(), "exec", "--json", "-c", `approval_policy="never"`}

@@ -2,17 +2,17 @@ package adapter
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"glider/internal/text"
 	"glider/queue"
 )
 
 // codex gives the cause of a failure only as prose.
 var (
-	codexAuthFailure = regexp.MustCompile(`(?i)status:? 40[13]\b|missing environment variable|not logged in|(log|sign) ?in again`)
-	codexRateLimit   = regexp.MustCompile(`(?i)status:? 429\b|rate limit|usage limit`)
-	codexNoCredit    = regexp.MustCompile(`(?i)quota exceeded|out of credits`)
+	codexAuthFailure = text.Pattern(`(?i)status:? 40[13]\b|missing environment variable|not logged in|(log|sign) ?in again`)
+	codexRateLimit   = text.Pattern(`(?i)status:? 429\b|rate limit|usage limit`)
+	codexNoCredit    = text.Pattern(`(?i)quota exceeded|out of credits`)
 )
 
 type codexEvent struct {
@@ -85,11 +85,11 @@ func (d *codexDecoder) Line(line []byte) Event {
 
 func codexReason(message string) queue.Reason {
 	switch message = oneLine(message); {
-	case codexAuthFailure.MatchString(message):
+	case codexAuthFailure().MatchString(message):
 		return queue.ReasonAuth
-	case codexNoCredit.MatchString(message):
+	case codexNoCredit().MatchString(message):
 		return queue.ReasonBudget
-	case codexRateLimit.MatchString(message):
+	case codexRateLimit().MatchString(message):
 		return queue.ReasonRateLimited
 	}
 	return queue.ReasonAgentError

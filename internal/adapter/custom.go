@@ -2,12 +2,13 @@ package adapter
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
+
+	"glider/internal/text"
 )
 
 // A placeholder is a whole argument or a flag's whole value, so that a task's text never becomes part of a script.
-var placeholder = regexp.MustCompile(`^(-[\w-]+=)?\{(prompt|prompt_file|model)\}$`)
+var placeholder = text.Pattern(`^(-[\w-]+=)?\{(prompt|prompt_file|model)\}$`)
 
 // custom is a command from the config. It reads the briefing and the message, and prints its answer.
 type custom struct {
@@ -38,7 +39,7 @@ func (c custom) Command(run Run) (Command, error) {
 	values := map[string]string{"prompt": promptArgument(prompt, file), "prompt_file": file, "model": run.Model}
 	command := Command{Argv: slices.Concat(c.argv, run.args), Env: []string{"GLIDER_PROMPT_FILE=" + file}, Stdin: prompt}
 	for i, argument := range command.Argv {
-		match := placeholder.FindStringSubmatch(argument)
+		match := placeholder().FindStringSubmatch(argument)
 		if match == nil {
 			continue
 		}

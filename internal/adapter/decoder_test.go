@@ -78,7 +78,7 @@ func TestCapturedRuns(t *testing.T) {
 			for _, exitCode := range []int{0, 1, 143} {
 				got := decoder.Report(exitCode, "")
 				if got.Failure != want.failure || !strings.Contains(got.Detail, want.detail) || got.Answer != wantAnswer ||
-					!uuidPattern.MatchString(got.Session) || !slices.Equal(got.DeniedTools, want.denied) {
+					!uuidPattern().MatchString(got.Session) || !slices.Equal(got.DeniedTools, want.denied) {
 					t.Errorf("report at exit code %d = %+v", exitCode, got)
 				}
 			}

@@ -3,12 +3,12 @@ package adapter
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 
+	"glider/internal/text"
 	"glider/queue"
 )
 
-var opencodeDenial = regexp.MustCompile(`^The user (rejected permission|has specified a rule)`)
+var opencodeDenial = text.Pattern(`^The user (rejected permission|has specified a rule)`)
 
 type opencodeEvent struct {
 	Type    string `json:"type"`
@@ -67,7 +67,7 @@ func (d *opencodeDecoder) Line(line []byte) Event {
 		return Event{Log: logEntry(part.Text)}
 	case "tool_use":
 		// A call to a tool that was never on offer comes as the tool "invalid", and is no denial.
-		if opencodeDenial.MatchString(part.State.Error) {
+		if opencodeDenial().MatchString(part.State.Error) {
 			d.deny(part.Tool)
 		}
 		return Event{Log: joinLog(toolCall(part.Tool, part.State.Input.subject()), toolOutput(cmp.Or(part.State.Error, part.State.Output)))}

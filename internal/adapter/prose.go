@@ -2,28 +2,28 @@ package adapter
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"glider/internal/text"
 	"glider/queue"
 )
 
 var (
-	proseAuthFailure = regexp.MustCompile(`(?i)\b401\b|unauthenticated|unauthorized|authentication (required|failed)|not (logged|signed) in|(log|sign) ?in again|` +
+	proseAuthFailure = text.Pattern(`(?i)\b401\b|unauthenticated|unauthorized|authentication (required|failed)|not (logged|signed) in|(log|sign) ?in again|` +
 		`api[ _]key (is )?(not valid|invalid|missing|expired)|(invalid|missing) api[ _]key`)
-	proseRateLimit = regexp.MustCompile(`(?i)\b429\b|rate.?limit|usage limit|resource.exhausted|quota`)
-	proseNoCredit  = regexp.MustCompile(`(?i)out of credits|credit balance|insufficient.(quota|balance|funds)|spend limit`)
+	proseRateLimit = text.Pattern(`(?i)\b429\b|rate.?limit|usage limit|resource.exhausted|quota`)
+	proseNoCredit  = text.Pattern(`(?i)out of credits|credit balance|insufficient.(quota|balance|funds)|spend limit`)
 )
 
 // proseReason is for the CLIs that give the cause of a failure only in words.
 func proseReason(message string) queue.Reason {
 	switch message = oneLine(message); {
-	case proseAuthFailure.MatchString(message):
+	case proseAuthFailure().MatchString(message):
 		return queue.ReasonAuth
-	case proseNoCredit.MatchString(message):
+	case proseNoCredit().MatchString(message):
 		return queue.ReasonBudget
-	case proseRateLimit.MatchString(message):
+	case proseRateLimit().MatchString(message):
 		return queue.ReasonRateLimited
 	}
 	return queue.ReasonAgentError

@@ -4,11 +4,11 @@ package briefing
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 	"text/template"
 
+	"glider/internal/text"
 	"glider/queue"
 	"glider/templates"
 	"glider/verify"
@@ -47,11 +47,11 @@ func (d Delegation) Words() (Words, error) {
 	return word(d, "delegate.md", "task.md", "replies")
 }
 
-var question = regexp.MustCompile(`(?ms)^[*_# ]*QUESTION[*_]*:[*_]*\s*(.+)`)
+var question = text.Pattern(`(?ms)^[*_# ]*QUESTION[*_]*:[*_]*\s*(.+)`)
 
 // Question returns the question with which a delegate stopped, as the briefing tells it to, or "".
 func Question(answer string) string {
-	if match := question.FindStringSubmatch(answer); match != nil {
+	if match := question().FindStringSubmatch(answer); match != nil {
 		return strings.TrimSpace(match[1])
 	}
 	return ""

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -71,7 +70,7 @@ func (c *Config) settleAdapters() error {
 	return nil
 }
 
-var templateName = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]*$`)
+var templateName = text.Pattern(`^[a-z0-9][a-z0-9_.-]*$`)
 
 func (a Adapter) validate(name string) error {
 	const giveCommand = "give it `command: [PROGRAM, ARGUMENT...]`"
@@ -89,7 +88,7 @@ func (a Adapter) validate(name string) error {
 		return fmt.Errorf("template %s:headless cannot be interactive; set `default: interactive` on the adapter", name)
 	}
 	for _, template := range a.TemplateNames() {
-		if !templateName.MatchString(template) {
+		if !templateName().MatchString(template) {
 			return fmt.Errorf("adapter %q has a template called %q; name it with lower-case letters, digits and dashes", name, template)
 		} else if lacksProgram(a.Templates[template].Command) {
 			return fmt.Errorf("template %s:%s has no command; %s, or leave that key out", name, template, giveCommand)

@@ -2,12 +2,12 @@ package gate
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"glider/internal/fault"
 	"glider/internal/git"
 	"glider/internal/project"
+	"glider/internal/text"
 	"glider/internal/trailer"
 	"glider/queue"
 	"glider/verify"
@@ -67,9 +67,9 @@ type CommitVerdict struct {
 
 var (
 	// A squash quotes the messages of its commits, indented or not.
-	taskLine = regexp.MustCompile(`(?im)^[ \t]*` + string(trailer.Task) + `:[ \t]*(\S+)`)
+	taskLine = text.Pattern(`(?im)^[ \t]*` + string(trailer.Task) + `:[ \t]*(\S+)`)
 	// GitHub and GitLab list the squashed commits as bullets, each a paragraph.
-	squashBullets = regexp.MustCompile(`(?s)\n\n\* .*\n\n\* `)
+	squashBullets = text.Pattern(`(?s)\n\n\* .*\n\n\* `)
 )
 
 // JudgeHistory judges each commit in the span that names a task. It needs no queue.
@@ -80,7 +80,7 @@ func JudgeHistory(p *project.Project, span Span) ([]CommitVerdict, error) {
 	}
 	verdicts := []CommitVerdict{}
 	for _, commit := range commits {
-		mentions := taskLine.FindAllStringSubmatch(commit.Message, -1)
+		mentions := taskLine().FindAllStringSubmatch(commit.Message, -1)
 		if len(mentions) == 0 {
 			continue
 		}
@@ -122,7 +122,7 @@ func (v *CommitVerdict) judge(p *project.Project, commit git.Logged) error {
 		}
 	case len(trailer.Other.In(commit)) > 0:
 		v.Detail = "it also holds its author's own changes"
-	case squashBullets.MatchString(commit.Message):
+	case squashBullets().MatchString(commit.Message):
 		v.Detail = "it is a squash of several commits, so no one scope applies"
 	default:
 		v.Standing, v.Violations, v.Detail = OutOfScope, judgement.Paths(), judgement.Summary()

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"regexp"
 	"strings"
 
 	"glider/internal/text"
@@ -10,9 +9,9 @@ import (
 )
 
 var (
-	endsInTrailers = regexp.MustCompile(`\n(\n[A-Za-z][\w-]*: .+)+\z`)
+	endsInTrailers = text.Pattern(`\n(\n[A-Za-z][\w-]*: .+)+\z`)
 	// These would pass for Glider's trailers, or make git stop reading before it reaches them.
-	misleadingLine = regexp.MustCompile(`(?im)^([ \t]*glider-[\w-]*\s*:|---|# -+ >8 -+)`)
+	misleadingLine = text.Pattern(`(?im)^([ \t]*glider-[\w-]*\s*:|---|# -+ >8 -+)`)
 )
 
 // Message returns the commit message for a task. written is the user's own, or "".
@@ -24,9 +23,9 @@ func Message(task *queue.Task, written, waiver string) string {
 			body += "\n\n    " + strings.ReplaceAll(text.Safe(task.Prompt), "\n", "\n    ")
 		}
 	}
-	body = misleadingLine.ReplaceAllString(body, "> $1")
+	body = misleadingLine().ReplaceAllString(body, "> $1")
 	separator := "\n\n"
-	if endsInTrailers.MatchString(body) {
+	if endsInTrailers().MatchString(body) {
 		separator = "\n"
 	}
 	return body + separator + strings.Join(trailer.Lines(task, waiver), "\n") + "\n"

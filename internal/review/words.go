@@ -1,10 +1,11 @@
 package review
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"glider/internal/text"
 )
 
 // run is a stretch of tokens that is on both sides, or on one.
@@ -43,7 +44,7 @@ func difference(before, after []string) []run {
 	return runs
 }
 
-var word = regexp.MustCompile(`[\pL\pN_]+|\s+|.`)
+var word = text.Pattern(`[\pL\pN_]+|\s+|.`)
 
 // markWords pairs removed lines with the added lines that follow them, and marks the words that differ.
 func markWords(lines []Line) {
@@ -71,7 +72,7 @@ func markPair(removed, added *Line) {
 	}
 	var oldSpans, newSpans []Span
 	shared := 0
-	for _, run := range difference(word.FindAllString(before, -1), word.FindAllString(after, -1)) {
+	for _, run := range difference(word().FindAllString(before, -1), word().FindAllString(after, -1)) {
 		span := Span{Text: strings.Join(run.tokens, ""), Changed: run.sign != ' '}
 		if run.sign != '+' {
 			oldSpans = append(oldSpans, span)

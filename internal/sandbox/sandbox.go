@@ -2,7 +2,7 @@
 package sandbox
 
 import (
-	"regexp"
+	"glider/internal/text"
 )
 
 // Policy is where a command may write. Reads and the network are not limited.
@@ -10,7 +10,7 @@ type Policy struct {
 	Writable []string
 }
 
-var refusal = regexp.MustCompile(`(?i)permission denied|read-only file system|operation not permitted|\bE(ACCES|PERM|ROFS)\b`)
+var refusal = text.Pattern(`(?i)permission denied|read-only file system|operation not permitted|\bE(ACCES|PERM|ROFS)\b`)
 
 // LooksRefused reports whether a command's output has what programs print when the sandbox refuses a write.
-func LooksRefused(output string) bool { return refusal.MatchString(output) }
+func LooksRefused(output string) bool { return refusal().MatchString(output) }

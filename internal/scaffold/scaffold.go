@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"text/template"
@@ -18,6 +17,7 @@ import (
 	"glider/internal/durable"
 	"glider/internal/fault"
 	"glider/internal/project"
+	"glider/internal/text"
 	"glider/templates"
 )
 
@@ -91,11 +91,11 @@ func agentFolder(root string) string {
 	return filepath.Join(root, ".claude", "agents")
 }
 
-var agentName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`)
+var agentName = text.Pattern(`^[a-z][a-z0-9-]{0,63}$`)
 
 // NewAgent writes an agent file to fill in, and returns its path.
 func NewAgent(p *project.Project, name, description string, readOnly bool) (string, error) {
-	if !agentName.MatchString(name) {
+	if !agentName().MatchString(name) {
 		return "", fault.New(fault.Usage, "%q is not a name that every CLI accepts", name).Next("use lower-case letters, digits and hyphens, such as test-writer")
 	}
 	existing, err := p.Agents().Find(name)

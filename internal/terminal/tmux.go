@@ -6,10 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"glider/internal/text"
 )
 
 // insideTmux asks the server, because the variable outlives it.
@@ -18,7 +19,7 @@ func insideTmux() bool {
 }
 
 // tmux expands formats in a window's name, and takes a final semicolon for the end of the command.
-var unsafeInTitle = regexp.MustCompile(`[^\w -]`)
+var unsafeInTitle = text.Pattern(`[^\w -]`)
 
 // openWindow makes a window in which nothing reads the keyboard. Its process waits on a pipe
 // that only this process writes to, so the window also closes if this process dies.
@@ -30,7 +31,7 @@ func openWindow(title, scratch string) (screen, error) {
 	cut := func() { _, _ = os.Remove(lifeline.Name()), lifeline.Close() }
 	// Given several arguments, tmux runs them without a shell.
 	printed, err := exec.Command("tmux", "new-window", "-P", "-F", "#{pane_id} #{pane_tty} #{default-terminal}",
-		"-n", unsafeInTitle.ReplaceAllString(title, "-"), "--", "cat", lifeline.Name()).CombinedOutput()
+		"-n", unsafeInTitle().ReplaceAllString(title, "-"), "--", "cat", lifeline.Name()).CombinedOutput()
 	fields := strings.Fields(string(printed))
 	if err != nil || len(fields) != 3 {
 		cut()

@@ -1,17 +1,18 @@
 package trailing
 
 import (
-	"regexp"
 	"strings"
+
+	"glider/internal/text"
 )
 
 // hidden stands in for each byte of code and of quotations.
 const hidden = "\x00"
 
 var (
-	fenceOpening = regexp.MustCompile("^[ \t]*(?:(?:[-*+]|[0-9]+[.)])[ \t]+)?(?:(`{3,})[^`]*|(~{3,}).*)$")
-	listItem     = regexp.MustCompile(`^[ \t]*([-*+]|[0-9]+[.)])[ \t]`)
-	backticks    = regexp.MustCompile("`+")
+	fenceOpening = text.Pattern("^[ \t]*(?:(?:[-*+]|[0-9]+[.)])[ \t]+)?(?:(`{3,})[^`]*|(~{3,}).*)$")
+	listItem     = text.Pattern(`^[ \t]*([-*+]|[0-9]+[.)])[ \t]`)
+	backticks    = text.Pattern("`+")
 )
 
 // proseOf returns the message, at the same length, with all hidden that its writer shows and does not say:
@@ -24,7 +25,7 @@ func proseOf(message string) string {
 		trimmed := strings.TrimSpace(content)
 		isIndented := strings.HasPrefix(content, "    ") || strings.HasPrefix(content, "\t")
 		shown := strings.Repeat(hidden, len(content))
-		switch opening := fenceOpening.FindStringSubmatch(content); {
+		switch opening := fenceOpening().FindStringSubmatch(content); {
 		case fence != "":
 			if strings.HasPrefix(trimmed, fence) && strings.Trim(trimmed, fence[:1]) == "" {
 				fence = ""
@@ -35,7 +36,7 @@ func proseOf(message string) string {
 			shown, mayIndent = content, true
 		case isIndented && mayIndent && !inList, strings.HasPrefix(trimmed, ">"):
 		default:
-			shown, mayIndent, inList = hideSpans(content), false, listItem.MatchString(content) || inList && isIndented
+			shown, mayIndent, inList = hideSpans(content), false, listItem().MatchString(content) || inList && isIndented
 		}
 		out.WriteString(shown + line[len(content):])
 	}
@@ -44,7 +45,7 @@ func proseOf(message string) string {
 
 func hideSpans(line string) string {
 	shown := []byte(line)
-	runs := backticks.FindAllStringIndex(line, -1)
+	runs := backticks().FindAllStringIndex(line, -1)
 	for i := 0; i < len(runs); i++ {
 		for j := i + 1; j < len(runs); j++ {
 			if runs[j][1]-runs[j][0] == runs[i][1]-runs[i][0] {

@@ -1,8 +1,9 @@
 package trailing
 
 import (
-	"regexp"
 	"strings"
+
+	"glider/internal/text"
 )
 
 // Path is one entry of a `Scope:` list.
@@ -14,20 +15,20 @@ type Path struct {
 
 var (
 	// Models like to set the word in bold.
-	scopeMark = regexp.MustCompile(`(?:^|[\s(\p{Zs}])((?:\*\*)?Scope(?:\*\*)?:(?:\*\*)?)`)
-	negation  = regexp.MustCompile(`(?i)\b(out(side)?([ -]of)?|not( in)?)[ *]*$`)
+	scopeMark = text.Pattern(`(?:^|[\s(\p{Zs}])((?:\*\*)?Scope(?:\*\*)?:(?:\*\*)?)`)
+	negation  = text.Pattern(`(?i)\b(out(side)?([ -]of)?|not( in)?)[ *]*$`)
 	// An entry ends at a comma, at a full stop that ends a sentence, or with its line.
-	scopeEntry      = regexp.MustCompile("^[ \t]*(?:\"([^\"\n]+)\"|'([^'\n]+)'|`([^`\n]+)`|([^,\n]*?))[ \t]*(,|\\.(?:[ \t]+|\r?\n|$)|\r?\n|$)")
-	wholeRepository = regexp.MustCompile(`^[ \t]*\.(\s|$)`)
+	scopeEntry      = text.Pattern("^[ \t]*(?:\"([^\"\n]+)\"|'([^'\n]+)'|`([^`\n]+)`|([^,\n]*?))[ \t]*(,|\\.(?:[ \t]+|\r?\n|$)|\r?\n|$)")
+	wholeRepository = text.Pattern(`^[ \t]*\.(\s|$)`)
 )
 
 // cutScopes takes every `Scope: a, b.` that is in prose out of the message.
 func cutScopes(message, prose string) (rest string, paths []Path, found bool) {
 	var kept strings.Builder
 	done := 0
-	for _, mark := range scopeMark.FindAllStringSubmatchIndex(prose, -1) {
+	for _, mark := range scopeMark().FindAllStringSubmatchIndex(prose, -1) {
 		start, end := mark[2], mark[3]
-		if start < done || negation.MatchString(prose[max(0, start-16):start]) {
+		if start < done || negation().MatchString(prose[max(0, start-16):start]) {
 			continue
 		}
 		listed, length := readList(message[end:])
@@ -38,11 +39,11 @@ func cutScopes(message, prose string) (rest string, paths []Path, found bool) {
 }
 
 func readList(s string) (paths []Path, length int) {
-	if whole := wholeRepository.FindString(s); whole != "" {
+	if whole := wholeRepository().FindString(s); whole != "" {
 		return []Path{{Typed: "."}}, len(whole)
 	}
 	for {
-		match := scopeEntry.FindStringSubmatch(s[length:])
+		match := scopeEntry().FindStringSubmatch(s[length:])
 		quoted, bare, ending := match[1]+match[2]+match[3], match[4], match[5]
 		if quoted+bare != "" {
 			paths = append(paths, Path{Typed: quoted + bare, MayBeProse: strings.ContainsAny(bare, " \t")})

@@ -2,9 +2,10 @@
 package trailing
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"glider/internal/text"
 )
 
 // Directive is what a message asks of Glider.
@@ -29,12 +30,12 @@ type Known interface {
 
 const workspaceFlag = "/workspace"
 
-var flagPattern = regexp.MustCompile(`^/[\pL\pN][\pL\pN_.-]*(:[\pL\pN_.-]+)?$`)
+var flagPattern = text.Pattern(`^/[\pL\pN][\pL\pN_.-]*(:[\pL\pN_.-]+)?$`)
 
 // EndsInFlag is false for nearly every message, and true for every one that Parse accepts.
 func EndsInFlag(message string) bool {
 	_, word := cutLastWord(message)
-	return flagPattern.MatchString(word)
+	return flagPattern().MatchString(word)
 }
 
 // Parse reads a message. It returns false for one that asks nothing of Glider.
@@ -78,8 +79,8 @@ func cutLastWord(s string) (before, word string) {
 }
 
 var (
-	plainlyAPath = regexp.MustCompile(`^(/|(~|\.\.?)(/|$))`)
-	quotedAtEnd  = regexp.MustCompile("(?:\"[^\"]+\"|'[^']+'|`[^`]+`)$")
+	plainlyAPath = text.Pattern(`^(/|(~|\.\.?)(/|$))`)
+	quotedAtEnd  = text.Pattern("(?:\"[^\"]+\"|'[^']+'|`[^`]+`)$")
 )
 
 // cutFolder takes the PATH of `PATH /workspace` off the end of s. Many machines have a folder called /workspace,
@@ -94,11 +95,11 @@ func cutFolder(s string, known Known) (before, folder string) {
 		return s[:lineStart], line
 	}
 	before, folder = cutLastWord(s)
-	written, quoted := folder, quotedAtEnd.FindString(s[lineStart:])
+	written, quoted := folder, quotedAtEnd().FindString(s[lineStart:])
 	if quoted != "" {
 		before, written, folder = strings.TrimSuffix(s, quoted), quoted, quoted[1:len(quoted)-1]
 	}
-	if isPath := quoted != "" || plainlyAPath.MatchString(folder); isPath && (written == line || known.IsFolder(folder)) {
+	if isPath := quoted != "" || plainlyAPath().MatchString(folder); isPath && (written == line || known.IsFolder(folder)) {
 		return before, folder
 	}
 	return s, ""

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"glider/internal/git"
@@ -41,7 +40,7 @@ func (a *attempt) returnToFolder(ctx context.Context) (bool, error) {
 	return slot != nil, err
 }
 
-var conflictMarker = regexp.MustCompile(`(?m)^<{7} [0-9a-f]{40,}`)
+var conflictMarker = text.Pattern(`(?m)^<{7} [0-9a-f]{40,}`)
 
 // unresolved says which conflicts a follow-up on a new base has left in its result, or returns "".
 func (a *attempt) unresolved(changes []git.Change) (string, error) {
@@ -54,7 +53,7 @@ func (a *attempt) unresolved(changes []git.Change) (string, error) {
 		content, err := a.p.Repo.ReadBlob(change.After.Hash, largest)
 		if err != nil {
 			return "", err
-		} else if conflictMarker.MatchString(content) {
+		} else if conflictMarker().MatchString(content) {
 			marked = append(marked, change.Path)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"glider/internal/durable"
 	"glider/internal/git"
@@ -14,7 +13,7 @@ import (
 )
 
 // A line of a reflog starts with the old hash and the new.
-var reflogEntry = regexp.MustCompile(`(?m)^[0-9a-f]+ ([0-9a-f]{40,64}) `)
+var reflogEntry = text.Pattern(`(?m)^[0-9a-f]+ ([0-9a-f]{40,64}) `)
 
 // importStashes copies into the repository what the delegate stashed and did not take back, as when it was stopped in between.
 // A stash that the delegate damaged is passed over.
@@ -30,7 +29,7 @@ func (s *Slot) importStashes(start queue.Commit) ([]queue.Commit, error) {
 	}
 	log, _ := text.ReadFile(logFile, longestLog)
 	var stashes []queue.Commit
-	for _, entry := range reflogEntry.FindAllStringSubmatch(log, mostStashes) {
+	for _, entry := range reflogEntry().FindAllStringSubmatch(log, mostStashes) {
 		stash := queue.Commit(entry[1])
 		if err := s.pool.repo.Import(objects, stash, start); err == nil {
 			stashes = append(stashes, stash)

@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +24,7 @@ type Shorthand interface{ ShorthandKey() string }
 // Decode fills the struct that target points to. Keys match in any letter case, with or without _ and -,
 // and one value may stand for a list of one. An unknown or repeated key is an error that gives its line.
 func Decode[T any](document string, target *T) error {
-	decoder := yaml.NewDecoder(strings.NewReader(oddSpaces.ReplaceAllStringFunc(document, plainSpaces)))
+	decoder := yaml.NewDecoder(strings.NewReader(oddSpaces().ReplaceAllStringFunc(document, plainSpaces)))
 	var root yaml.Node
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		return nil
@@ -68,7 +67,7 @@ func explainSyntax(document, complaint string) error {
 }
 
 // Text pasted from a web page has no-break spaces, which YAML would take as part of a key or a value.
-var oddSpaces = regexp.MustCompile(`(?m)^[ \x{a0}]*(-[ \x{a0}]+)?([\w-]+:[ \x{a0}]+)?|\x{a0}+$`)
+var oddSpaces = text.Pattern(`(?m)^[ \x{a0}]*(-[ \x{a0}]+)?([\w-]+:[ \x{a0}]+)?|\x{a0}+$`)
 
 func plainSpaces(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") }
 
