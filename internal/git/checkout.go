@@ -1,6 +1,7 @@
 package git
 
 import (
+	"slices"
 	"cmp"
 	"fmt"
 	"os"
@@ -59,14 +60,15 @@ func (c Checkout) Holding(lock *os.File) Checkout {
 	return c
 }
 
+// git tries every path against every pathspec, so past this many it is quicker to give none.
+const fewPathspecs = 100
+
 // LoadPaths gives an empty index a commit's entries for paths, and perhaps for others.
 // It records no file times, so git will read every file that it is asked about.
 func (c Checkout) LoadPaths(commit queue.Commit, paths []verify.Path) error {
-	// git tries every path of the commit against every pathspec.
-	const few = 100
 	if len(paths) == 0 {
 		return nil
-	} else if len(paths) > few {
+	} else if len(paths) > fewPathspecs {
 		return c.git.run("read-tree", string(commit))
 	}
 	return c.git.withEnv("GIT_LITERAL_PATHSPECS=1").withInput(joinRecords(paths)).
@@ -103,6 +105,25 @@ func (c Checkout) Switch(from, to queue.Commit) error {
 // CanSwitch returns the error that Switch would, and changes nothing.
 func (c Checkout) CanSwitch(from, to queue.Commit) error {
 	return c.git.run("read-tree", "--dry-run", "-m", "-u", string(from), string(to))
+}
+
+// IsUntouched reports whether the index and the files hold just the Before of each change, as far as one quick look can tell.
+// A false is no proof of the contrary.
+func (c Checkout) IsUntouched(changes []Change) (bool, error) {
+	if len(changes) > fewPathspecs {
+		return false, nil
+	}
+	args, want := []string{"ls-files", "-z", "-v", "--stage", "--modified", "--"}, []string{}
+	for _, change := range changes {
+		// H is an ordinary entry. One that is modified, unmerged, sparse or assumed unchanged gets another letter.
+		if args = append(args, string(change.Path)); change.Before.Kind() != verify.Absent {
+			want = append(want, fmt.Sprintf("H %s %s 0\t%s", change.Before.Mode, change.Before.Hash, change.Path))
+		}
+	}
+	got, err := c.git.withEnv("GIT_LITERAL_PATHSPECS=1").records(args...)
+	slices.Sort(got)
+	slices.Sort(want)
+	return err == nil && slices.Equal(got, want), err
 }
 
 // Refresh brings the index's file times up to date.

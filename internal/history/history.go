@@ -84,6 +84,9 @@ func view(s *store.Store, read func(*bbolt.Tx) error) error {
 
 // use takes its own lock first, because bbolt polls for its lock in steps of 50 ms.
 func use(s *store.Store, do func(*bbolt.DB) error) error {
+	if err := s.Init(); err != nil {
+		return err
+	}
 	held, err := lock.Wait(s.LockFile(store.History))
 	if err != nil {
 		return err

@@ -164,16 +164,18 @@ func (m *merger) chooseBranch(here *project.Project) (err error) {
 	if m.branch == "" {
 		return fault.New(fault.Usage, "task %s was queued from a detached HEAD, so it has no branch to land on; add --into BRANCH or --branch NEW", m.ID)
 	}
-	tip, err := m.p.Repo.Tip(m.branch)
-	switch {
-	case err != nil:
-		return err
-	case m.NewBranch == "" && tip == "":
-		return fault.New(fault.Usage, "there is no branch %q", m.branch).Next("name one with --into BRANCH, or make one with --branch NEW")
-	case m.NewBranch != "" && tip != "":
-		return fault.New(fault.Usage, "the branch %s already exists", m.branch).Next("land on it with --into %s", m.branch)
-	case m.NewBranch != "" && !m.p.Repo.IsBranchName(m.branch):
+	if m.NewBranch != "" && !m.p.Repo.IsBranchName(m.branch) {
 		return fault.New(fault.Usage, "%q cannot be the name of a branch", m.branch).Next("choose another name")
+	}
+	return nil
+}
+
+// checkBranch takes the branch's tip, which is "" if there is no such branch.
+func (m *merger) checkBranch(tip queue.Commit) error {
+	if m.NewBranch == "" && tip == "" {
+		return fault.New(fault.Usage, "there is no branch %q", m.branch).Next("name one with --into BRANCH, or make one with --branch NEW")
+	} else if m.NewBranch != "" && tip != "" {
+		return fault.New(fault.Usage, "the branch %s already exists", m.branch).Next("land on it with --into %s", m.branch)
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"glider/internal/durable"
 	"glider/internal/fault"
@@ -18,26 +17,20 @@ import (
 // checkWayIsClear fails if the landing would touch anything that the user has not committed.
 // It returns the changed paths that are left out of a sparse checkout.
 func checkWayIsClear(repo *git.Repo, checkout git.Checkout, planned *landing) (sparse []verify.Path, err error) {
-	changes, err := repo.Changes(planned.From, planned.To)
-	if err != nil {
-		return nil, err
-	}
+	changes := planned.changes
 	for _, change := range changes {
 		if change.Before.Kind() != verify.Absent && !durable.Exists(filepath.Join(repo.Root, string(change.Path))) {
 			sparse = append(sparse, change.Path)
 		}
 	}
-	var refusal error
-	var trial sync.WaitGroup
-	trial.Go(func() { refusal = checkout.CanSwitch(planned.From, planned.To) })
-	staged, err := checkout.Staged(planned.Tip)
-	if trial.Wait(); err != nil {
+	inTheWay := untrackedInTheWay(repo.Root, changes)
+	// Only if the task's own files do not look clean is the whole checkout read.
+	if clean, err := checkout.IsUntouched(changes); err != nil || clean && len(inTheWay) == 0 && len(sparse) == 0 && planned.From == planned.Tip {
 		return nil, err
 	}
-	inTheWay := append(touching(changes, git.Paths(staged)), untrackedInTheWay(repo.Root, changes)...)
-	// git has looked at just the task's files. Only if one is missing or does not look clean is the whole checkout read.
-	if refusal == nil && len(inTheWay) == 0 && len(sparse) == 0 {
-		return nil, nil
+	staged, err := checkout.Staged(planned.Tip)
+	if err != nil {
+		return nil, err
 	}
 	if err := checkout.Refresh(); err != nil {
 		return nil, err
@@ -46,18 +39,31 @@ func checkWayIsClear(repo *git.Repo, checkout git.Checkout, planned *landing) (s
 	if err != nil {
 		return nil, err
 	}
-	inTheWay = append(inTheWay, touching(changes, unstaged)...)
+	inTheWay = append(inTheWay, touching(changes, append(git.Paths(staged), unstaged...))...)
 	if slices.Sort(inTheWay); len(inTheWay) > 0 {
 		return nil, fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %s", text.List(slices.Compact(inTheWay))).
 			Next("commit it or move it aside, then try again; or land on a new branch with --branch NEW")
 	}
 	// git also sees edits under assume-unchanged and skip-worktree, and unresolved conflicts.
-	if err := checkout.CanSwitch(planned.From, planned.To); git.IsRefusal(err) {
-		return nil, fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %w", err).Next("commit it or move it aside, then try again")
-	} else if err != nil {
-		return nil, err
+	return sparse, explainRefusal(checkout.CanSwitch(planned.From, planned.To))
+}
+
+func explainRefusal(err error) error {
+	if git.IsRefusal(err) {
+		return fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %w", err).Next("commit it or move it aside, then try again")
 	}
-	return sparse, nil
+	return err
+}
+
+// switchFiles carries the landing into an index and its files. git refuses, before it touches anything,
+// a file that was saved again with the same content, until the index knows of it.
+func switchFiles(checkout git.Checkout, planned *landing) error {
+	if err := checkout.Switch(planned.From, planned.To); !git.IsRefusal(err) {
+		return err
+	} else if err := checkout.Refresh(); err != nil {
+		return err
+	}
+	return explainRefusal(checkout.Switch(planned.From, planned.To))
 }
 
 func touching(changes []git.Change, dirty []verify.Path) []verify.Path {

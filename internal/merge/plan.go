@@ -18,6 +18,9 @@ import (
 
 // plan works out and proves what would land if the branch is at tip.
 func (m *merger) plan(ctx context.Context, tip queue.Commit) (*landing, error) {
+	if err := m.checkBranch(tip); err != nil {
+		return nil, err
+	}
 	onto, err := m.onto(tip)
 	if err != nil {
 		return nil, err
@@ -44,7 +47,7 @@ func (m *merger) plan(ctx context.Context, tip queue.Commit) (*landing, error) {
 	} else if len(judgement.Violations) > 0 {
 		return nil, m.sendBack(fault.Refused, queue.ReasonConflict, fmt.Sprintf("merged with %s, it would have %s", m.branch, judgement.Summary()))
 	}
-	planned := &landing{Task: m.ID, Becomes: queue.Merged, Branch: m.branch, Tip: tip, From: onto, To: onto}
+	planned := &landing{Task: m.ID, Becomes: queue.Merged, Branch: m.branch, Tip: tip, From: onto, To: onto, changes: judgement.Changes}
 	if m.result.AlreadyThere = len(judgement.Changes) == 0; m.result.AlreadyThere {
 		planned.Note = "its change was already on " + string(m.branch)
 		return planned, nil

@@ -34,6 +34,9 @@ type landing struct {
 	GitDir string `json:"git_dir"`
 	// Sparse lists the changed paths that a sparse checkout leaves out.
 	Sparse []verify.Path `json:"sparse"`
+
+	// changes is From..To.
+	changes []git.Change
 }
 
 // JournalFile exists while a landing is under way, and after one was cut short.
@@ -177,7 +180,7 @@ func (s *site) updateCheckout(planned *landing) error {
 	if err := s.enter(planned); err != nil {
 		return err
 	}
-	if err := next.Switch(planned.From, planned.To); err != nil {
+	if err := switchFiles(next, planned); err != nil {
 		return err
 	}
 	return durable.Rename(planned.nextIndex(), next.IndexFile())

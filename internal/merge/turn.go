@@ -42,6 +42,7 @@ func inTurn(ctx context.Context, p *project.Project, id queue.ID, use func(*turn
 	if t.p, err = p.For(t.task.Task); err != nil {
 		return err
 	}
+	go t.p.Repo.Settings() //nolint:errcheck // read ahead, for the commit
 	return use(t, t.task)
 }
 

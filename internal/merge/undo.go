@@ -74,7 +74,7 @@ func planRevert(repo *git.Repo, task *queue.Task, tip queue.Commit) (*landing, e
 		return nil, err
 	}
 	planned := &landing{Task: task.ID, Becomes: queue.Undone, Branch: branch, Tip: tip, From: tip, To: tip, Note: "its change was already gone from " + string(branch)}
-	if changes, err := repo.Changes(tip, reverted); err != nil || len(changes) == 0 {
+	if planned.changes, err = repo.Changes(tip, reverted); err != nil || len(planned.changes) == 0 {
 		return planned, err
 	}
 	message := fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\n%s\n", task.Title(), task.Landing.Commit, trailer.Undo.Line(string(task.ID)))

@@ -142,7 +142,7 @@ func (a *adder) route() error {
 
 func (a *adder) routeToAnother(asker string) {
 	for _, name := range append([]string{a.p.AdapterName("")}, adapter.Hosted...) {
-		if adapter.Base(name) != asker && a.p.CheckInstalled(name) == nil {
+		if adapter.Base(name) != asker && a.p.CheckInstalled(name) == nil && (name == a.p.AdapterName("") || !a.p.IsInteractive(name)) {
 			if a.Adapter = name; a.Auto || name != a.p.AdapterName("") {
 				a.chose("adapter %s: no route leads to an installed CLI, and this is the first that is not the one asking", name)
 			}

@@ -56,10 +56,10 @@ func DeliverReplies(p *project.Project, id queue.ID) (Changed, error) {
 		return Changed{Task: task}, err
 	}
 	return Change(p, id, func(task *store.Owned) error {
-		if task.State == queue.Queued || mayRunAgain(p, task.Task) != nil {
-			return nil
+		if mayRun := mayRunAgain(p, task.Task) == nil; mayRun && task.State != queue.Queued {
+			return Continue(task, "")
 		}
-		return Continue(task, "")
+		return nil
 	})
 }
 
