@@ -20,9 +20,17 @@ type manager struct {
 
 var managers = []manager{
 	{"husky", []string{".husky"}, "run these lines"},
-	{"lefthook", []string{"lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml", ".config/lefthook.yml", "lefthook.toml", "lefthook.json"},
-		"add these lines to its config, then run `lefthook install`"},
+	{"lefthook", lefthookConfigs(), "add these lines to its config, then run `lefthook install`"},
 	{"pre-commit", []string{".pre-commit-config.yaml"}, "add these lines to .pre-commit-config.yaml, then run `pre-commit install`"},
+}
+
+func lefthookConfigs() (names []string) {
+	for _, stem := range []string{"lefthook", ".lefthook", ".config/lefthook"} {
+		for _, ending := range []string{".yml", ".yaml", ".toml", ".json", ".jsonc"} {
+			names = append(names, stem+ending)
+		}
+	}
+	return names
 }
 
 // findManager returns the manager that the checkout uses and its config, or nil.

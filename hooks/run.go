@@ -37,7 +37,7 @@ func Run(ctx context.Context, dir, name string, args []string, stdin io.Reader) 
 		return nil // a delegate's commits stay in its private git dir
 	}
 	index, merging := guard.HandedIndex(), takeHookVariables()
-	g, err := guard.Open(dir, index, name == preCommit)
+	g, err := guard.OpenForHook(dir, index, name == preCommit)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,11 @@
 package git
 
 import (
-	"slices"
 	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"glider/queue"

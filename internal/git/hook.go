@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"glider/internal/durable"
+	"glider/internal/text"
 	"glider/queue"
 )
 
@@ -41,18 +42,28 @@ func (r *Repo) PickedCommit() (queue.Commit, error) {
 	return r.Resolve("CHERRY_PICK_HEAD")
 }
 
-// MergedCommits returns the commits that the next commit will merge or squash.
-func (r *Repo) MergedCommits() []queue.Commit {
+// MergeHeads returns the commits that the next commit will merge.
+func (r *Repo) MergeHeads() []queue.Commit {
 	var commits []queue.Commit
 	heads, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))
 	for _, head := range strings.Fields(string(heads)) {
 		commits = append(commits, queue.Commit(head))
 	}
-	squashed, _ := os.ReadFile(filepath.Join(r.GitDir, "SQUASH_MSG"))
-	for line := range strings.Lines(string(squashed)) {
-		if fields := strings.Fields(line); strings.HasPrefix(line, "commit ") && len(fields) > 1 {
-			commits = append(commits, queue.Commit(fields[1]))
-		}
+	return commits
+}
+
+// A rebase puts the text of commit messages in the same file.
+var squashedLine = text.Pattern(`(?m)^commit ([0-9a-f]{40,64})\b`)
+
+// SquashedCommits returns the commits that the last `merge --squash` staged, which may have been thrown away since.
+func (r *Repo) SquashedCommits() []queue.Commit {
+	message, err := os.ReadFile(filepath.Join(r.GitDir, "SQUASH_MSG"))
+	if err != nil {
+		return nil
+	}
+	var commits []queue.Commit
+	for _, match := range squashedLine().FindAllSubmatch(message, -1) {
+		commits = append(commits, queue.Commit(match[1]))
 	}
 	return commits
 }

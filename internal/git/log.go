@@ -48,6 +48,18 @@ func (c command) log(args ...string) ([]Logged, error) {
 	return commits, err
 }
 
+// LogOnly returns those of the commits that are here, without their history.
+func (r *Repo) LogOnly(commits []queue.Commit) ([]Logged, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	var revisions strings.Builder
+	for _, commit := range commits {
+		revisions.WriteString(string(commit) + "\n")
+	}
+	return r.git.withInput(revisions.String()).log("--no-walk", "--ignore-missing", "--stdin")
+}
+
 // Describe returns one commit.
 func (r *Repo) Describe(commit queue.Commit) (Logged, error) {
 	commits, err := r.git.withInput(string(commit)+"\n").log("--no-walk", "--stdin")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -80,6 +81,20 @@ func Open(dir, index string, eager bool) (*Guard, error) {
 	return g, err
 }
 
+// OpenForHook is Open for a hook. After `git --git-dir`, dir may lead to another repository than git's, or to none.
+func OpenForHook(dir, index string, eager bool) (*Guard, error) {
+	g, err := Open(dir, index, eager)
+	named, statErr := os.Stat(os.Getenv("GIT_DIR"))
+	if statErr != nil {
+		return g, err
+	} else if g != nil {
+		if found, _ := os.Stat(g.repo.GitDir); os.SameFile(named, found) {
+			return g, err
+		}
+	}
+	return Open(os.Getenv("GIT_DIR"), index, eager)
+}
+
 // Commit judges the commit that is about to be made. merging lists the commits that it merges, if git has not yet written them down.
 func (g *Guard) Commit(ctx context.Context, merging []queue.Commit) ([]Refusal, error) {
 	changes, err := g.staged()
@@ -89,7 +104,7 @@ func (g *Guard) Commit(ctx context.Context, merging []queue.Commit) ([]Refusal, 
 	if id := worktree.ReviewedTask(g.repo.GitDir); id != "" {
 		return g.inReview(id, changes)
 	}
-	refusals, err := g.incoming(append(merging, g.repo.MergedCommits()...), changes)
+	refusals, err := g.incoming(append(merging, g.repo.MergeHeads()...), changes)
 	if err != nil || len(refusals) > 0 {
 		return refusals, err
 	}

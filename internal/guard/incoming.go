@@ -25,16 +25,17 @@ func (g *Guard) incoming(merged []queue.Commit, changes []git.Change) ([]Refusal
 		}
 		commits = append(commits, brought...)
 	}
+	uncommitted, err := g.appliedWithoutCommit(changes)
+	if err != nil {
+		return nil, err
+	}
+	commits = append(commits, uncommitted...)
 	wayBack := "run `git reset --merge`"
 	picked, err := g.repo.PickedCommit()
 	if err != nil {
 		return nil, err
 	} else if picked != "" {
 		wayBack = "run `git cherry-pick --abort`"
-	} else if picked, err = g.pickedWithoutCommit(changes); err != nil {
-		return nil, err
-	}
-	if picked != "" {
 		described, err := g.repo.Describe(picked)
 		if err != nil {
 			return nil, err
@@ -47,8 +48,39 @@ func (g *Guard) incoming(merged []queue.Commit, changes []git.Change) ([]Refusal
 	return g.copies(changes)
 }
 
+// appliedWithoutCommit returns the tasks' commits that `merge --squash` or `cherry-pick --no-commit` has put in the index.
+// The messages that tell of them stay behind if the user throws the change away.
+func (g *Guard) appliedWithoutCommit(changes []git.Change) ([]git.Logged, error) {
+	named := g.repo.SquashedCommits()
+	if picked, err := g.pickedWithoutCommit(); err != nil {
+		return nil, err
+	} else if picked != "" {
+		named = append(named, picked)
+	}
+	commits, err := g.repo.LogOnly(named)
+	if err != nil {
+		return nil, err
+	}
+	var applied []git.Logged
+	for _, commit := range commits {
+		if len(trailer.Task.In(commit)) == 0 || len(commit.Parents) == 0 {
+			continue
+		}
+		own, err := g.repo.Changes(commit.Parents[0], commit.Commit)
+		if err != nil {
+			return nil, err
+		}
+		if held, err := g.holds(commit.Commit, own, changes); err != nil {
+			return nil, err
+		} else if held {
+			applied = append(applied, commit)
+		}
+	}
+	return applied, nil
+}
+
 // pickedWithoutCommit finds the snapshot that `cherry-pick --no-commit` applied, of which git keeps only the message.
-func (g *Guard) pickedWithoutCommit(changes []git.Change) (queue.Commit, error) {
+func (g *Guard) pickedWithoutCommit() (queue.Commit, error) {
 	var id string
 	var attempt int
 	if _, err := fmt.Sscanf(strings.Replace(g.repo.PreparedMessage(), ",", " ", 1), trailer.SnapshotSubject+"%s attempt %d", &id, &attempt); err != nil {
@@ -60,18 +92,9 @@ func (g *Guard) pickedWithoutCommit(changes []git.Change) (queue.Commit, error) 
 		if err != nil || commit == "" {
 			return "", err
 		}
-		described, err := g.repo.Describe(commit)
-		if err != nil {
-			return "", err
-		} else if described.Subject() != subject {
-			continue
-		}
-		// The message stays behind if the user throws the change away.
-		own, err := g.repo.Changes(described.Parents[0], commit)
-		if slices.ContainsFunc(own, func(change git.Change) bool { return slices.Contains(git.Paths(changes), change.Path) }) {
+		if described, err := g.repo.Describe(commit); err != nil || described.Subject() == subject {
 			return commit, err
 		}
-		return "", err
 	}
 	return "", nil
 }
@@ -107,6 +130,11 @@ func (g *Guard) whyUnproven(commit git.Logged, id queue.ID) (cause string, paths
 		return "", nil, err
 	} else if !isSnapshot && (unknown || task.Landing != nil || task.Proven) {
 		return "", nil, nil // it was landed by Glider, here or in another clone
+	} else if unknown {
+		// A remote's branch has it, so the clone that knows the task has had its say.
+		if unpublished, err := g.repo.Unpublished(commit.Commit, ""); err != nil || len(unpublished) == 0 {
+			return "", nil, err
+		}
 	}
 	before, err := g.repo.Before(commit)
 	if err != nil {

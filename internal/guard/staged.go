@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"glider/internal/gate"
 	"glider/internal/git"
@@ -54,7 +56,7 @@ func (g *Guard) parts(changes []git.Change) ([]part, error) {
 		if err != nil {
 			return nil, err
 		}
-		if held, err := g.holds(task, planned, changes); err != nil {
+		if held, err := g.holds(task.Landing.Change, planned, changes); err != nil {
 			return nil, err
 		} else if held {
 			parts = append(parts, part{task, planned, slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool {
@@ -65,18 +67,18 @@ func (g *Guard) parts(changes []git.Change) ([]part, error) {
 	return parts, nil
 }
 
-// holds tells a task's change, edited or not, from other edits that the user made to the same files after discarding it.
-func (g *Guard) holds(task *queue.Task, planned, changes []git.Change) (bool, error) {
+// holds tells a commit's change, edited or not, from other edits that the user made to the same files after discarding it.
+func (g *Guard) holds(commit queue.Commit, planned, changes []git.Change) (bool, error) {
 	touched := slices.DeleteFunc(slices.Clone(planned), func(change git.Change) bool { return !slices.Contains(git.Paths(changes), change.Path) })
 	if len(touched) == 0 || slices.ContainsFunc(touched, func(change git.Change) bool { return slices.Contains(changes, change) }) {
 		return len(touched) > 0, nil
 	}
-	index, err := g.checkout.CommitIndex(task.Landing.Head)
+	index, err := g.checkout.CommitIndex(commit)
 	if err != nil {
 		return false, err
 	}
 	// If taking the change out of the index alters nothing, it is not there.
-	without, err := g.repo.Apply(task.Landing.Change, task.Landing.Change+"^", index)
+	without, err := g.repo.Apply(commit, commit+"^", index)
 	if _, conflicts := errors.AsType[*git.ConflictError](err); conflicts {
 		return true, nil
 	} else if err != nil {
@@ -180,5 +182,17 @@ func (g *Guard) AddTrailers(file string) error {
 	if len(changes) > 0 {
 		lines = append(lines, trailer.Other.Line(text.Count(len(changes), "file")))
 	}
+	if err := offerSubject(file, parts[0].task.Title()); err != nil {
+		return err
+	}
 	return g.repo.AddTrailers(file, lines)
+}
+
+// offerSubject fills an empty first line, where the trailers would otherwise become the subject or run on from it.
+func offerSubject(file, subject string) error {
+	message, err := os.ReadFile(file)
+	if first, _, _ := strings.Cut(string(message), "\n"); err != nil || first != "" {
+		return err
+	}
+	return os.WriteFile(file, append([]byte(subject), message...), 0o666)
 }
