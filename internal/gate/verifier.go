@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"glider/agents"
@@ -81,26 +80,6 @@ func (e Examination) Run(ctx context.Context, r *runner.Runner) (Finding, error)
 	finding.Wrote = append(git.Paths(changes), left.NestedRepositories...)
 	finding.conclude(outcome)
 	return finding, err
-}
-
-// What coding CLIs read instructions, hooks and MCP servers from, in any folder.
-var steering = []string{
-	"agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", ".cursorrules", ".mcp.json", "opencode.json", "opencode.jsonc",
-	".agents", ".claude", ".codex", ".cursor", ".gemini", ".glider", ".opencode",
-}
-
-// withTrustedInstructions returns the change with every file that steers an agent as the trusted commit has it,
-// so that a change cannot instruct its own judge.
-func (e Examination) withTrustedInstructions(repo *git.Repo) (queue.Commit, error) {
-	back, err := repo.Changes(e.To, e.Trusted)
-	back = slices.DeleteFunc(back, func(change git.Change) bool {
-		segments := strings.Split(strings.ToLower(string(change.Path)), "/")
-		return !slices.ContainsFunc(segments, func(segment string) bool { return slices.Contains(steering, segment) })
-	})
-	if err != nil || len(back) == 0 {
-		return e.To, err
-	}
-	return repo.Edit(e.To, back, "The change, with the agent files of its base")
 }
 
 func (f *Finding) conclude(outcome supervise.Outcome) {

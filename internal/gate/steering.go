@@ -1,0 +1,52 @@
+package gate
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"glider/internal/git"
+	"glider/queue"
+	"glider/verify"
+)
+
+// What coding CLIs read instructions, hooks and MCP servers from, in any folder.
+var steering = []string{
+	"agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", ".cursorrules", ".mcp.json", "opencode.json", "opencode.jsonc",
+	".agents", ".claude", ".codex", ".cursor", ".gemini", ".glider", ".opencode",
+}
+
+// withTrustedInstructions returns the change with every file that steers an agent as the trusted commit has it,
+// so that a change cannot instruct its own judge.
+func (e Examination) withTrustedInstructions(repo *git.Repo) (queue.Commit, error) {
+	links, err := repo.Symlinks(e.Trusted)
+	if err != nil {
+		return "", err
+	}
+	steers := steeringPaths(links)
+	back, err := repo.Changes(e.To, e.Trusted)
+	if back = slices.DeleteFunc(back, func(change git.Change) bool { return !steers(change.Path) }); err != nil || len(back) == 0 {
+		return e.To, err
+	}
+	return repo.Edit(e.To, back, "The change, with the agent files of its base")
+}
+
+// steeringPaths returns a test for the paths that steer an agent: by their name, or because a symlink that does leads to them.
+func steeringPaths(links map[verify.Path]string) func(verify.Path) bool {
+	var targets []verify.Path
+	steers := func(file verify.Path) bool {
+		segments := strings.Split(strings.ToLower(string(file)), "/")
+		return slices.ContainsFunc(segments, func(segment string) bool { return slices.Contains(steering, segment) }) ||
+			slices.ContainsFunc(targets, func(target verify.Path) bool { return target.Contains(file) })
+	}
+	for known := -1; known < len(targets); {
+		known = len(targets)
+		for link, written := range links {
+			// A link to the root would hide the whole change from its judge.
+			if target := verify.Path(path.Join(path.Dir(string(link)), written)); steers(link) && !steers(target) && target != verify.Root {
+				targets = append(targets, target)
+			}
+		}
+	}
+	return steers
+}
