@@ -2,13 +2,16 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"glider/internal/adapter"
+	"glider/internal/budget"
 	"glider/internal/config"
 	"glider/internal/fault"
 	"glider/internal/runner"
+	"glider/internal/text"
 	"glider/queue"
 	"glider/verify"
 )
@@ -32,6 +35,11 @@ func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []ve
 		return Decision{State: queue.Violation, Detail: judgement.Summary()}, nil
 	case len(task.Changed) == 0 && !task.ReadOnly && !task.ChangeOptional:
 		return Decision{queue.Failed, queue.ReasonNoChange, "the delegate changed nothing"}, nil
+	}
+	if task.FollowUp != nil {
+		if marked, err := StillMarked(p.Repo, task.Result, task.FollowUp.Conflicts); err != nil || len(marked) > 0 {
+			return Decision{queue.NeedsAttention, queue.ReasonConflict, "conflict markers are left in " + text.List(marked)}, err
+		}
 	}
 	checks, err := PlanChecks(p, task.Request, task.Changed, task.Result)
 	if err != nil {
@@ -94,6 +102,13 @@ func examine(ctx context.Context, r *runner.Runner, task *queue.Task) (Decision,
 		cli := p.AdapterName("", agent.Adapter, delegatesAdapter)
 		if task.Private && p.IsHosted(cli) {
 			return Decision{}, fault.New(fault.NoResult, "the task is private, and its verifier %s would use %s", agent.Name, cli).Next("give that agent a local adapter")
+		}
+		// The task's own budget is left out: it cannot be raised, and its work would be stranded.
+		accounts, err := p.Accounts()(&queue.Task{Request: queue.Request{Agent: agent.Name}})
+		if err != nil {
+			return Decision{}, err
+		} else if i := slices.IndexFunc(accounts, budget.Account.IsSpent); i >= 0 {
+			return Decision{queue.Failed, queue.ReasonBudget, fmt.Sprintf("the verifier %s did not run, as %s", agent.Name, accounts[i].Standing())}, nil
 		}
 		finding, err := Examination{
 			Agent: agent, Adapter: cli, Timeout: task.Timeout,

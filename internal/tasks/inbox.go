@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/adapter"
 	"glider/internal/fault"
 	"glider/internal/project"
 	"glider/internal/review"
@@ -25,7 +26,9 @@ func Inbox(p *project.Project, agent string) ([]*queue.Task, error) {
 	if agent = strings.TrimSpace(agent); agent != "" {
 		found, findErr := p.Agents().Find(agent)
 		name := cmp.Or(found.Name, agent)
-		all = slices.DeleteFunc(all, func(task *queue.Task) bool { return !strings.EqualFold(cmp.Or(task.Agent, task.Adapter), name) })
+		all = slices.DeleteFunc(all, func(task *queue.Task) bool {
+			return !strings.EqualFold(task.Agent, name) && !strings.EqualFold(task.Adapter, name) && !strings.EqualFold(adapter.Base(task.Adapter), name)
+		})
 		if _, adapterErr := p.Adapter(agent); len(all) == 0 && findErr != nil && adapterErr != nil {
 			return nil, fault.New(fault.Usage, "%w", findErr).Next("see `glider agents list`")
 		}

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -52,15 +53,25 @@ func DeliverReplies(p *project.Project, id queue.ID) (Changed, error) {
 	if err != nil {
 		return Changed{}, err
 	}
-	if _, unread, err := p.Store.Replies(task); err != nil || len(unread) == 0 || task.State.InProgress() {
-		return Changed{Task: task}, err
+	// An attempt with no result never got as far as reading them, and nor would the next.
+	isDue := func(task *queue.Task) bool {
+		return task.Result != "" && !task.State.InProgress() && HasUnreadReplies(p, task) && mayRunAgain(p, task) == nil
+	}
+	if !isDue(task) {
+		return Changed{Task: task}, nil
 	}
 	return Change(p, id, func(task *store.Owned) error {
-		if mayRun := mayRunAgain(p, task.Task) == nil; mayRun && task.State != queue.Queued {
+		if isDue(task.Task) {
 			return Continue(task, "")
 		}
 		return nil
 	})
+}
+
+// HasUnreadReplies reports whether the task has replies that its delegate has not been told.
+func HasUnreadReplies(p *project.Project, task *queue.Task) bool {
+	_, unread, _ := p.Store.Replies(task) // the attempt that needs them reports the error
+	return len(unread) > 0
 }
 
 // mayRunAgain fails for a task that cannot have another attempt.
@@ -83,6 +94,7 @@ func Continue(task *store.Owned, evidence string) error {
 		next = &queue.FollowUp{
 			Start: task.Start, Result: task.Result, BuiltOn: task.BuiltOn, Worktree: task.Worktree,
 			Session: task.Session, Answer: task.Answer, Usage: task.SessionUsage,
+			Conflicts: cmp.Or(task.FollowUp, &queue.FollowUp{}).Conflicts,
 			// These say that the start itself is the trouble.
 			Rebase: task.State == queue.NeedsAttention && slices.Contains([]queue.Reason{queue.ReasonConflict, queue.ReasonChecksFailed, queue.ReasonDependency}, task.Reason),
 		}

@@ -46,6 +46,8 @@ func NextSteps(task *queue.Task) []string {
 			return append([]string{grantCommand(task)}, on("queue reply %s TEXT", "verify %s")...)
 		} else if task.Reason == queue.ReasonSetup {
 			return on("queue retry %s", "queue logs %s", "reject %s")
+		} else if task.Reason == queue.ReasonBudget {
+			return append([]string{"glider budget"}, on("verify %s", "queue retry %s", "reject %s")...)
 		} else if len(task.Changed) == 0 {
 			return on("queue logs %s", "queue retry %s", "reject %s")
 		}

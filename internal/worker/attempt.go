@@ -16,6 +16,7 @@ import (
 	"glider/internal/runner"
 	"glider/internal/store"
 	"glider/internal/supervise"
+	"glider/internal/tasks"
 	"glider/internal/trailer"
 	"glider/internal/worktree"
 	"glider/queue"
@@ -191,6 +192,9 @@ func (a *attempt) settle(decision gate.Decision) error {
 	_ = continuity.RecordTask(a.p, a.Task)
 	if queued, err := a.carryOn(); queued || err != nil {
 		return err
+	}
+	if !a.State.Closed() && tasks.HasUnreadReplies(a.p, a.Task) {
+		a.Warnings = append(a.Warnings, "the delegate has not had your last reply; it gets it in the task's next attempt")
 	}
 	return a.Save()
 }

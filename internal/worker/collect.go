@@ -31,10 +31,7 @@ func (a *attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 	if err != nil {
 		return gate.Decision{}, err
 	}
-	unresolved, err := a.unresolved(judgement.Changes)
 	switch {
-	case err != nil:
-		return gate.Decision{}, err
 	case outcome.Ending == supervise.Stopped:
 		return gate.Decision{}, runner.ErrInterrupted
 	case outcome.Ending == supervise.TimedOut:
@@ -48,8 +45,6 @@ func (a *attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonToolDenied, Detail: "the delegate was denied " + text.List(report.DeniedTools)}, nil
 	case briefing.Question(a.Answer) != "":
 		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonQuestion, Detail: "the delegate asks: " + text.Headline(strings.ReplaceAll(briefing.Question(a.Answer), "\n", " "), 1000)}, nil
-	case unresolved != "":
-		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonConflict, Detail: unresolved}, nil
 	}
 	// From here on a crash needs only the gate again, and the slot is free to be reset for the checks.
 	if err := a.Set(queue.Checking, "", ""); err != nil {
@@ -69,7 +64,10 @@ func (a *attempt) takeReport(report adapter.Report) {
 	}
 	var earlier queue.Usage
 	if a.FollowUp != nil && a.FollowUp.Session != "" {
-		earlier, a.Session = a.FollowUp.Usage, cmp.Or(a.Session, a.FollowUp.Session)
+		// A CLI that fails before it names its session may never have had this turn's replies, so the next turn starts a new one.
+		if earlier = a.FollowUp.Usage; report.Failure == "" {
+			a.Session = cmp.Or(a.Session, a.FollowUp.Session)
+		}
 	}
 	own := adapter.Increment(a.Adapter, report.Usage, earlier)
 	a.SessionUsage = earlier.Plus(own)

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"glider/internal/adapter"
@@ -24,7 +25,9 @@ func (a *attempt) carryOn() (bool, error) {
 	if err != nil || budget.NewLedger(a.p.Config.Budget, nil).OfTask(a.Task).IsSpent() {
 		return false, err
 	}
-	failed := a.State == queue.Failed || a.State == queue.Violation
+	// A FAIL of the delegate's own is its answer, and asking again would only shop for a PASS.
+	answered := a.Reason == queue.ReasonVerdictFail && !slices.ContainsFunc(a.Verdicts, func(v queue.VerifierResult) bool { return v.Verdict == verify.Fail })
+	failed := a.State == queue.Failed && !answered || a.State == queue.Violation
 	mendable := a.State == queue.Violation || a.Reason == queue.ReasonChecksFailed || a.Reason == queue.ReasonVerdictFail
 	switch {
 	case failed && mendable && a.Repairs < a.Repair:

@@ -2,27 +2,29 @@ package worker
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"glider/internal/git"
-	"glider/internal/text"
+	"glider/internal/gate"
 	"glider/queue"
-	"glider/verify"
 )
 
 // restore sets the attempt's start, and returns the commit whose files the delegate finds:
 // the start itself, or for a follow-up the start with the earlier result on top.
 func (a *attempt) restore() (files queue.Commit, err error) {
 	earlier := a.FollowUp
-	if earlier != nil && !earlier.Rebase {
-		a.Start, a.BuiltOn = earlier.Start, earlier.BuiltOn
-		return earlier.Result, nil
-	}
-	if a.Start, err = startingCommit(a.p, a.Task); err != nil || earlier == nil {
+	if earlier == nil {
+		a.Start, err = startingCommit(a.p, a.Task)
 		return a.Start, err
 	}
-	files, earlier.Conflicts, err = a.p.Repo.ApplyWithMarkers(earlier.Start, earlier.Result, a.Start)
+	if earlier.Conflicts, err = gate.StillMarked(a.p.Repo, earlier.Result, earlier.Conflicts); err != nil || !earlier.Rebase {
+		a.Start, a.BuiltOn = earlier.Start, earlier.BuiltOn
+		return earlier.Result, err
+	}
+	if a.Start, err = startingCommit(a.p, a.Task); err != nil {
+		return "", err
+	}
+	files, conflicts, err := a.p.Repo.ApplyWithMarkers(earlier.Start, earlier.Result, a.Start)
+	earlier.Conflicts = slices.Compact(slices.Sorted(slices.Values(append(conflicts, earlier.Conflicts...))))
 	return files, err
 }
 
@@ -38,27 +40,4 @@ func (a *attempt) returnToFolder(ctx context.Context) (bool, error) {
 		a.r.Warn("the conversation could not be resumed, as its folder is not free; the delegate started a new one from the earlier result")
 	}
 	return slot != nil, err
-}
-
-var conflictMarker = text.Pattern(`(?m)^<{7} [0-9a-f]{40,}`)
-
-// unresolved says which conflicts a follow-up on a new base has left in its result, or returns "".
-func (a *attempt) unresolved(changes []git.Change) (string, error) {
-	const largest = 64 << 20
-	var marked []verify.Path
-	for _, change := range changes {
-		if a.FollowUp == nil || !slices.Contains(a.FollowUp.Conflicts, change.Path) || change.After.Kind() != verify.File {
-			continue
-		}
-		content, err := a.p.Repo.ReadBlob(change.After.Hash, largest)
-		if err != nil {
-			return "", err
-		} else if conflictMarker().MatchString(content) {
-			marked = append(marked, change.Path)
-		}
-	}
-	if len(marked) == 0 {
-		return "", nil
-	}
-	return fmt.Sprintf("conflict markers are left in %s", text.List(marked)), nil
 }

@@ -1,0 +1,33 @@
+package gate
+
+import (
+	"glider/internal/git"
+	"glider/internal/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+var conflictMarker = text.Pattern(`(?m)^<{7} [0-9a-f]{40,}`)
+
+// StillMarked returns those of the paths that have Glider's conflict markers in commit.
+func StillMarked(repo *git.Repo, commit queue.Commit, paths []verify.Path) (marked []verify.Path, err error) {
+	const largest = 64 << 20
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	files, err := repo.Files(commit, paths...)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		if files[path].Kind() != verify.File {
+			continue
+		}
+		if content, err := repo.ReadBlob(files[path].Hash, largest); err != nil {
+			return nil, err
+		} else if conflictMarker().MatchString(content) {
+			marked = append(marked, path)
+		}
+	}
+	return marked, nil
+}
