@@ -61,7 +61,7 @@ type fit struct {
 }
 
 // Words that descriptions and prompts use whatever their topic.
-var vague = text.Stems("use used agent specialist expert proactively please need make add code file change task work new existing")
+var vague = text.Stems("use used agent specialist expert proactively please need make add write extend code file change task work new existing")
 
 // fitsOf scores the agents, best first. A word counts for more the fewer agents have it, and double in a name.
 func fitsOf(agents []Agent, prompt string) []fit {

@@ -47,6 +47,7 @@ func (a *app) add(c *cli.Context) (*project.Project, *queue.Task, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	draft.Delegated = c.Command.Name == "delegate"
 	added, err := tasks.Add(p, draft)
 	for _, warning := range added.Warnings {
 		a.hints.Warn(warning)

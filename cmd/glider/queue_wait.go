@@ -8,8 +8,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"glider/internal/fault"
+	"glider/internal/project"
 	"glider/internal/report"
 	"glider/internal/tasks"
+	"glider/internal/worker"
 	"glider/queue"
 )
 
@@ -42,7 +44,7 @@ func (a *app) wait(c *cli.Context) error {
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit))
 		defer cancel()
 	}
-	waited, err := tasks.Wait(ctx, p, ids, c.Bool("any"), func() { a.hints.Warn("no worker is running; start one with `glider work`") })
+	waited, err := tasks.Wait(ctx, p, ids, c.Bool("any"), func() { a.findWorker(p, ids) })
 	if err != nil {
 		return err
 	}
@@ -68,4 +70,19 @@ func (a *app) wait(c *cli.Context) error {
 		}
 	}
 	return exitCode(code)
+}
+
+// findWorker keeps delegate's promise of a worker for a task's later attempts. A reply does not start one itself,
+// as that would race with a script's own `work --drain`.
+func (a *app) findWorker(p *project.Project, ids []queue.ID) {
+	isPromised := func(id queue.ID) bool {
+		task, err := p.Store.Get(id)
+		return err == nil && task.State == queue.Queued && !task.Interactive && p.Store.IsDelegated(id)
+	}
+	if !slices.ContainsFunc(ids, isPromised) {
+		a.hints.Warn("no worker is running; start one with `glider work`")
+	} else if err := worker.Ensure(p); err != nil {
+		a.hints.Warn(err.Error())
+		a.hints.Next(fault.NextStep(err))
+	}
 }

@@ -24,7 +24,8 @@ type Route struct {
 
 func defaultRoutes() []Route {
 	var inCode []string
-	for _, thing := range strings.Fields("method function func field member class variable constructor property type helper package module api") {
+	for _, thing := range strings.Fields(`method function func field member class variable var constructor property type helper package module api
+		attribute constant const struct interface enum trait static getter setter symbol modifier visibility endpoint subnet`) {
 		inCode = append(inCode, "private "+thing, thing+" private")
 	}
 	return []Route{
@@ -46,6 +47,10 @@ func (r Route) Match(prompt string, context []string) string {
 	}
 	spaced := func(s string) string { return " " + strings.Join(text.Stems(s), " ") + " " }
 	words := spaced(prompt)
+	if r.Private {
+		// Only the start of a long prompt is stemmed otherwise, and a miss here is a leak.
+		words = " " + strings.Join(text.AllStems(prompt), " ") + " "
+	}
 	for _, phrase := range r.Unless {
 		words = strings.ReplaceAll(words, spaced(phrase), " ")
 	}

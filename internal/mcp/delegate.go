@@ -71,7 +71,8 @@ func (c *call) delegate(ctx context.Context, in delegateInput) (report, error) {
 		return report{}, err
 	}
 	added, err := tasks.Add(c.Project, tasks.Draft{
-		Request: request, WithUncommitted: in.WithUncommitted, Sender: c.sender(), Conversation: c.conversation(), Veto: c.vetShell,
+		Delegated: true,
+		Request:   request, WithUncommitted: in.WithUncommitted, Sender: c.sender(), Conversation: c.conversation(), Veto: c.vetShell,
 	})
 	if err != nil {
 		return report{}, err

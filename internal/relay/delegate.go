@@ -92,7 +92,7 @@ func (c *conversation) queueTask(p *project.Project, d trailing.Directive) (task
 	if err != nil {
 		notices = append(notices, err.Error())
 	}
-	added, err := tasks.Add(p, tasks.Draft{Request: request, Sender: c.Front, Conversation: c.Conversation})
+	added, err := tasks.Add(p, tasks.Draft{Request: request, Delegated: true, Sender: c.Front, Conversation: c.Conversation})
 	added.Warnings = append(notices, added.Warnings...)
 	return added, err
 }

@@ -30,6 +30,8 @@ const (
 type Draft struct {
 	queue.Request
 	WithUncommitted bool
+	// Delegated says that the sender leaves it to Glider to start workers for the task.
+	Delegated bool
 	// Sender says who asks. The default is worked out from the environment.
 	Sender string
 	// Conversation identifies the sender's session, if that is known.
@@ -76,7 +78,7 @@ func Add(p *project.Project, draft Draft) (Added, error) {
 		ID: cmp.Or(draft.ID, p.Store.NewID()), State: queue.Queued, Request: draft.Request, Attempt: queue.Attempt{Number: 1},
 		Sender: cmp.Or(draft.Sender, sender()), Conversation: draft.Conversation, Workspace: p.Root, CreatedAt: now, QueuedAt: now,
 	}}
-	for _, step := range []func() error{a.agentAndPrompt, a.adapter, a.scope, a.envelope, a.lineage, a.startingPoint, a.findContext, a.veto} {
+	for _, step := range []func() error{a.agentAndPrompt, a.lineage, a.adapter, a.scope, a.envelope, a.startingPoint, a.findContext, a.veto} {
 		if err := step(); err != nil {
 			return Added{}, err
 		}
@@ -95,6 +97,8 @@ type adder struct {
 	draft             Draft
 	agent             agents.Agent
 	warnings, choices []string
+	// whyPrivate is set if the task's sender did not mark it so.
+	whyPrivate string
 	// head is the commit that uncommitted work is stored on.
 	head queue.Commit
 	// contextFiles are where the task's context is read from.
@@ -209,6 +213,10 @@ func (a *adder) lineage() error {
 			}
 			if state := dependency.State; state.Closed() && state != queue.Merged {
 				return fault.New(fault.Usage, "after: task %s is %s, so it will never have a result", dependency.ID, state).Next("leave it out of --after")
+			}
+			if dependency.Private && !dependency.ReadOnly && dependency.State != queue.Merged && !a.Private {
+				a.Private, a.whyPrivate = true, fmt.Sprintf("it comes after the private task %s", dependency.ID)
+				a.chose("the task is private, as %s", a.whyPrivate)
 			}
 			if !slices.Contains(a.After, dependency.ID) {
 				a.After = append(a.After, dependency.ID)

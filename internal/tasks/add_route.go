@@ -14,6 +14,8 @@ import (
 	"glider/queue"
 )
 
+const markedPrivate = "it is marked private"
+
 func (a *adder) chose(format string, args ...any) {
 	a.choices = append(a.choices, fmt.Sprintf(format, args...))
 }
@@ -45,10 +47,8 @@ func (a *adder) adapter() error {
 		return err
 	} else if len(a.BestOf) > 0 {
 		a.Adapter = a.BestOf[0]
-	} else if a.isLeftToGlider() {
-		if err := a.route(); err != nil {
-			return err
-		}
+	} else if err := a.route(); err != nil {
+		return err
 	}
 	a.Adapter = a.p.AdapterName(a.Model, a.Adapter, a.agent.Adapter)
 	a.Interactive = a.p.IsInteractive(a.Adapter)
@@ -61,6 +61,11 @@ func (a *adder) adapter() error {
 	}
 	for _, name := range slices.Concat([]string{a.Adapter}, a.Fallback, a.BestOf[min(1, len(a.BestOf)):]) {
 		if err := a.checkAdapter(name); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Concat(a.Fallback, a.BestOf) {
+		if err := a.p.CheckModel(name, a.agent.ModelFor(name)); err != nil {
 			return err
 		}
 	}
@@ -94,7 +99,8 @@ func (a *adder) checkAdapter(name string) error {
 	}
 	switch {
 	case a.Private && (name == config.AutoAdapter || a.p.IsHosted(name)):
-		return fault.New(fault.Usage, "the task is private, and %s may use a hosted model", name).Next("use --adapter ollama, or mark a config adapter `local: true`")
+		return fault.New(fault.Usage, "the task is private, as %s, and %s may use a hosted model", cmp.Or(a.whyPrivate, markedPrivate), name).
+			Next("use --adapter ollama, or mark a config adapter `local: true`")
 	case a.Repair > 0 && name == "shell":
 		return fault.New(fault.Usage, "a shell script cannot act on evidence, so --repair would only run it again").Next("leave --repair out")
 	}
@@ -104,23 +110,26 @@ func (a *adder) checkAdapter(name string) error {
 	return nil
 }
 
-// isLeftToGlider reports whether nothing that was said of the task settles its adapter.
-func (a *adder) isLeftToGlider() bool {
-	isAuto := func(name string) bool {
-		return strings.TrimSpace(name) == "" || strings.EqualFold(strings.TrimSpace(name), config.AutoAdapter)
-	}
-	return isAuto(a.Adapter) && isAuto(a.agent.Adapter) && (a.Auto || a.Private || isAuto(a.p.Config.DefaultAdapter))
+func isAuto(name string) bool {
+	return strings.TrimSpace(name) == "" || strings.EqualFold(strings.TrimSpace(name), config.AutoAdapter)
 }
 
-// route picks an installed adapter by the config's routes. It leaves the adapter unset if the default should decide.
+// route picks an installed adapter by the config's routes. It leaves the adapter unset if the agent or the default should decide.
 func (a *adder) route() error {
+	isLeftToGlider := isAuto(a.agent.Adapter) && (a.Auto || a.Private || isAuto(a.p.Config.DefaultAdapter))
+	if !isAuto(a.Adapter) || !isLeftToGlider && !a.Auto {
+		return nil
+	}
+	// With --auto, privacy outranks the agent's own adapter.
 	routes := a.p.Config.Routes
 	for _, route := range routes {
-		if match := route.Match(a.Prompt, a.Context); route.Private && (match != "" || a.Private) {
+		if !route.Private {
+			continue
+		} else if match := route.Match(a.Prompt, a.Context); match != "" || a.Private {
 			return a.routePrivately(route, match)
 		}
 	}
-	if a.Private || a.Model != "" {
+	if !isLeftToGlider || a.Private || a.Model != "" {
 		return nil
 	}
 	asker := adapter.Base(a.Sender)
@@ -155,11 +164,16 @@ func (a *adder) routeToAnother(asker string) {
 }
 
 func (a *adder) routePrivately(route config.Route, match string) error {
-	why := "it is marked private"
 	if !a.Private {
-		why = match
+		a.whyPrivate = match
 	}
+	why := cmp.Or(a.whyPrivate, markedPrivate)
 	a.Adapter, a.Private = a.p.AdapterName("", route.Adapter), true
+	if own := a.p.AdapterName("", a.agent.Adapter); !a.p.IsHosted(own) && (own != "shell" || !isAuto(a.agent.Adapter)) {
+		a.Adapter = own
+		a.chose("adapter %s: it is local, and the work is private, as %s", own, why)
+		return nil
+	}
 	if err := a.p.CheckInstalled(a.Adapter); err != nil {
 		return fault.New(fault.Usage, "this is private work, as %s, so it goes only to %s: %v", why, a.Adapter, err).
 			Next("set that up; or, if the work is not private, name an adapter with --adapter")

@@ -117,6 +117,11 @@ func (a *adder) storeOne(task *queue.Task, pack []byte) error {
 			return err
 		}
 	}
+	if a.draft.Delegated {
+		if err := a.p.Store.MarkDelegated(task.ID); err != nil {
+			return err
+		}
+	}
 	return a.p.Store.Create(task)
 }
 

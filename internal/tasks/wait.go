@@ -37,10 +37,10 @@ type Waited struct {
 }
 
 // Wait returns when all the tasks, or with anyOne the first, have ended or can go no further without the primary.
-// It also returns when ctx ends, with no error. It calls noWorker once if nobody seems about to run them.
+// It also returns when ctx ends, with no error. It calls noWorker each time that they are left with nobody to run them.
 func Wait(ctx context.Context, p *project.Project, ids []queue.ID, anyOne bool, noWorker func()) ([]Waited, error) {
 	// A schedule is not read in one instant, so a task has to look stuck twice.
-	stuck := map[queue.ID]int{}
+	stuck, unattended := map[queue.ID]int{}, false
 	for round := 0; ; round++ {
 		var waited []Waited
 		going := 0
@@ -65,8 +65,11 @@ func Wait(ctx context.Context, p *project.Project, ids []queue.ID, anyOne bool, 
 		if going == 0 || anyOne && going < len(ids) || ctx.Err() != nil {
 			return waited, nil //nolint:nilerr // the caller sees what is still going
 		}
-		if round == 20 && !HasWorker(p) {
-			noWorker()
+		if round > 0 && round%20 == 0 {
+			wasUnattended := unattended
+			if unattended = !HasWorker(p); unattended && !wasUnattended {
+				noWorker()
+			}
 		}
 		pause(ctx)
 	}

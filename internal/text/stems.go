@@ -7,10 +7,15 @@ import (
 	"github.com/kljensen/snowball/english"
 )
 
-// Stems returns the words of s in lower case and without their English endings, so that "Tests" matches "testing".
+// Stems is AllStems for the start of s, which is enough to tell its topic.
 func Stems(s string) []string {
 	const longest = 64 << 10
-	words := strings.FieldsFunc(s[:min(len(s), longest)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return AllStems(s[:min(len(s), longest)])
+}
+
+// AllStems returns the words of s in lower case and without their English endings, so that "Tests" matches "testing".
+func AllStems(s string) []string {
+	words := strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	for i, word := range words {
 		words[i] = english.Stem(word, false)
 	}
