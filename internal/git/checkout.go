@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,6 +61,9 @@ func (c Checkout) Holding(lock *os.File) Checkout {
 	return c
 }
 
+// Load makes the index hold a commit, and touches no file.
+func (c Checkout) Load(commit queue.Commit) error { return c.git.run("read-tree", string(commit)) }
+
 // git tries every path against every pathspec, so past this many it is quicker to give none.
 const fewPathspecs = 100
 
@@ -69,7 +73,7 @@ func (c Checkout) LoadPaths(commit queue.Commit, paths []verify.Path) error {
 	if len(paths) == 0 {
 		return nil
 	} else if len(paths) > fewPathspecs {
-		return c.git.run("read-tree", string(commit))
+		return c.Load(commit)
 	}
 	return c.git.withEnv("GIT_LITERAL_PATHSPECS=1").withInput(joinRecords(paths)).
 		run("reset", "--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul", string(commit))
@@ -114,16 +118,30 @@ func (c Checkout) IsUntouched(changes []Change) (bool, error) {
 		return false, nil
 	}
 	args, want := []string{"ls-files", "-z", "-v", "--stage", "--modified", "--"}, []string{}
+	above := map[string]bool{".": true}
 	for _, change := range changes {
 		// H is an ordinary entry. One that is modified, unmerged, sparse or assumed unchanged gets another letter.
-		if args = append(args, string(change.Path)); change.Before.Kind() != verify.Absent {
+		if args = append(args, ":(literal)"+string(change.Path)); change.Before.Kind() != verify.Absent {
 			want = append(want, fmt.Sprintf("H %s %s 0\t%s", change.Before.Mode, change.Before.Hash, change.Path))
+			continue
+		}
+		// git would drop, unasked, a staged file that has the name of a new file's folder.
+		for folder := path.Dir(string(change.Path)); !above[folder]; folder = path.Dir(folder) {
+			above[folder], args = true, append(args, exactly(folder))
 		}
 	}
-	got, err := c.git.withEnv("GIT_LITERAL_PATHSPECS=1").records(args...)
+	got, err := c.git.records(args...)
 	slices.Sort(got)
 	slices.Sort(want)
 	return err == nil && slices.Equal(got, want), err
+}
+
+var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+// exactly returns a pathspec that matches name and nothing below it, as only a glob can. An escaped last byte makes it one.
+func exactly(name string) string {
+	last := len(name) - 1
+	return ":(glob)" + globEscapes.Replace(name[:last]) + `\` + name[last:]
 }
 
 // Refresh brings the index's file times up to date.

@@ -72,7 +72,7 @@ func touching(changes []git.Change, dirty []verify.Path) []verify.Path {
 	})
 }
 
-// untrackedInTheWay looks at the disk itself, because git overwrites ignored files without asking.
+// untrackedInTheWay looks at the disk itself, because git overwrites ignored files, and symlinks in the place of folders, without asking.
 func untrackedInTheWay(root string, changes []git.Change) []verify.Path {
 	var leaving []fs.FileInfo
 	for _, change := range changes {
@@ -86,14 +86,14 @@ func untrackedInTheWay(root string, changes []git.Change) []verify.Path {
 	}
 	var inTheWay []verify.Path
 	for _, change := range changes {
-		replacesSubmodule := change.Before.Kind() == verify.Submodule && change.After.Kind() != verify.Submodule
-		if change.After.Kind() == verify.Absent || change.Before.Kind() != verify.Absent && !replacesSubmodule {
-			continue
-		}
 		if folder, info := firstNonFolder(root, path.Dir(string(change.Path))); info != nil {
 			if stays(info) {
 				inTheWay = append(inTheWay, verify.Path(folder))
 			}
+			continue
+		}
+		replacesSubmodule := change.Before.Kind() == verify.Submodule && change.After.Kind() != verify.Submodule
+		if change.After.Kind() == verify.Absent || change.Before.Kind() != verify.Absent && !replacesSubmodule {
 			continue
 		}
 		_ = filepath.Walk(filepath.Join(root, string(change.Path)), func(name string, info fs.FileInfo, _ error) error {
