@@ -1,8 +1,10 @@
 package store
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -22,38 +24,54 @@ type Watcher struct {
 	watcher *fsnotify.Watcher
 }
 
-// Watch starts a watcher, which sees nothing until it is armed.
+// Watch lays out the queue and starts a watcher, which sees nothing until it is armed.
 func (s *Store) Watch() (*Watcher, error) {
+	if err := s.Init(); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Dir(s.bellFile()), 0o777), os.MkdirAll(s.DropFolder(), 0o777)); err != nil {
+		return nil, err
+	}
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
 	changed := make(chan struct{}, 1)
-	go func() {
-		for open := true; open; {
-			// An error is an overflow, which also means that something changed.
-			select {
-			case _, open = <-watcher.Events:
-			case _, open = <-watcher.Errors:
-			}
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
-		}
-	}()
-	return &Watcher{Changed: changed, store: s, watcher: watcher}, nil
+	w := &Watcher{Changed: changed, store: s, watcher: watcher}
+	go w.forward(changed)
+	return w, nil
 }
 
-// Arm is called before each look at the queue, whose folders may have been deleted since the last.
-func (w *Watcher) Arm() error {
-	if err := w.store.Init(); err != nil {
-		return err
+// folders are the two in which work shows up, and those above them, as a folder is not told when its parent is moved.
+func (w *Watcher) folders() []string {
+	return []string{filepath.Dir(w.store.bellFile()), w.store.DropFolder(), w.store.Dir, filepath.Dir(w.store.Dir)}
+}
+
+func (w *Watcher) forward(changed chan<- struct{}) {
+	folders := w.folders()
+	for open := true; open; {
+		var event fsnotify.Event
+		select {
+		case event, open = <-w.watcher.Events:
+			// A worker that woke for any file of the queue's would be woken by its own look at it.
+			if !slices.Contains(folders, event.Name) && !slices.Contains(folders[:2], filepath.Dir(event.Name)) {
+				continue
+			}
+		case _, open = <-w.watcher.Errors:
+			// An error is an overflow, which also means that something changed.
+		}
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
 	}
-	for _, folder := range []string{filepath.Dir(w.store.bellFile()), w.store.DropFolder()} {
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return err
-		} else if err := w.watcher.Add(folder); err != nil {
+}
+
+// Arm is called before each look at the queue, and fails while its folders are gone. It does not make them again:
+// `git clean` may still be at work, and would delete the restored tasks from a queue that then looks whole.
+func (w *Watcher) Arm() error {
+	for _, folder := range w.folders() {
+		if err := w.watcher.Add(folder); err != nil {
 			return err
 		}
 	}
