@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"glider/internal/durable"
 	"glider/internal/git"
 	"glider/queue"
@@ -23,6 +25,8 @@ type baseline struct {
 	Conversions string
 	// Setup identifies the setup that made the kept folders, or is "" if that setup has to run again.
 	Setup string
+	// Index is the slot's own index, as Glider left it.
+	Index stamp
 
 	paths listing
 }
@@ -100,6 +104,12 @@ func (s *Slot) writeBaseline(b *baseline) error {
 
 func (s *Slot) outlast(paths listing) error { return paths.outlast(filepath.Join(s.dir, "clock")) }
 
+// indexStamp is the zero stamp if the slot has no index.
+func (s *Slot) indexStamp() stamp {
+	found, _ := stampAt(unix.AT_FDCWD, filepath.Join(s.state.GitDir, "index"))
+	return found
+}
+
 // dropBaseline makes a slot that is rebuilt from nothing, unless a new baseline is written.
 func (s *Slot) dropBaseline() error {
 	s.baseline = nil
@@ -119,19 +129,23 @@ func conversions(settings git.Settings, gitCommonDir string) string {
 	return strings.Join(facts, "\n")
 }
 
-// kept returns those of the untracked paths that are in the kept folders, and the folders above them.
-func kept(untracked, keep []verify.Path) map[verify.Path]bool {
-	kept := map[verify.Path]bool{}
+// reusable returns those of the untracked paths that stand in for a run of setup: all that is in the kept folders,
+// the folders that it made elsewhere, and the folders above those. Submodules are checked out afresh each time.
+func (b *baseline) reusable(untracked, keep []verify.Path) map[verify.Path]bool {
+	reusable := map[verify.Path]bool{}
 	// Parents come first, so most paths are settled by one look at theirs.
 	inside := map[verify.Path]bool{}
 	for _, child := range untracked {
-		if inside[parentOf(child)] || isKept(child, keep) {
-			for inside[child] = true; child != verify.Root && !kept[child]; child = parentOf(child) {
-				kept[child] = true
+		if _, isSubmodule := b.Submodules[child]; isSubmodule || b.submoduleOf(child) != "" {
+			continue
+		}
+		if inside[child] = inside[parentOf(child)] || isKept(child, keep); inside[child] || b.paths.at(child).isFolder() {
+			for ; child != verify.Root && !reusable[child]; child = parentOf(child) {
+				reusable[child] = true
 			}
 		}
 	}
-	return kept
+	return reusable
 }
 
 // isKept reports whether a path is in a kept folder. As in .gitignore, a name with no slash matches at any depth.

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -24,6 +25,8 @@ type move struct {
 	now listing
 	// stale is what has to go, besides the paths of changes.
 	stale []verify.Path
+	// index is the slot's own index once the move is carried out.
+	index stamp
 }
 
 func (m *move) submodules() map[verify.Path]git.Entry {
@@ -42,11 +45,13 @@ func (m *move) clearUntracked(recipe Recipe) (warm bool) {
 	untracked := m.last.paths.untracked()
 	var spared map[verify.Path]bool
 	if warm = recipe.Setup != nil && m.last.Setup != "" && m.last.Setup == recipe.SetupKey; warm {
-		// Submodules are checked out afresh each time, and take with them whatever setup put there.
-		spared = kept(slices.DeleteFunc(slices.Clone(untracked), func(child verify.Path) bool { return m.last.paths.at(child).role == submodule }), recipe.Keep)
-		isSpared := func(child verify.Path) bool { return spared[child] }
-		warm = !slices.ContainsFunc(m.stale, isSpared) && !slices.ContainsFunc(slices.Collect(maps.Keys(m.last.Submodules)), isSpared) &&
-			!slices.ContainsFunc(m.changes, func(change git.Change) bool { return spared[change.Path] || m.isBelowFile(change.Path, spared) })
+		spared = m.last.reusable(untracked, recipe.Keep)
+		warm = !slices.ContainsFunc(m.stale, func(child verify.Path) bool { return spared[child] }) &&
+			!slices.ContainsFunc(m.changes, func(change git.Change) bool {
+				// A file that leaves the commit may have stood in the way of one of setup's.
+				uncovers := change.After.Kind() == verify.Absent && isKept(change.Path, recipe.Keep)
+				return uncovers || spared[change.Path] || m.isBelowFile(change.Path, spared)
+			})
 	}
 	for _, child := range untracked {
 		if !warm || !spared[child] {
@@ -95,6 +100,9 @@ func (m *move) wanted() map[verify.Path]role {
 	return wanted
 }
 
+// Past this, a pass over the whole index is the cheaper way, and it lets git fetch missing objects in one go.
+const fewFiles = 200
+
 func (m *move) carryOut() error {
 	slices.Sort(m.stale)
 	wanted := m.wanted()
@@ -103,9 +111,7 @@ func (m *move) carryOut() error {
 		return err
 	}
 	files := slices.Sorted(maps.Keys(wanted))
-	// Past this, a pass over the whole index is the cheaper way, and it lets git fetch missing objects in one go.
-	const few = 200
-	whole := len(files) > few || m.last.Commit == ""
+	whole := len(files) > fewFiles || m.last.Commit == ""
 	if err := m.write(files, whole); err != nil {
 		return err
 	}
@@ -162,6 +168,11 @@ func (m *move) write(files []verify.Path, whole bool) error {
 	if err != nil {
 		return err
 	}
+	if m.last.Commit != "" && m.last.Index != m.slot.indexStamp() {
+		if err := rebuildIndex(checkout, m.last.Commit); err != nil {
+			return err
+		}
+	}
 	var both errgroup.Group
 	if m.to != m.last.Commit {
 		both.Go(func() error { return checkout.Detach(m.to) })
@@ -174,5 +185,18 @@ func (m *move) write(files []verify.Path, whole bool) error {
 		}
 		return checkout.RestoreFiles(files)
 	})
-	return both.Wait()
+	err = both.Wait()
+	m.index = m.slot.indexStamp()
+	return err
+}
+
+// rebuildIndex undoes what someone's git did in an idle worktree, since files are written from the index.
+func rebuildIndex(checkout git.Checkout, commit queue.Commit) error {
+	if err := os.RemoveAll(checkout.IndexFile()); err != nil {
+		return err
+	}
+	if err := errors.Join(checkout.Load(commit), checkout.Detach(commit)); err != nil {
+		return err
+	}
+	return checkout.Refresh()
 }

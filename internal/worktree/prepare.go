@@ -16,6 +16,8 @@ import (
 	"glider/verify"
 )
 
+const attributesFile = ".gitattributes"
+
 // Recipe says what a worktree should hold before a command runs in it.
 type Recipe struct {
 	Commit queue.Commit
@@ -41,10 +43,13 @@ func (s *Slot) Prepare(recipe Recipe) (reverted []verify.Path, err error) {
 	next := &baseline{Commit: recipe.Commit, Submodules: m.submodules(), Conversions: m.last.Conversions, paths: m.now}
 	if m.clearUntracked(recipe) {
 		next.Setup = recipe.SetupKey
+		// The copies in kept folders stay as setup left them.
+		recipe.Copies = slices.DeleteFunc(slices.Clone(recipe.Copies), func(file verify.Path) bool { return isKept(file, recipe.Keep) })
 	}
 	if err := m.carryOut(); err != nil {
 		return nil, err
 	}
+	next.Index = m.index
 	if err := s.furnish(next, recipe.Copies); err != nil {
 		return nil, err
 	}
@@ -77,7 +82,7 @@ func (s *Slot) survey(commit queue.Commit) (*move, error) {
 		_ = surveys.Wait()
 		// New attributes can change how any file is written.
 		usable = changesErr == nil && scanErr == nil &&
-			!slices.ContainsFunc(m.changes, func(change git.Change) bool { return path.Base(string(change.Path)) == ".gitattributes" })
+			!slices.ContainsFunc(m.changes, func(change git.Change) bool { return path.Base(string(change.Path)) == attributesFile })
 	}
 	if err := errors.Join(surveys.Wait(), s.dropBaseline()); err != nil {
 		return nil, err
@@ -150,7 +155,9 @@ func (s *Slot) setUp(recipe Recipe, next *baseline) (reverted []verify.Path, err
 	}
 	now, reverted, others, err := s.revert(next)
 	// What setup makes elsewhere, such as generated code, may depend on any file, so that setup runs every time.
-	if !slices.ContainsFunc(others, func(child verify.Path) bool { return !now.at(child).isFolder() && !isKept(child, recipe.Keep) }) {
+	if !slices.ContainsFunc(others, func(child verify.Path) bool {
+		return next.submoduleOf(child) != "" || !now.at(child).isFolder() && !isKept(child, recipe.Keep)
+	}) {
 		next.Setup = recipe.SetupKey
 	}
 	next.paths = now
@@ -171,9 +178,18 @@ func (s *Slot) revert(b *baseline) (now listing, reverted, others []verify.Path,
 			reverted = append(reverted, child)
 		}
 	}
-	if len(reverted) > 0 {
-		err = (&move{slot: s, to: b.Commit, last: b, now: now, stale: slices.Clone(reverted)}).carryOut()
+	if len(reverted) == 0 {
+		return now, nil, others, nil
 	}
+	m := &move{slot: s, to: b.Commit, last: b, now: now, stale: slices.Clone(reverted)}
+	// Attributes that are not the commit's would change how its files are written.
+	for _, folder := range foldersAbove(reverted) {
+		if attributes := join(folder, attributesFile); b.paths.at(attributes).role == made {
+			m.stale = append(m.stale, attributes)
+		}
+	}
+	err = m.carryOut()
+	b.Index = m.index
 	return now, reverted, others, err
 }
 

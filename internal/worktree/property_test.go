@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,26 +15,37 @@ import (
 	"glider/internal/git"
 	"glider/internal/seeded"
 	"glider/queue"
+	"glider/verify"
 )
 
 // There are few names, so that edits meet: a file becomes a folder, a folder a symlink.
 var (
-	names    = []string{"a", "b", "a", "b", "x.log", "with space", "-dash", ":colon", "new\nline", "*", `back\slash`, "日本", `"quote`}
+	names    = []string{"a", "b", "a", "b", "kept", "kept", "x.log", "with space", "-dash", ":colon", "new\nline", "*", `back\slash`, "日本", `"quote`}
 	contents = []string{"", "one\n", "two\n", "crlf\r\n", "\x00binary"}
 	rules    = []string{"*.log\n", "a\n", "b/\n", "*\n", "/*\n!/a\n", "!x.log\n"}
 )
 
+// makeWay returns the path of parts below root, with real folders above it.
+func makeWay(t *rapid.T, root string, parts []string) string {
+	for _, part := range parts[:len(parts)-1] {
+		root = filepath.Join(root, part)
+		if info, err := os.Lstat(root); err != nil || !info.IsDir() {
+			check(t, os.RemoveAll(root), os.Mkdir(root, 0o777))
+		}
+	}
+	return filepath.Join(root, parts[len(parts)-1])
+}
+
+func overwrite(t *rapid.T, root, file, content string) {
+	path := makeWay(t, root, strings.Split(file, "/"))
+	check(t, os.RemoveAll(path), os.WriteFile(path, []byte(content), 0o666))
+}
+
 // edit makes one random change below root. It never writes through a symlink.
 func edit(t *rapid.T, root string) {
 	parts := rapid.SliceOfN(rapid.SampledFrom(names), 1, 3).Draw(t, "path")
-	path := root
-	for _, part := range parts[:len(parts)-1] {
-		path = filepath.Join(path, part)
-		if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-			check(t, os.RemoveAll(path), os.Mkdir(path, 0o777))
-		}
-	}
-	folder, path := path, filepath.Join(path, parts[len(parts)-1])
+	path := makeWay(t, root, parts)
+	folder := filepath.Dir(path)
 	info, err := os.Lstat(path)
 	isFile := err == nil && info.Mode().IsRegular()
 	switch action := rapid.SampledFrom([]string{"write", "write", "sly", "delete", "chmod", "symlink", "folder", "ignore", "move"}).Draw(t, "action"); {
@@ -60,6 +72,12 @@ func editSome(t *rapid.T, root string) {
 	for range rapid.IntRange(1, 20).Draw(t, "edits") {
 		edit(t, root)
 	}
+	if rapid.IntRange(0, 11).Draw(t, "bulk") == 5 {
+		content := rapid.SampledFrom(contents).Draw(t, "content")
+		for i := range fewFiles + 1 {
+			overwrite(t, root, fmt.Sprint("b/many/", i), content)
+		}
+	}
 }
 
 func check(t *rapid.T, errs ...error) {
@@ -73,20 +91,25 @@ func check(t *rapid.T, errs ...error) {
 // describe lists everything below root, ignored files and empty folders too.
 func describe(t *rapid.T, root string) string {
 	var lines strings.Builder
-	check(t, filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
-		if err != nil || path == root || path == filepath.Join(root, ".git") {
-			return err
+	check(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && path != root && path != filepath.Join(root, ".git") {
+			fmt.Fprintf(&lines, "%q %s\n", path[len(root):], describeFile(t, path))
 		}
-		content, _ := os.Readlink(path)
-		if info.Mode().IsRegular() {
-			var read []byte
-			read, err = os.ReadFile(path)
-			content = string(read)
-		}
-		fmt.Fprintf(&lines, "%q %s %q\n", path[len(root):], info.Mode(), content)
 		return err
 	}))
 	return lines.String()
+}
+
+func describeFile(t *rapid.T, path string) string {
+	info, err := os.Lstat(path)
+	check(t, err)
+	content, _ := os.Readlink(path)
+	if info.Mode().IsRegular() {
+		read, err := os.ReadFile(path)
+		check(t, err)
+		content = string(read)
+	}
+	return fmt.Sprintf("%s %q", info.Mode(), content)
 }
 
 // plainGit is the oracle: git itself, on root's files, with an index that starts from nothing.
@@ -103,6 +126,58 @@ func plainGit(t *rapid.T, repo, root, script string) string {
 	return strings.TrimSpace(string(out))
 }
 
+// furnishings are the copies, and the files that setup writes. With none of those there is no setup.
+type furnishings struct {
+	copies []verify.Path
+	made   []string
+}
+
+func drawFurnishings(t *rapid.T, user string) furnishings {
+	f := furnishings{
+		copies: rapid.SliceOfNDistinct(rapid.SampledFrom([]verify.Path{"a", "b/a", "kept/a", "kept/b/b"}), 0, 3, rapid.ID).Draw(t, "copies"),
+		made:   rapid.SliceOfN(rapid.SampledFrom([]string{"kept/a", "kept/b/a", "kept/x.log", "kept/a", "kept/b/a", "b/b"}), 0, 3).Draw(t, "made"),
+	}
+	for _, file := range f.copies {
+		overwrite(t, user, string(file), "copied\n")
+	}
+	return f
+}
+
+func (f furnishings) setUp(t *rapid.T, root string) {
+	for _, file := range f.made {
+		overwrite(t, root, file, "made\n")
+		check(t, os.MkdirAll(filepath.Join(root, "empty"), 0o777))
+	}
+}
+
+func (f furnishings) recipe(t *rapid.T, root string, commit queue.Commit) Recipe {
+	recipe := Recipe{Commit: commit, Copies: f.copies, Keep: []verify.Path{"kept"}, SetupKey: "key"}
+	if len(f.made) > 0 {
+		recipe.Setup = func() error { f.setUp(t, root); return nil }
+	}
+	return recipe
+}
+
+// furnishAfresh is the oracle for Prepare.
+func (f furnishings) furnishAfresh(t *rapid.T, user, root string, commit queue.Commit) {
+	check(t, os.Mkdir(root, 0o777))
+	tracked := strings.Split(plainGit(t, user, root, "git read-tree --reset -u "+string(commit)+"; git ls-files -z"), "\x00")
+	for _, file := range f.copies {
+		if !slices.ContainsFunc(tracked, func(other string) bool { return other != "" && file.Overlaps(verify.Path(other)) }) {
+			overwrite(t, root, string(file), "copied\n")
+		}
+	}
+	if len(f.made) > 0 {
+		f.setUp(t, root)
+		plainGit(t, user, root, "git read-tree --reset -u "+string(commit))
+	}
+}
+
+// Each of these changes how git reads or writes files.
+var conversionSettings = []string{
+	":", ":", "git config core.filemode false", "git config core.autocrlf true", "echo '* text=auto eol=crlf' > .gitattributes",
+}
+
 func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 	for name, value := range map[string]string{"HOME": t.TempDir(), "XDG_CONFIG_HOME": "", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.DevNull} {
 		t.Setenv(name, value)
@@ -113,7 +188,9 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 		check(rt, os.Mkdir(user, 0o777))
 		editSome(rt, user)
 		// Forcing makes tracked files that the ignore rules match.
-		first := queue.Commit(plainGit(rt, user, user, `git init -q --template=; git add -Af; git -c user.name=T -c user.email=t@localhost commit-tree -m Start $(git write-tree)`))
+		first := queue.Commit(plainGit(rt, user, user, "git init -q --template=; "+rapid.SampledFrom(conversionSettings).Draw(rt, "repository")+
+			"; git add -Af; git -c user.name=T -c user.email=t@localhost commit-tree -m Start $(git write-tree)"))
+		furnished := drawFurnishings(rt, user)
 		repo, err := git.Open(user)
 		check(rt, err)
 		slot, err := NewPool(repo, dir, filepath.Join(dir, "lock")).Lease()
@@ -121,27 +198,56 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 		defer slot.Release()
 
 		commits := []queue.Commit{first}
-		for round := range 4 {
+		for round := range 5 {
 			start := rapid.SampledFrom(commits).Draw(rt, "start")
 			if round%2 == 1 {
 				slot.baseline = nil // as in a new process
 			}
-			_, err = slot.Prepare(Recipe{Commit: start})
-			fresh := filepath.Join(dir, fmt.Sprint("fresh", round))
-			check(rt, err, os.Mkdir(fresh, 0o777))
-			plainGit(rt, user, fresh, "git read-tree --reset -u "+string(start))
-			if got, want := describe(rt, slot.Root), describe(rt, fresh); got != want {
-				rt.Fatalf("the slot holds\n%s\nand a fresh checkout\n%s", got, want)
-			}
-
-			editSome(rt, slot.Root)
-			want := plainGit(rt, user, slot.Root, "git read-tree "+string(start)+"; git add -A; git ls-tree -r $(git write-tree)")
-			snapshot, err := slot.Snapshot(Work{Task: "task", Attempt: round + 1, Start: start})
+			_, err = slot.Prepare(furnished.recipe(rt, slot.Root, start))
 			check(rt, err)
-			if got := plainGit(rt, user, user, "git ls-tree -r "+string(snapshot.Commit)); got != want {
-				rt.Fatalf("the snapshot holds\n%s\nand `git add -A` gives\n%s", got, want)
+			fresh := filepath.Join(dir, fmt.Sprint("fresh", round))
+			furnished.furnishAfresh(rt, user, fresh, start)
+			mustAgree(rt, "the slot", describe(rt, slot.Root), describe(rt, fresh))
+			mustAgree(rt, "the slot's index", plainGit(rt, user, slot.Root, "GIT_INDEX_FILE="+slot.state.GitDir+"/index git ls-files -sv"),
+				plainGit(rt, user, fresh, "git read-tree "+string(start)+"; git ls-files -sv"))
+
+			switch rapid.SampledFrom([]string{"task", "task", "task", "check", "visit", "nothing"}).Draw(rt, "use") {
+			case "task":
+				editSome(rt, slot.Root)
+				want := plainGit(rt, user, slot.Root, fmt.Sprintf(`git read-tree %s; git -C %[2]s --work-tree=%[2]s ls-files -zo > "$GIT_DIR/made"
+					git add -A; git update-index -z --force-remove --stdin < "$GIT_DIR/made"; git ls-tree -r $(git write-tree)`, start, fresh))
+				snapshot, err := slot.Snapshot(Work{Task: "task", Attempt: round + 1, Start: start})
+				check(rt, err)
+				mustAgree(rt, "the snapshot", plainGit(rt, user, user, "git ls-tree -r "+string(snapshot.Commit)), want)
+				commits = append(commits, snapshot.Commit)
+			case "check":
+				checkRevert(rt, slot, user, fresh, start)
+			case "visit":
+				editSome(rt, slot.Root)
+				plainGit(rt, user, slot.Root, "GIT_INDEX_FILE="+slot.state.GitDir+"/index git add -Af")
 			}
-			commits = append(commits, snapshot.Commit)
 		}
 	})
+}
+
+func checkRevert(t *rapid.T, slot *Slot, user, fresh string, start queue.Commit) {
+	editSome(t, slot.Root)
+	if rapid.Bool().Draw(t, "attributes") {
+		overwrite(t, slot.Root, ".gitattributes", "* text eol=crlf\n")
+	}
+	_, err := slot.Revert()
+	check(t, err)
+	for file := range strings.FieldsFuncSeq(plainGit(t, user, user, "git ls-tree -rz --name-only "+string(start)), func(r rune) bool { return r == 0 }) {
+		mustAgree(t, "the reverted "+file, describeFile(t, filepath.Join(slot.Root, file)), describeFile(t, filepath.Join(fresh, file)))
+	}
+	again, err := slot.Revert()
+	if check(t, err); len(again) > 0 {
+		t.Fatalf("with nothing changed, %q were put back again", again)
+	}
+}
+
+func mustAgree(t *rapid.T, what, got, want string) {
+	if got != want {
+		t.Fatalf("%s holds\n%s\nand plain git gives\n%s", what, got, want)
+	}
 }

@@ -147,17 +147,28 @@ func ignoringInterrupts(call func() (int, error)) (int, error) {
 
 // stampAt also gives the owner back any access that a command took away, so that the entry can be saved and removed.
 func stampAt(folder int, name string) (stamp, error) {
+	found, err := lstatAt(folder, name)
+	needed := uint32(0o400)
+	if found.isFolder() {
+		needed = 0o700
+	}
+	if err != nil || found.Mode&needed == needed || found.Mode&unix.S_IFMT == unix.S_IFLNK {
+		return found, err
+	}
+	if err := unix.Fchmodat(folder, name, (found.Mode|needed)&0o777, 0); err != nil {
+		return found, err
+	}
+	return lstatAt(folder, name)
+}
+
+func lstatAt(folder int, name string) (stamp, error) {
 	var stat unix.Stat_t
 	if _, err := ignoringInterrupts(func() (int, error) { return 0, unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
 		return stamp{}, err
 	}
 	found := stamp{Mode: uint32(stat.Mode)} //nolint:unconvert // 16 bits on macOS
-	needed := uint32(0o700)
 	if !found.isFolder() {
-		found.Inode, found.Size, found.Ctime, needed = stat.Ino, stat.Size, stat.Ctim.Nano(), 0o400
-	}
-	if found.Mode&needed != needed && found.Mode&unix.S_IFMT != unix.S_IFLNK {
-		return found, unix.Fchmodat(folder, name, (found.Mode|needed)&0o777, 0)
+		found.Inode, found.Size, found.Ctime = stat.Ino, stat.Size, stat.Ctim.Nano()
 	}
 	return found, nil
 }
