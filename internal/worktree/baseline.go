@@ -25,6 +25,8 @@ type baseline struct {
 	Conversions string
 	// Setup identifies the setup that made the kept folders, or is "" if that setup has to run again.
 	Setup string
+	// Overwritten is the tracked paths that were put back after that setup, in order.
+	Overwritten []verify.Path
 	// Index is the slot's own index, as Glider left it.
 	Index stamp
 
@@ -146,6 +148,12 @@ func (b *baseline) reusable(untracked, keep []verify.Path) map[verify.Path]bool 
 		}
 	}
 	return reusable
+}
+
+// uncoversSetup reports whether the change deletes a tracked file that may have stood in the way of one of setup's, or of a kept copy.
+func (b *baseline) uncoversSetup(change git.Change, keep []verify.Path) bool {
+	_, overwritten := slices.BinarySearch(b.Overwritten, change.Path)
+	return change.After.Kind() == verify.Absent && (overwritten || isKept(change.Path, keep))
 }
 
 // isKept reports whether a path is in a kept folder. As in .gitignore, a name with no slash matches at any depth.

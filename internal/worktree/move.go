@@ -48,9 +48,7 @@ func (m *move) clearUntracked(recipe Recipe) (warm bool) {
 		spared = m.last.reusable(untracked, recipe.Keep)
 		warm = !slices.ContainsFunc(m.stale, func(child verify.Path) bool { return spared[child] }) &&
 			!slices.ContainsFunc(m.changes, func(change git.Change) bool {
-				// A file that leaves the commit may have stood in the way of one of setup's.
-				uncovers := change.After.Kind() == verify.Absent && isKept(change.Path, recipe.Keep)
-				return uncovers || spared[change.Path] || m.isBelowFile(change.Path, spared)
+				return spared[change.Path] || m.isBelowFile(change.Path, spared) || m.last.uncoversSetup(change, recipe.Keep)
 			})
 	}
 	for _, child := range untracked {

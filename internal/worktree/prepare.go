@@ -42,7 +42,7 @@ func (s *Slot) Prepare(recipe Recipe) (reverted []verify.Path, err error) {
 	}
 	next := &baseline{Commit: recipe.Commit, Submodules: m.submodules(), Conversions: m.last.Conversions, paths: m.now}
 	if m.clearUntracked(recipe) {
-		next.Setup = recipe.SetupKey
+		next.Setup, next.Overwritten = recipe.SetupKey, m.last.Overwritten
 		// The copies in kept folders stay as setup left them.
 		recipe.Copies = slices.DeleteFunc(slices.Clone(recipe.Copies), func(file verify.Path) bool { return isKept(file, recipe.Keep) })
 	}
@@ -160,7 +160,7 @@ func (s *Slot) setUp(recipe Recipe, next *baseline) (reverted []verify.Path, err
 	}) {
 		next.Setup = recipe.SetupKey
 	}
-	next.paths = now
+	next.paths, next.Overwritten = now, reverted
 	return reverted, err
 }
 
