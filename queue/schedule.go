@@ -54,6 +54,15 @@ func (s Schedule) Next(wanted func(*Task) bool) *Task {
 // Blockers returns all that keeps a queued task from starting.
 func (s Schedule) Blockers(task *Task) []Blocker { return s.line().blockers(task) }
 
+// AllBlockers returns the blockers of every queued task. It sorts the line only once.
+func (s Schedule) AllBlockers() map[ID][]Blocker {
+	line, all := s.line(), map[ID][]Blocker{}
+	for _, task := range line.queued {
+		all[task.ID] = line.blockers(task)
+	}
+	return all
+}
+
 // BrokenDependency returns a task that this one comes after and can no longer build on, or "".
 func (s Schedule) BrokenDependency(task *Task) ID {
 	for _, id := range task.After {
@@ -93,7 +102,7 @@ func (s Schedule) line() *line {
 		}
 	}
 	for _, tasks := range [][]*Task{l.queued, l.holding, l.unreviewed} {
-		slices.SortFunc(tasks, compareTurn)
+		slices.SortFunc(tasks, CompareTurn)
 	}
 	for _, task := range l.queued {
 		if task.Exclusive && !slices.ContainsFunc(l.blockers(task), l.outlastsRunningTasks) {
@@ -109,7 +118,8 @@ func (l *line) outlastsRunningTasks(blocker Blocker) bool {
 	return blocker.Obstacle == WaitsForDependency || other == nil || other.State != Running && other.State != Checking
 }
 
-func compareTurn(a, b *Task) int {
+// CompareTurn orders tasks as they stand in line.
+func CompareTurn(a, b *Task) int {
 	rank := func(t *Task) int { return slices.Index(priorities, cmp.Or(t.Priority, Normal)) }
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), a.QueuedAt.Compare(b.QueuedAt), cmp.Compare(a.ID, b.ID))
 }
@@ -135,7 +145,7 @@ func (l *line) blockers(task *Task) []Blocker {
 			blockers = append(blockers, Blocker{Obstacle: obstacle})
 		}
 	}
-	if l.exclusive != nil && compareTurn(l.exclusive, task) < 0 {
+	if l.exclusive != nil && CompareTurn(l.exclusive, task) < 0 {
 		blockers = append(blockers, Blocker{WaitsForExclusive, l.exclusive.ID})
 	}
 	return append(blockers, l.reviewBlockers(task)...)

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -10,9 +9,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"glider/internal/board"
 	"glider/internal/tasks"
 	"glider/internal/terminal"
-	"glider/internal/text"
 	"glider/queue"
 )
 
@@ -116,24 +115,8 @@ func (p *Progress) above(print func()) {
 		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 		elapsed := time.Since(live.task.StartedAt)
 		line := fmt.Sprintf("%s %s %s %s %s", p.out.paint(cyan, string(spinner[int(elapsed.Abs()/(120*time.Millisecond))%len(spinner)])),
-			p.out.paint(bold, string(live.task.ID)), who(&live.task), elapsed.Round(time.Second), p.out.paint(faint, activity(live.log)))
+			p.out.paint(bold, string(live.task.ID)), who(&live.task), elapsed.Round(time.Second), p.out.paint(faint, board.Activity(live.log)))
 		lines.WriteString(ansi.Truncate(line, columns-1, "…") + "\n")
 	}
 	fmt.Fprint(p.out, lines.String())
-}
-
-// activity is the last line of a log.
-func activity(log string) string {
-	file, err := os.Open(log)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	end := make([]byte, 1024)
-	info, err := file.Stat()
-	if err != nil {
-		return ""
-	}
-	n, _ := file.ReadAt(end, max(0, info.Size()-int64(len(end))))
-	return strings.TrimPrefix(text.LastLine(string(end[:n])), "[glider] ")
 }

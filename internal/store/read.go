@@ -120,6 +120,12 @@ func (s *Store) All() (Listing, error) {
 	return s.list(ids, s.read), err
 }
 
+// AllShared is All for a caller that reads again and again. The tasks are shared, and must not be changed.
+func (s *Store) AllShared() (Listing, error) {
+	ids, err := s.IDs()
+	return s.list(ids, s.readCached), err
+}
+
 func (s *Store) list(ids []queue.ID, read func(queue.ID) (*queue.Task, error)) Listing {
 	listing := Listing{Tasks: []*queue.Task{}}
 	for _, id := range ids {
@@ -135,7 +141,8 @@ func (s *Store) list(ids []queue.ID, read func(queue.ID) (*queue.Task, error)) L
 	return listing
 }
 
-// taskCache spares a worker from parsing every waiting task each time it looks for one to start.
+// taskCache spares a worker from parsing every waiting task each time it looks for one to start,
+// and a watched board from parsing every finished one.
 type taskCache struct {
 	mutex   sync.Mutex
 	entries map[queue.ID]cachedTask
@@ -156,7 +163,7 @@ func (s *Store) readCached(id queue.ID) (*queue.Task, error) {
 	}
 	delete(s.cache.entries, id)
 	task, readErr := s.read(id)
-	if err == nil && readErr == nil && task.State == queue.Queued {
+	if err == nil && readErr == nil && (task.State == queue.Queued || task.State == queue.Done || task.State.Closed()) {
 		if s.cache.entries == nil {
 			s.cache.entries = map[queue.ID]cachedTask{}
 		}

@@ -23,14 +23,9 @@ func Inbox(p *project.Project, agent string) ([]*queue.Task, error) {
 		return nil, err
 	}
 	all, states := listing.Tasks, awaitingPrimary
-	if agent = strings.TrimSpace(agent); agent != "" {
-		found, findErr := p.Agents().Find(agent)
-		name := cmp.Or(found.Name, agent)
-		all = slices.DeleteFunc(all, func(task *queue.Task) bool {
-			return !strings.EqualFold(task.Agent, name) && !strings.EqualFold(task.Adapter, name) && !strings.EqualFold(adapter.Base(task.Adapter), name)
-		})
-		if _, adapterErr := p.Adapter(agent); len(all) == 0 && findErr != nil && adapterErr != nil {
-			return nil, fault.New(fault.Usage, "%w", findErr).Next("see `glider agents list`")
+	if strings.TrimSpace(agent) != "" {
+		if all, err = OfAgent(p, all, agent); err != nil {
+			return nil, err
 		}
 		states = append(slices.Clone(states), queue.Queued)
 	}
@@ -39,6 +34,20 @@ func Inbox(p *project.Project, agent string) ([]*queue.Task, error) {
 		return cmp.Compare(slices.Index(states, a.State), slices.Index(states, b.State))
 	})
 	FillRanks(p, all...)
+	return all, nil
+}
+
+// OfAgent narrows all, in place, to the tasks of an agent or an adapter. It fails for a name that nothing has.
+func OfAgent(p *project.Project, all []*queue.Task, agent string) ([]*queue.Task, error) {
+	agent = strings.TrimSpace(agent)
+	found, findErr := p.Agents().Find(agent)
+	name := cmp.Or(found.Name, agent)
+	all = slices.DeleteFunc(all, func(task *queue.Task) bool {
+		return !strings.EqualFold(task.Agent, name) && !strings.EqualFold(task.Adapter, name) && !strings.EqualFold(adapter.Base(task.Adapter), name)
+	})
+	if _, adapterErr := p.Adapter(agent); len(all) == 0 && findErr != nil && adapterErr != nil {
+		return nil, fault.New(fault.Usage, "%w", findErr).Next("see `glider agents list`")
+	}
 	return all, nil
 }
 

@@ -3,8 +3,10 @@ package tasks
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"glider/internal/adapter"
+	"glider/internal/budget"
 	"glider/internal/config"
 	"glider/internal/lock"
 	"glider/internal/project"
@@ -36,6 +38,44 @@ type Explanation struct {
 
 // Why explains a task.
 func Why(p *project.Project, task *queue.Task) (Explanation, error) {
+	all, err := WhyAll(p, []*queue.Task{task})
+	if err != nil {
+		return Explanation{}, err
+	}
+	return all[0], nil
+}
+
+// explainer holds what explanations have in common, each read at most once.
+type explainer struct {
+	p         *project.Project
+	schedule  queue.Schedule
+	blockers  map[queue.ID][]queue.Blocker
+	accounts  func(*queue.Task) ([]budget.Account, error)
+	tracked   func() (store.Tracked, error)
+	hasWorker bool
+}
+
+// WhyAll explains each of the tasks, from one reading of the schedule.
+func WhyAll(p *project.Project, all []*queue.Task) (explanations []Explanation, err error) {
+	e := explainer{p: p, accounts: p.Accounts(), tracked: sync.OnceValues(p.Store.Tracked)}
+	if slices.ContainsFunc(all, func(task *queue.Task) bool { return task.State == queue.Queued }) {
+		if e.schedule, _, err = p.Schedule(all...); err != nil {
+			return nil, err
+		}
+		e.blockers, e.hasWorker = e.schedule.AllBlockers(), HasWorker(p)
+	}
+	for _, task := range all {
+		why, err := e.explain(task)
+		if err != nil {
+			return nil, err
+		}
+		explanations = append(explanations, why)
+	}
+	return explanations, nil
+}
+
+func (e explainer) explain(task *queue.Task) (Explanation, error) {
+	p := e.p
 	why := Explanation{ID: task.ID, State: task.State, Reason: task.Reason, Detail: task.Detail, Holds: []Hold{}, Next: NextSteps(task)}
 	if task.Reason == queue.ReasonDependency {
 		why.Next = dependencySteps(task, p.FirstBroken(task))
@@ -43,30 +83,26 @@ func Why(p *project.Project, task *queue.Task) (Explanation, error) {
 	if task.State != queue.Queued {
 		return why, nil
 	}
-	schedule, _, err := p.Schedule(task)
-	if err != nil {
-		return why, err
-	}
-	for _, blocker := range schedule.Blockers(task) {
-		hold := explainBlocker(blocker, schedule.Tasks[blocker.Task])
+	for _, blocker := range e.blockers[task.ID] {
+		hold := explainBlocker(blocker, e.schedule.Tasks[blocker.Task])
 		if blocker.Task == "" {
-			hold = explainWithholding(p, task, blocker.Obstacle)
+			hold = e.explainWithholding(task, blocker.Obstacle)
 		}
 		if len(why.Holds) == 0 {
 			why.Next = []string{hold.Next}
 		}
 		why.Holds = append(why.Holds, hold)
 	}
-	why.Stuck = isStuck(schedule, task, map[queue.ID]bool{})
+	why.Stuck = e.isStuck(task, map[queue.ID]bool{})
 	if len(why.Holds) > 0 {
 		return why, nil
 	}
 	if why.Detail = "nothing holds it up; it starts when a worker has a free job"; task.Interactive {
 		why.Detail = "it is interactive, so it waits for a worker that runs on a terminal or inside tmux"
-	} else if !HasWorker(p) {
+	} else if !e.hasWorker {
 		why.Detail = "nothing holds it up, but no worker is running"
 	}
-	if tracked, err := p.Store.Tracked(); err != nil || tracked.Has(p.Store.File(task.ID)) {
+	if tracked, err := e.tracked(); err != nil || tracked.Has(p.Store.File(task.ID)) {
 		why.Detail, why.Stuck, why.Next = "git tracks its file, so it is never run", true, []string{"glider queue cancel " + string(task.ID)}
 		return why, err
 	}
@@ -87,20 +123,20 @@ func dependencySteps(task, firstBroken *queue.Task) []string {
 // HasWorker reports whether any worker is running on the queue.
 func HasWorker(p *project.Project) bool { return lock.Shared(p.Store.LockFile(store.Working)) }
 
-func isStuck(schedule queue.Schedule, task *queue.Task, seen map[queue.ID]bool) bool {
+func (e explainer) isStuck(task *queue.Task, seen map[queue.ID]bool) bool {
 	if seen[task.ID] {
 		return false
 	}
 	seen[task.ID] = true
-	return slices.ContainsFunc(schedule.Blockers(task), func(blocker queue.Blocker) bool {
-		other := schedule.Tasks[blocker.Task]
-		return other == nil || !other.State.InProgress() || other.State == queue.Queued && isStuck(schedule, other, seen)
+	return slices.ContainsFunc(e.blockers[task.ID], func(blocker queue.Blocker) bool {
+		other := e.schedule.Tasks[blocker.Task]
+		return other == nil || !other.State.InProgress() || other.State == queue.Queued && e.isStuck(other, seen)
 	})
 }
 
-func explainWithholding(p *project.Project, task *queue.Task, obstacle queue.Obstacle) Hold {
+func (e explainer) explainWithholding(task *queue.Task, obstacle queue.Obstacle) Hold {
 	hold := Hold{Obstacle: obstacle, Text: "its budget cannot be read", Next: "glider budget"}
-	if pause := p.Store.PauseOf(adapter.Base(task.Adapter)); obstacle == queue.WaitsForAdapter && pause != nil {
+	if pause := e.p.Store.PauseOf(adapter.Base(task.Adapter)); obstacle == queue.WaitsForAdapter && pause != nil {
 		hold.Task, hold.Next = pause.Task, "glider work --drain, which tries it again at once"
 		hold.Text = fmt.Sprintf("%s is paused since task %s failed (%s); a worker tries it again at %s", pause.Adapter, pause.Task, pause.Reason, pause.Until.Local().Format("15:04:05"))
 		if pause.Reason == queue.ReasonAuth {
@@ -108,7 +144,7 @@ func explainWithholding(p *project.Project, task *queue.Task, obstacle queue.Obs
 		}
 		return hold
 	}
-	accounts, _ := p.Accounts()(task)
+	accounts, _ := e.accounts(task)
 	for _, account := range accounts {
 		if account.IsSpent() {
 			hold.Text, hold.Next = account.Standing(), fmt.Sprintf("raise `budget` in %s; see glider budget", config.File)

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"glider/internal/board"
+	"glider/internal/project"
+	"glider/internal/report"
+)
+
+func (a *app) boardCommand() *cli.Command {
+	return &cli.Command{
+		Name: "board", Usage: "show the tasks by state, those that need you first",
+		Flags: []cli.Flag{
+			listFlag("state", "show only tasks in `STATE`"),
+			textFlag("agent", "show only the tasks of one `AGENT` or adapter"),
+			switchFlag("by-agent", "group the tasks by agent"),
+			switchFlag("all", "show every finished task, not only the latest"),
+			switchFlag("watch", "redraw on every change, until q or Ctrl-C", "w"),
+			switchFlag("json", "print JSON; with --watch, a line for each change"),
+		},
+		Description: "Examples:\n   glider board --watch\n   glider board --by-agent\n   glider board --state ready --agent test-writer",
+		Action:      a.board,
+	}
+}
+
+func (a *app) board(c *cli.Context) error {
+	states, err := stateFilter(c)
+	if err != nil {
+		return err
+	} else if err := wantArgs(c, 0, 0); err != nil {
+		return err
+	}
+	p, err := a.open()
+	if err != nil {
+		return err
+	}
+	filter, view := board.Filter{States: states, Agent: c.String("agent"), All: c.Bool("all")}, report.ByState
+	if c.Bool("by-agent") {
+		view = report.ByAgent
+	}
+	if c.Bool("watch") {
+		return a.watchBoard(c, p, filter, view)
+	}
+	b, err := board.Read(p, filter)
+	if err != nil {
+		return err
+	} else if c.Bool("json") {
+		return report.JSON(a.out, b, true)
+	}
+	if err = a.out.Board(b, view); len(b.Groups) == 0 && (len(states) > 0 || c.IsSet("agent")) {
+		a.hints.Next("glider board")
+	} else if len(b.Groups) == 0 {
+		a.hints.Next("glider queue add --help")
+	}
+	return err
+}
+
+func (a *app) watchBoard(c *cli.Context, p *project.Project, filter board.Filter, view report.BoardView) error {
+	ctx, quit := context.WithCancel(interruptible(c))
+	defer quit()
+	if !c.Bool("json") {
+		if screen := a.out.OpenBoardScreen(view, os.Stdin, quit); screen != nil {
+			defer screen.Close()
+			return board.Watch(ctx, p, filter, screen.Show)
+		}
+	}
+	var last *board.Board
+	err := board.Watch(ctx, p, filter, func(b board.Board) error {
+		previous := last
+		switch last = &b; {
+		case previous != nil && b.SameAs(*previous):
+			return nil
+		case c.Bool("json"):
+			return report.JSON(a.out, b, false)
+		case previous != nil:
+			fmt.Fprint(a.out, "\n---\n")
+		}
+		return a.out.Board(b, view)
+	})
+	if errors.Is(err, syscall.EPIPE) {
+		return nil // the reader has seen enough
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+package board
+
+import (
+	"cmp"
+	"os"
+	"strings"
+	"time"
+
+	"glider/internal/project"
+	"glider/internal/tasks"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+// Card is one task on the board.
+type Card struct {
+	// Explanation has the task's id and state, what blocks it, and the remedy.
+	tasks.Explanation
+	Title string `json:"title"`
+	// Agent is the adapter's name if the task has no agent.
+	Agent       string         `json:"agent"`
+	Adapter     string         `json:"adapter"`
+	Priority    queue.Priority `json:"priority"`
+	Interactive bool           `json:"interactive"`
+	Attempt     int            `json:"attempt"`
+	// AgeSeconds counts from CreatedAt.
+	AgeSeconds int64     `json:"age_seconds"`
+	CreatedAt  time.Time `json:"created_at"`
+	StartedAt  time.Time `json:"started_at,omitzero"`
+	FinishedAt time.Time `json:"finished_at,omitzero"`
+	Deadline   time.Time `json:"deadline,omitzero"`
+	// Overdue is true if the deadline has passed and the task is neither done nor closed.
+	Overdue bool `json:"overdue"`
+	// Activity is the last line that a running or checking task has logged.
+	Activity     string `json:"activity"`
+	Cost         Cost   `json:"cost"`
+	FilesChanged int    `json:"files_changed"`
+	ChecksPassed int    `json:"checks_passed"`
+
+	Parent queue.ID   `json:"parent"`
+	After  []queue.ID `json:"after"`
+	// Group holds the candidates of the task's best-of run. Rank is its place among those that passed, or 0.
+	Group []queue.ID `json:"group"`
+	Rank  int        `json:"rank"`
+}
+
+func agentOf(task *queue.Task) string { return cmp.Or(task.Agent, task.Adapter) }
+
+func cardsOf(p *project.Project, shown []*queue.Task, now time.Time) ([]Card, error) {
+	// The store shares its tasks, and ranking writes to them.
+	own := make([]*queue.Task, len(shown))
+	for i, task := range shown {
+		own[i] = new(*task)
+	}
+	tasks.FillRanks(p, own...)
+	explanations, err := tasks.WhyAll(p, own)
+	if err != nil {
+		return nil, err
+	}
+	cards := make([]Card, len(own))
+	for i, task := range own {
+		cards[i] = newCard(task, explanations[i], now)
+		if task.State == queue.Running || task.State == queue.Checking {
+			cards[i].Activity = Activity(p.Store.Log(task.ID, task.Number))
+		}
+	}
+	return cards, nil
+}
+
+func newCard(task *queue.Task, why tasks.Explanation, now time.Time) Card {
+	card := Card{
+		Explanation: why, Title: task.Title(), Agent: agentOf(task), Adapter: task.Adapter,
+		Priority: cmp.Or(task.Priority, queue.Normal), Interactive: task.Interactive, Attempt: task.Number,
+		AgeSeconds: max(0, int64(now.Sub(task.CreatedAt).Seconds())), CreatedAt: task.CreatedAt, StartedAt: task.StartedAt, FinishedAt: task.FinishedAt,
+		Cost: costOf(task), FilesChanged: len(task.Changed),
+		Parent: task.Parent, After: append([]queue.ID{}, task.After...), Group: append([]queue.ID{}, task.Group...), Rank: task.Rank,
+	}
+	if deadline, err := time.Parse(time.RFC3339, task.Deadline); err == nil {
+		card.Deadline, card.Overdue = deadline.UTC(), now.After(deadline) && !isFinished(task.State)
+	}
+	for _, check := range task.CheckResults {
+		if check.ExitCode == 0 {
+			card.ChecksPassed++
+		}
+	}
+	return card
+}
+
+// Activity returns the last line of a log, safe to print.
+func Activity(log string) string {
+	file, err := os.Open(log)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	end := make([]byte, 1024)
+	info, err := file.Stat()
+	if err != nil {
+		return ""
+	}
+	n, _ := file.ReadAt(end, max(0, info.Size()-int64(len(end))))
+	return strings.TrimPrefix(text.LastLine(strings.ToValidUTF8(string(end[:n]), "")), "[glider] ")
+}

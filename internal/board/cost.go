@@ -1,0 +1,32 @@
+package board
+
+import (
+	"glider/internal/adapter"
+	"glider/queue"
+)
+
+// Cost is what has been spent, over all attempts. With no USD and no unknown runs, no model has run.
+type Cost struct {
+	// USD is nil if no run has reported a cost.
+	USD *float64 `json:"usd"`
+	// UnknownRuns counts the runs that USD leaves out, a run that is still going among them.
+	UnknownRuns int   `json:"unknown_runs"`
+	Tokens      int64 `json:"tokens"`
+}
+
+func (c Cost) plus(other Cost) Cost {
+	dollars := queue.Usage{CostUSD: c.USD}.Plus(queue.Usage{CostUSD: other.USD}).CostUSD
+	return Cost{USD: dollars, UnknownRuns: c.UnknownRuns + other.UnknownRuns, Tokens: c.Tokens + other.Tokens}
+}
+
+func costOf(task *queue.Task) (cost Cost) {
+	for _, spend := range task.Spending {
+		if cost = cost.plus(Cost{USD: spend.CostUSD, Tokens: spend.InputTokens + spend.OutputTokens}); spend.CostUSD == nil {
+			cost.UnknownRuns++
+		}
+	}
+	if (task.State == queue.Running || task.State == queue.Orphaned) && adapter.Base(task.Adapter) != "shell" {
+		cost.UnknownRuns++
+	}
+	return cost
+}
