@@ -14,6 +14,7 @@ import (
 	"glider/internal/project"
 	"glider/internal/store"
 	"glider/internal/text"
+	"glider/internal/worktree"
 	"glider/queue"
 	"glider/verify"
 )
@@ -30,6 +31,8 @@ type Options struct {
 	// SkipChecks waives checks and verifiers, never scope. Waiver is the reason, which it needs.
 	SkipChecks bool
 	Waiver     string
+	// Expect, if set, is the result that was reviewed. Any other is refused.
+	Expect queue.Commit
 }
 
 // Validate refuses options that contradict each other.
@@ -103,6 +106,9 @@ func (m *merger) admit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if m.Expect != "" && m.Task.Result != m.Expect {
+		return m.unexpected(ctx, edited)
+	}
 	if m.InScopeOnly {
 		if err := m.dropViolations(); err != nil {
 			return err
@@ -117,6 +123,16 @@ func (m *merger) admit(ctx context.Context) error {
 		return m.notReady()
 	}
 	return nil
+}
+
+// unexpected refuses a result that was not reviewed. Edits are judged and saved first, so that the next review shows them.
+func (m *merger) unexpected(ctx context.Context, edited *worktree.Review) error {
+	if edited != nil {
+		if err := gate.Again(ctx, m.p, m.Owned, edited); err != nil {
+			return err
+		}
+	}
+	return fault.New(fault.Refused, "the result of task %s has changed since you reviewed it, so nothing was merged", m.ID).Next("read its latest diff, then merge again")
 }
 
 func (m *merger) mayLand() bool {

@@ -148,7 +148,7 @@ func (o *Owned) Archive() error {
 	if err := errors.Join(err, o.store.indexStrays(o.Task)); err != nil {
 		return err
 	}
-	if err := durable.Write(filepath.Join(o.store.Folder(o.ID), fmt.Sprintf("%d.md", o.Number)), content); err != nil {
+	if err := durable.Write(o.store.archiveFile(o.ID, o.Number), content); err != nil {
 		return err
 	}
 	o.Attempt = queue.Attempt{Number: o.Number + 1}
