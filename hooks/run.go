@@ -82,7 +82,9 @@ func prepare(g *guard.Guard, args []string) ([]guard.Refusal, error) {
 	if refusals, err := g.CherryPick(); err != nil || len(refusals) > 0 {
 		return refusals, err
 	}
-	return nil, g.AddTrailers(file)
+	// This is how git tells of --amend, unless -m gives the message. The pre-commit framework passes it on in variables.
+	source := cmp.Or(strings.Join(args[1:], " "), os.Getenv("PRE_COMMIT_COMMIT_MSG_SOURCE")+" "+os.Getenv("PRE_COMMIT_COMMIT_OBJECT_NAME"))
+	return nil, g.AddTrailers(file, source == "commit HEAD")
 }
 
 func push(g *guard.Guard, stdin io.Reader) ([]guard.Refusal, error) {

@@ -18,7 +18,7 @@ type Span struct{ Base, From, To queue.Commit }
 
 // ResolveSpan resolves two revisions, and names the fetch that is needed if history is missing.
 func ResolveSpan(repo *git.Repo, base, tip string) (span Span, err error) {
-	fetch := "fetch it with `git fetch origin +refs/heads/*:refs/remotes/origin/*`, and name it as origin/BRANCH"
+	fetch := "fetch it with `git fetch origin '+refs/heads/*:refs/remotes/origin/*'`, and name it as origin/BRANCH"
 	if repo.IsShallow() {
 		fetch = "this clone is shallow: run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, or check out with full history (fetch-depth: 0)"
 	}

@@ -152,11 +152,34 @@ func (g *Guard) whyUnproven(commit git.Logged, id queue.ID) (cause string, paths
 	case !task.Proven || task.Reason == queue.ReasonChecksFailed:
 		return strings.TrimSpace(fmt.Sprint(task.State, " ", task.Reason)), paths, nil
 	}
+	// Unlike a copy that was picked, the snapshot itself stands on the work of the tasks that it comes after.
+	if before == task.Start {
+		if base := g.unprovenBase(task, map[queue.ID]bool{}); base != nil {
+			return fmt.Sprintf("it holds a result of %s that does not pass", base.ID), slices.Concat(base.Changed, paths), nil
+		}
+	}
 	result, err := g.repo.Describe(task.Result)
 	if err == nil && result.Subject() != commit.Subject() {
 		return "a later snapshot of it passed, not this one", paths, nil
 	}
 	return "", nil, err
+}
+
+// unprovenBase returns a task whose unmerged work is in this one's start and no longer passes the gate, or nil.
+func (g *Guard) unprovenBase(task *queue.Task, seen map[queue.ID]bool) *queue.Task {
+	for _, id := range task.After {
+		base, err := g.store.Get(id)
+		if err != nil || seen[id] || base.State == queue.Merged {
+			continue
+		}
+		seen[id] = true
+		if base.State != queue.Done && (!base.Proven || base.Reason == queue.ReasonChecksFailed || base.Result != task.BuiltOn[id]) {
+			return base
+		} else if earlier := g.unprovenBase(base, seen); earlier != nil {
+			return earlier
+		}
+	}
+	return nil
 }
 
 // inReview refuses a commit in a review worktree that leaves a path outside the scope unlike the task's start.

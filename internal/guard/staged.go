@@ -162,7 +162,8 @@ func (g *Guard) StagedTasks() ([]queue.ID, error) {
 }
 
 // AddTrailers gives the commit message in file the trailers of the staged tasks that the commit holds.
-func (g *Guard) AddTrailers(file string) error {
+// With amends, it also holds what HEAD changed.
+func (g *Guard) AddTrailers(file string, amends bool) error {
 	if listing, err := g.store.On(store.Staged); err != nil || len(listing.Tasks) == 0 {
 		return err
 	}
@@ -173,6 +174,11 @@ func (g *Guard) AddTrailers(file string) error {
 	parts, err := g.parts(changes)
 	if err != nil || len(parts) == 0 {
 		return err
+	}
+	if amends {
+		if changes, err = g.withChangesOfHead(changes); err != nil {
+			return err
+		}
 	}
 	var lines []string
 	for _, part := range parts {
@@ -186,6 +192,20 @@ func (g *Guard) AddTrailers(file string) error {
 		return err
 	}
 	return g.repo.AddTrailers(file, lines)
+}
+
+func (g *Guard) withChangesOfHead(changes []git.Change) ([]git.Change, error) {
+	head, err := g.repo.Describe("HEAD")
+	if err != nil {
+		return nil, err
+	}
+	before, err := g.repo.Before(head)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := g.repo.Changes(before, head.Commit)
+	paths := git.Paths(changes)
+	return slices.Concat(changes, slices.DeleteFunc(earlier, func(change git.Change) bool { return slices.Contains(paths, change.Path) })), err
 }
 
 // offerSubject fills an empty first line, where the trailers would otherwise become the subject or run on from it.
