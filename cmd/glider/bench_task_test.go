@@ -67,23 +67,25 @@ func BenchmarkNodeModules(b *testing.B) {
 		"package.json":        `{"devDependencies": {"eslint": "9.20.0", "jest": "29.7.0", "typescript": "5.7.3"}}`,
 		".gitignore":          "node_modules\n",
 		".npmrc":              "audit=false\nfund=false\nignore-scripts=true\nupdate-notifier=false\n",
-		".glider/config.yaml": "setup: [npm ci --offline]\n",
+		".glider/config.yaml": "setup: [npm ci --prefer-offline]\n",
 	} {
 		w.check(os.WriteFile(filepath.Join(w.repo, name), []byte(content), 0o666))
 	}
-	// This one step has the user's environment, for their registry. The rest works from the cache that it fills.
-	install := w.command("npm", "install", "--cache", filepath.Join(w.dir, "home", ".npm"))
-	install.Env = os.Environ()
-	if output, err := install.CombinedOutput(); err != nil {
+	// npm keeps the user's settings for their registry. The install fills the cache, from which the timed ones are served.
+	for _, variable := range os.Environ() {
+		if name := strings.ToLower(variable); strings.HasPrefix(name, "npm_config_") || strings.HasPrefix(name, "node_extra_ca_certs=") {
+			w.env = append(w.env, variable)
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		w.env = append(w.env, "npm_config_userconfig="+filepath.Join(home, ".npmrc"))
+	}
+	w.env = append(w.env, "npm_config_cache="+filepath.Join(w.dir, "home", ".npm"))
+	if output, err := w.command("npm", "install").CombinedOutput(); err != nil {
 		b.Skipf("npm install: %v\n%s", err, output)
 	}
-	registry := w.command("npm", "config", "get", "registry")
-	registry.Env = os.Environ()
-	address, err := registry.Output()
-	w.check(err)
-	w.env = append(w.env, "npm_config_registry="+strings.TrimSpace(string(address)))
 	installed, _ := strconv.ParseFloat(w.sh("git add -A && git commit -qm Node && find node_modules -type f | wc -l && rm -r node_modules"), 64)
-	w.compareTasks(3, "npm ci --offline; ")
+	w.compareTasks(3, "npm ci --prefer-offline; ")
 	b.ReportMetric(installed, "installed-files")
 }
 

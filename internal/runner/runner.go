@@ -37,6 +37,9 @@ type Runner struct {
 	Confined bool
 	// Warnings are things for the reviewer to know, which do not decide the outcome.
 	Warnings []string
+
+	// standby is the supervisor of the next command, if it has been started ahead.
+	standby *supervise.Supervisor
 }
 
 // New returns a runner that has no slot yet.
@@ -60,6 +63,10 @@ func Confinement(settings config.Config) (bool, error) {
 
 // Close gives the slot back.
 func (r *Runner) Close() {
+	if r.standby != nil {
+		r.standby.Dismiss()
+		r.standby = nil
+	}
 	if r.Slot != nil {
 		r.Slot.Release()
 		r.Slot = nil
@@ -182,7 +189,23 @@ func (r *Runner) run(ctx context.Context, job supervise.Job, writable []string) 
 	if r.Confined {
 		job.Sandbox = &sandbox.Policy{Writable: append([]string{r.Slot.Root}, writable...)}
 	}
-	return r.Slot.Cell.Run(ctx, job)
+	if err := r.standBy(); err != nil {
+		return supervise.Outcome{}, err
+	}
+	supervisor := r.standby
+	r.standby = nil
+	return supervisor.Run(ctx, job)
+}
+
+func (r *Runner) standBy() error {
+	if r.standby != nil {
+		return nil
+	}
+	supervisor, err := r.Slot.Cell.Start()
+	if err == nil {
+		r.standby = supervisor
+	}
+	return err
 }
 
 func (r *Runner) explainRefusal(outcome supervise.Outcome) {

@@ -4,17 +4,9 @@ package supervise
 
 import (
 	"bytes"
-	"context"
-	"crypto/rand"
-	"encoding/gob"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
-	"syscall"
 	"time"
 
 	"glider/internal/adapter"
@@ -74,66 +66,6 @@ const markVariable = "GLIDER_RUN"
 
 // ErrSurvivors is a process tree that could not be ended.
 var ErrSurvivors = errors.New("a process that the task started is still running, and could not be ended")
-
-// order is what the caller sends to the supervisor.
-type order struct {
-	Job  Job
-	Cell Cell
-}
-
-// Run runs the job, and returns once it and all of its descendants have ended. Cancelling ctx stops it.
-func (c Cell) Run(ctx context.Context, job Job) (Outcome, error) {
-	if ctx.Err() != nil {
-		return Outcome{Ending: Stopped}, nil //nolint:nilerr // being stopped is an outcome
-	}
-	mark := markVariable + "=" + rand.Text()
-	job.Env = (&exec.Cmd{Env: append(job.Env, mark)}).Environ() // keeps the last value of each variable
-	if err := errors.Join(os.RemoveAll(c.stopFile()), os.MkdirAll(filepath.Dir(job.Log), 0o777), os.WriteFile(c.markFile(), []byte(mark), 0o600)); err != nil {
-		return Outcome{}, err
-	}
-	printed, complaint, err := c.supervise(ctx, job)
-	if err != nil {
-		return Outcome{}, err
-	}
-	var outcome Outcome
-	if json.Unmarshal(printed, &outcome) == nil {
-		return outcome, os.RemoveAll(c.markFile())
-	}
-	if err := c.Stop(); err != nil {
-		return Outcome{}, err
-	} else if complaint != "" {
-		return Outcome{}, fmt.Errorf("run %s: %s", job.Argv[0], complaint)
-	}
-	return Outcome{Ending: Stopped}, nil
-}
-
-func (c Cell) supervise(ctx context.Context, job Job) (printed []byte, complaint string, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, "", err
-	}
-	share, err := lock.Share(c.lockFile())
-	if err != nil {
-		return nil, "", err
-	}
-	defer share.HandOver()
-	var stdout, stderr strings.Builder
-	cmd := exec.Command(self, supervisorCommand)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.Dir, &stdout, &stderr, []*os.File{share.File()}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	orders, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, "", err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, "", err
-	}
-	// Whatever goes wrong from here on shows as a missing outcome.
-	_ = gob.NewEncoder(orders).Encode(order{Job: job, Cell: c})
-	defer context.AfterFunc(ctx, func() { _, _ = orders.Write([]byte{0}) })()
-	_ = cmd.Wait()
-	return []byte(stdout.String()), strings.TrimSpace(stderr.String()), nil
-}
 
 // Alive reports whether any process of the cell's last job may still run.
 func (c Cell) Alive() bool {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -63,6 +64,8 @@ func serve(orders *bufio.Reader) error {
 			stop <- syscall.SIGTERM
 		}
 	}()
+	// The default would let garbage grow to 4 MB before it collects any.
+	debug.SetGCPercent(25)
 	outcome, err := run(job, cell, stop)
 	if err != nil {
 		return err

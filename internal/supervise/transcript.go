@@ -120,8 +120,11 @@ func (t *transcript) record(lines []byte) {
 		return
 	}
 	// A log that cannot be written must not stall the command.
-	safe := text.Plain(string(lines) + "\n")
-	_, _ = t.log.WriteString(safe)
+	safe := append(lines, '\n')
+	if !text.IsPlain(safe) {
+		safe = []byte(text.Plain(string(safe)))
+	}
+	_, _ = t.log.Write(safe)
 	t.logged += max(len(safe), len(lines))
 }
 

@@ -24,7 +24,20 @@ func Safe(s string) string {
 
 // Plain is Safe for a program's output, whose colours and CRLF endings are noise and are dropped.
 func Plain(s string) string {
+	if IsPlain(s) {
+		return s
+	}
 	return Safe(ansi.Strip(lineEndings.Replace(strings.ToValidUTF8(s, "\uFFFD"))))
+}
+
+// IsPlain reports whether s is only printable ASCII, tabs and newlines, as most output is. Such text needs no copy.
+func IsPlain[S string | []byte](s S) bool {
+	for i := range len(s) {
+		if c := s[i]; (c < ' ' || c > '~') && c != '\n' && c != '\t' {
+			return false
+		}
+	}
+	return true
 }
 
 // Inline is Safe for a value that must stay on one line, such as a path.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"glider/internal/config"
@@ -39,7 +40,10 @@ type Options struct {
 	outwaitsRateLimits bool
 }
 
-const pollInterval = 100 * time.Millisecond
+const (
+	pollInterval = 100 * time.Millisecond
+	tidyDelay    = 3 * time.Second
+)
 
 type worker struct {
 	Options
@@ -48,6 +52,8 @@ type worker struct {
 	running int
 	ended   chan ending
 	noticed map[string]bool
+	// tidy gives memory back once tasks have been prepared, since a worker then only waits, for minutes.
+	tidy *time.Timer
 }
 
 type ending struct {
@@ -60,6 +66,8 @@ func Run(ctx context.Context, p *project.Project, options Options) error {
 	own := *p
 	p, own.WorkingSince = &own, time.Now()
 	w := &worker{Options: options, p: p, ended: make(chan ending), noticed: map[string]bool{}}
+	w.tidy = time.AfterFunc(tidyDelay, debug.FreeOSMemory)
+	defer w.tidy.Stop()
 	if w.Jobs == 0 {
 		w.Jobs = p.Config.Jobs
 	}
@@ -140,6 +148,7 @@ func (w *worker) loop(ctx context.Context) error {
 func (w *worker) start(ctx context.Context, owned *store.Owned) {
 	w.running++
 	p := w.p
+	w.tidy.Reset(tidyDelay)
 	w.Observer.Started(*owned.Task, w.p.Store.Log(owned.ID, owned.Number))
 	go func() {
 		err := runAttempt(ctx, p, owned)

@@ -62,7 +62,9 @@ func (s *Slot) readBaseline() *baseline {
 		e, raw, order := &entries[i], stored.Stamps[i*stampSize:], binary.LittleEndian
 		e.name, stored.Names, _ = strings.Cut(stored.Names, "\x00")
 		e.stamp = stamp{Mode: order.Uint32(raw), Inode: order.Uint64(raw[4:]), Size: int64(order.Uint64(raw[12:])), Ctime: int64(order.Uint64(raw[20:]))}
-		e.role = role(raw[28])
+		if e.role = role(raw[28]); e.isFolder() {
+			e.names, e.stamp = namesStamp{Inode: e.Inode, Ctime: e.Ctime}, stamp{Mode: e.Mode}
+		}
 	}
 	stored.Baseline.paths = make(listing, len(stored.Folders))
 	for i, count := range stored.Counts {
@@ -86,6 +88,9 @@ func (s *Slot) writeBaseline(b *baseline) error {
 	for folder, entries := range b.paths {
 		stored.Folders, stored.Counts = append(stored.Folders, folder), append(stored.Counts, len(entries))
 		for _, e := range entries {
+			if e.isFolder() {
+				e.Inode, e.Ctime = e.names.Inode, e.names.Ctime
+			}
 			names.WriteString(e.name)
 			names.WriteByte(0)
 			stamps = order.AppendUint64(order.AppendUint32(stamps, e.Mode), e.Inode)
@@ -108,8 +113,8 @@ func (s *Slot) outlast(paths listing) error { return paths.outlast(filepath.Join
 
 // indexStamp is the zero stamp if the slot has no index.
 func (s *Slot) indexStamp() stamp {
-	found, _ := stampAt(unix.AT_FDCWD, filepath.Join(s.state.GitDir, "index"))
-	return found
+	found, _ := entryAt(unix.AT_FDCWD, filepath.Join(s.state.GitDir, "index"))
+	return found.stamp
 }
 
 // dropBaseline makes a slot that is rebuilt from nothing, unless a new baseline is written.

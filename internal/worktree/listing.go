@@ -24,8 +24,9 @@ const (
 type entry struct {
 	stamp
 
-	name string
-	role role
+	name  string
+	role  role
+	names namesStamp
 }
 
 func (e entry) exists() bool { return e.Mode != 0 }

@@ -78,7 +78,7 @@ func (s *Slot) survey(commit queue.Commit) (*move, error) {
 			m.changes, changesErr = repo.Changes(m.last.Commit, commit)
 			return nil
 		})
-		m.now, scanErr = scan(s.Root)
+		m.now, scanErr = scan(s.Root, m.last.paths)
 		_ = surveys.Wait()
 		// New attributes can change how any file is written.
 		usable = changesErr == nil && scanErr == nil &&
@@ -136,7 +136,7 @@ func (s *Slot) furnish(next *baseline, copies []verify.Path) error {
 		return err
 	}
 	for folder := range next.Submodules {
-		if err := next.paths.addTree(s.Root, folder); err != nil {
+		if err := next.paths.addTree(s.Root, folder, nil); err != nil {
 			return err
 		}
 	}
@@ -166,7 +166,7 @@ func (s *Slot) setUp(recipe Recipe, next *baseline) (reverted []verify.Path, err
 
 // revert puts back the tracked files that differ from a baseline. It returns the worktree as it is then, and the other paths that differ.
 func (s *Slot) revert(b *baseline) (now listing, reverted, others []verify.Path, err error) {
-	if now, err = scan(s.Root); err != nil {
+	if now, err = scan(s.Root, b.paths); err != nil {
 		return nil, nil, nil, err
 	}
 	for _, child := range now.compareWith(b.paths) {

@@ -25,6 +25,12 @@ type stamp struct {
 	Size, Ctime int64
 }
 
+// namesStamp is a folder's own, which changes whenever a name in it does.
+type namesStamp struct {
+	Inode uint64
+	Ctime int64
+}
+
 func (s stamp) isFolder() bool { return s.Mode&unix.S_IFMT == unix.S_IFDIR }
 
 func (s stamp) isFile() bool { return s.Mode&unix.S_IFMT == unix.S_IFREG }
@@ -33,21 +39,22 @@ func (s stamp) isFile() bool { return s.Mode&unix.S_IFMT == unix.S_IFREG }
 func (s stamp) isStorable() bool { return s.isFile() || s.Mode&unix.S_IFMT == unix.S_IFLNK }
 
 // scan lists the tree at root, on every core. It follows no symlink, and a nested .git is one entry.
-func scan(root string) (listing, error) {
-	if _, err := stampAt(unix.AT_FDCWD, root); err != nil {
+// It takes the names in a folder from earlier, which may be nil, if the folder shows that they are the same.
+func scan(root string, earlier listing) (listing, error) {
+	if _, err := entryAt(unix.AT_FDCWD, root); err != nil {
 		return nil, err
 	}
 	found := listing{}
-	return found, found.addTree(root, verify.Root)
+	return found, found.addTree(root, verify.Root, earlier)
 }
 
-func (l listing) addTree(root string, top verify.Path) error {
+func (l listing) addTree(root string, top verify.Path, earlier listing) error {
 	var readers errgroup.Group
 	var mutex sync.Mutex
 	readers.SetLimit(runtime.GOMAXPROCS(0))
-	var add func(verify.Path) error
-	add = func(folder verify.Path) error {
-		entries, err := readFolder(root, folder)
+	var add func(verify.Path, []entry) error
+	add = func(folder verify.Path, known []entry) error {
+		entries, err := readFolder(root, folder, known)
 		mutex.Lock()
 		l[folder] = entries
 		mutex.Unlock()
@@ -55,13 +62,17 @@ func (l listing) addTree(root string, top verify.Path) error {
 			if err != nil || !e.isFolder() || isGitDir(verify.Path(e.name)) {
 				continue
 			}
-			if child := join(folder, e.name); !readers.TryGo(func() error { return add(child) }) {
-				err = add(child)
+			child, names := join(folder, e.name), []entry(nil)
+			if was := find(earlier[folder], e.name); was != nil && was.isFolder() && was.names == e.names {
+				names = earlier[child]
+			}
+			if !readers.TryGo(func() error { return add(child, names) }) {
+				err = add(child, names)
 			}
 		}
 		return err
 	}
-	readers.Go(func() error { return add(top) })
+	readers.Go(func() error { return add(top, nil) })
 	return readers.Wait()
 }
 
@@ -72,7 +83,7 @@ func (l listing) rescan(root string, parentsFirst []verify.Path) error {
 			l.forgetFolder(folder)
 			continue
 		}
-		entries, err := readFolder(root, folder)
+		entries, err := readFolder(root, folder, nil)
 		if err != nil {
 			return err
 		}
@@ -86,7 +97,7 @@ func (l listing) rescan(root string, parentsFirst []verify.Path) error {
 		l[folder] = entries
 		for _, e := range entries {
 			if child := join(folder, e.name); e.isFolder() && !isGitDir(child) && l[child] == nil {
-				if err := l.addTree(root, child); err != nil {
+				if err := l.addTree(root, child, nil); err != nil {
 					return err
 				}
 			}
@@ -97,8 +108,8 @@ func (l listing) rescan(root string, parentsFirst []verify.Path) error {
 
 var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
-// readFolder never returns nil entries without an error.
-func readFolder(root string, folder verify.Path) ([]entry, error) {
+// readFolder looks at each name in a folder: those that are known, or else those that it lists. Its entries are never nil.
+func readFolder(root string, folder verify.Path, known []entry) ([]entry, error) {
 	dir := filepath.Join(root, string(folder))
 	fd, err := ignoringInterrupts(func() (int, error) {
 		return unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
@@ -107,32 +118,47 @@ func readFolder(root string, folder verify.Path) ([]entry, error) {
 		return nil, &fs.PathError{Op: "open", Path: dir, Err: err}
 	}
 	defer unix.Close(fd) //nolint:errcheck // it was only read
-	buffer, _ := direntBuffers.Get().(*[32 << 10]byte)
-	defer direntBuffers.Put(buffer)
-	var names []string
-	for n := 1; n > 0; {
-		if n, err = ignoringInterrupts(func() (int, error) { return unix.ReadDirent(fd, buffer[:]) }); err != nil {
+	if known == nil {
+		if known, err = listNames(fd); err != nil {
 			return nil, &fs.PathError{Op: "read", Path: dir, Err: err}
 		}
-		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
 	}
-	slices.Sort(names)
-	entries := make([]entry, 0, len(names))
-	for _, name := range names {
-		if name == ".git" && folder == verify.Root {
+	entries := make([]entry, 0, len(known))
+	for _, e := range known {
+		if e.name == ".git" && folder == verify.Root {
 			continue
 		}
-		found, err := stampAt(fd, name)
+		found, err := entryAt(fd, e.name)
 		// git would wait for ever on a FIFO called .gitignore or .gitattributes, and it holds no work.
-		if err == nil && found.Mode&unix.S_IFMT == unix.S_IFIFO && name[0] == '.' {
-			if err = unix.Unlinkat(fd, name, 0); err == nil {
+		if err == nil && found.Mode&unix.S_IFMT == unix.S_IFIFO && e.name[0] == '.' {
+			if err = unix.Unlinkat(fd, e.name, 0); err == nil {
 				continue
 			}
 		}
 		if err != nil {
-			return nil, &fs.PathError{Op: "lstat", Path: filepath.Join(dir, name), Err: err}
+			return nil, &fs.PathError{Op: "lstat", Path: filepath.Join(dir, e.name), Err: err}
 		}
-		entries = append(entries, entry{stamp: found, name: name})
+		entries = append(entries, found)
+	}
+	return entries, nil
+}
+
+// listNames returns entries that have only their names.
+func listNames(folder int) ([]entry, error) {
+	buffer, _ := direntBuffers.Get().(*[32 << 10]byte)
+	defer direntBuffers.Put(buffer)
+	var names []string
+	for n := 1; n > 0; {
+		var err error
+		if n, err = ignoringInterrupts(func() (int, error) { return unix.ReadDirent(folder, buffer[:]) }); err != nil {
+			return nil, err
+		}
+		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+	}
+	slices.Sort(names)
+	entries := make([]entry, len(names))
+	for i, name := range names {
+		entries[i].name = name
 	}
 	return entries, nil
 }
@@ -145,8 +171,8 @@ func ignoringInterrupts(call func() (int, error)) (int, error) {
 	}
 }
 
-// stampAt also gives the owner back any access that a command took away, so that the entry can be saved and removed.
-func stampAt(folder int, name string) (stamp, error) {
+// entryAt also gives the owner back any access that a command took away, so that the entry can be saved and removed.
+func entryAt(folder int, name string) (entry, error) {
 	found, err := lstatAt(folder, name)
 	needed := uint32(0o400)
 	if found.isFolder() {
@@ -161,13 +187,15 @@ func stampAt(folder int, name string) (stamp, error) {
 	return lstatAt(folder, name)
 }
 
-func lstatAt(folder int, name string) (stamp, error) {
+func lstatAt(folder int, name string) (entry, error) {
 	var stat unix.Stat_t
 	if _, err := ignoringInterrupts(func() (int, error) { return 0, unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
-		return stamp{}, err
+		return entry{}, err
 	}
-	found := stamp{Mode: uint32(stat.Mode)} //nolint:unconvert // 16 bits on macOS
-	if !found.isFolder() {
+	found := entry{name: name, stamp: stamp{Mode: uint32(stat.Mode)}} //nolint:unconvert // 16 bits on macOS
+	if found.isFolder() {
+		found.names = namesStamp{Inode: stat.Ino, Ctime: stat.Ctim.Nano()}
+	} else {
 		found.Inode, found.Size, found.Ctime = stat.Ino, stat.Size, stat.Ctim.Nano()
 	}
 	return found, nil
@@ -181,7 +209,7 @@ func (l listing) outlast(probe string) error {
 	var newest int64
 	for _, entries := range l {
 		for _, e := range entries {
-			newest = max(newest, e.Ctime)
+			newest = max(newest, e.Ctime, e.names.Ctime)
 		}
 	}
 	const coarsestClock = 2 * time.Second
@@ -190,7 +218,7 @@ func (l listing) outlast(probe string) error {
 			return err
 		}
 		// A ctime in the future, after the clock was set back, is one that no write will repeat.
-		if now, err := stampAt(unix.AT_FDCWD, probe); err != nil || now.Ctime > newest || time.Since(start) > coarsestClock {
+		if now, err := entryAt(unix.AT_FDCWD, probe); err != nil || now.Ctime > newest || time.Since(start) > coarsestClock {
 			return err
 		}
 	}

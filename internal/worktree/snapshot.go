@@ -47,7 +47,7 @@ func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	if base == nil {
 		return Snapshot{}, fmt.Errorf("the record of how %s was prepared is missing", s.Root)
 	}
-	now, err := scan(s.Root)
+	now, err := scan(s.Root, base.paths)
 	if err != nil {
 		return Snapshot{}, err
 	}

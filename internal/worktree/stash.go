@@ -42,7 +42,7 @@ func (s *Slot) importStashes(start queue.Commit) ([]queue.Commit, error) {
 
 // holdsOnlyPlainFiles reports whether git can read the folder without being led elsewhere, blocked or flooded.
 func holdsOnlyPlainFiles(folder string) bool {
-	entries, err := scan(folder)
+	entries, err := scan(folder, nil)
 	var size int64
 	for _, entry := range entries.below(verify.Root) {
 		if size += entry.Size; !entry.isFolder() && !entry.isFile() {
