@@ -2,6 +2,7 @@ version: "3"
 
 vars:
   GOLANGCI_LINT: v2.15.0
+  GORELEASER: 2.11.2
   CLIS: "@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5"
   HOOKS_FROM_NPM: husky@9.1.7 lefthook@2.3.3
   HOOKS_FROM_CONDA: pre-commit=4.7.0 actionlint=1.7.12
@@ -45,6 +46,21 @@ tasks:
   demo:
     desc: Run the whole flow in a scratch repository
     cmd: go run ./cmd/glider demo
+
+  release:check:
+    desc: Check the release config (needs micromamba)
+    deps: [install:goreleaser]
+    cmd: .tools/goreleaser-{{.GORELEASER}}/bin/goreleaser check
+
+  release:snapshot:
+    desc: Build the archives and the .deb packages into dist, with no tag (needs micromamba)
+    deps: [install:goreleaser]
+    cmd: .tools/goreleaser-{{.GORELEASER}}/bin/goreleaser release --snapshot --clean {{.CLI_ARGS}}
+
+  install:goreleaser:
+    internal: true
+    status: ["test -x .tools/goreleaser-{{.GORELEASER}}/bin/goreleaser"]
+    cmd: micromamba create --yes --quiet --prefix "$PWD/.tools/goreleaser-{{.GORELEASER}}" --channel conda-forge goreleaser={{.GORELEASER}}
 
   install:golangci-lint:
     internal: true

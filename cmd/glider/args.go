@@ -104,7 +104,9 @@ func unknownFlag(path []string, known []cli.Flag, arg string) error {
 func unknownCommand(root *cli.App, path []string, siblings []*cli.Command, typed string) error {
 	var names []string
 	for _, command := range siblings {
-		names = append(names, command.Name)
+		if !command.Hidden {
+			names = append(names, command.Name)
+		}
 	}
 	suggestion := text.DidYouMean(typed, names)
 	for _, command := range root.Commands {

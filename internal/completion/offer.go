@@ -1,0 +1,85 @@
+package completion
+
+import (
+	"strings"
+
+	"glider/internal/adapter"
+	"glider/internal/project"
+	"glider/queue"
+)
+
+// Candidate is a word that could be typed next.
+type Candidate struct{ Word, Description string }
+
+// Offer is what could be typed next: the candidates, or the name of any file.
+// An error in finding them offers nothing, since the command itself will report it.
+type Offer struct {
+	Candidates []Candidate
+	Files      bool
+}
+
+// Add adds a candidate.
+func (o *Offer) Add(word, description string) {
+	o.Candidates = append(o.Candidates, Candidate{word, description})
+}
+
+// After returns the offer for a word that starts with prefix, such as "--state=".
+func (o Offer) After(prefix string) Offer {
+	prefixed := Offer{Files: o.Files}
+	for _, candidate := range o.Candidates {
+		prefixed.Add(prefix+candidate.Word, candidate.Description)
+	}
+	return prefixed
+}
+
+// Words offers fixed words.
+func Words[S ~string](words []S) (offer Offer) {
+	for _, word := range words {
+		offer.Add(string(word), "")
+	}
+	return offer
+}
+
+// Tasks offers the ids that start with typed: those of tasks in a likely state, or if there are none, the rest.
+func Tasks(dir, typed string, likely func(queue.State) bool) Offer {
+	p, err := project.Open(dir)
+	if err != nil {
+		return Offer{}
+	}
+	ids, _ := p.Store.IDs()
+	var first, rest Offer
+	for _, id := range ids {
+		if !strings.HasPrefix(string(id), typed) {
+			continue
+		} else if task, err := p.Store.Get(id); err == nil && likely(task.State) {
+			first.Add(string(id), string(task.State)+": "+task.Title())
+		} else if err == nil {
+			rest.Add(string(id), string(task.State)+": "+task.Title())
+		}
+	}
+	if len(first.Candidates) == 0 {
+		return rest
+	}
+	return first
+}
+
+// Agents offers the agents' names.
+func Agents(dir string) (offer Offer) {
+	if p, err := project.Open(dir); err == nil {
+		for _, agent := range p.Agents().Agents {
+			offer.Add(agent.Name, agent.Description)
+		}
+	}
+	return offer
+}
+
+// Adapters offers the adapters' names, or after a colon, that adapter's templates.
+func Adapters(dir, typed string) Offer {
+	p, err := project.Open(dir)
+	if err != nil {
+		return Offer{}
+	} else if name, _, hasTemplate := strings.Cut(typed, ":"); hasTemplate {
+		return Words(p.Config.Adapters[name].TemplateNames()).After(name + ":")
+	}
+	return Words(adapter.Names(p.Config.AdapterCommands()))
+}
