@@ -32,7 +32,9 @@ import (
 //	await-state ID STATE      the same for a task's state
 //
 // A shell task that starts with $HOLD waits until the script creates $HOME/go. The condition [sandbox] holds where this machine has one.
-func TestScripts(t *testing.T) { testscript.Run(t, scriptParams("testdata/script", "ssh-keygen", "bash")) }
+func TestScripts(t *testing.T) {
+	testscript.Run(t, scriptParams("testdata/script", "ssh-keygen", "bash"))
+}
 
 // hold also ends when the test's folder is gone, so that a failed test leaves no process behind.
 const hold = `echo holding; until [ -e "$HOME/go" ] || [ ! -d "$HOME" ]; do sleep 0.05; done;`
