@@ -59,9 +59,10 @@ linters:
           deny:
             - {pkg: glider/, desc: parts import only parts and rules}
         operations:
-          files: ["**/internal/**/*.go", "!**/internal/{report,mcp}/*.go", "!$test"]
+          files: ["**/internal/**/*.go", "!**/internal/{report,mcp,dashboard}/*.go", "!$test"]
           deny:
             - {pkg: glider/hooks, desc: operations do not import fronts}
+            - {pkg: glider/internal/dashboard, desc: operations do not import fronts}
             - {pkg: glider/internal/mcp, desc: operations do not import fronts}
             - {pkg: glider/internal/report, desc: operations do not import fronts}
             - {pkg: github.com/urfave/cli, desc: only cmd parses a command line}

@@ -30,6 +30,10 @@ tasks:
     deps: [install:hooks]
     cmd: go test -tags clis -count=1 -run TestTools ./cmd/glider {{.CLI_ARGS}}
 
+  test:browser:
+    desc: Drive the dashboard in headless Chromium (needs chromium on PATH)
+    cmd: go test -tags clis -count=1 -run TestBrowser ./cmd/glider {{.CLI_ARGS}}
+
   bench:
     desc: Run the benchmarks, which report ratios
     cmd: go test -run '^$' -bench . -benchtime 1x -timeout 60m ./cmd/glider {{.CLI_ARGS}}

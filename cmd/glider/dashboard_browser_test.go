@@ -1,0 +1,230 @@
+//go:build clis
+
+package main
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"glider/queue"
+)
+
+func TestBrowserQueuesWatchesCommentsAndMerges(t *testing.T) {
+	b := newBrowser(t, map[string]string{"greet.py": "def greet():\n    return 'hello'\n"})
+	b.see(".welcome", "No tasks yet")
+	b.screenshot("empty")
+	if address := b.eval("location.href"); strings.Contains(address, b.token) {
+		t.Errorf("the token stays in %s", address)
+	}
+
+	b.play(hold + ` printf "def greet():\n    return 'hello world'\n" > greet.py`)
+	b.press("n")
+	b.fill("[name=prompt]", "Greet the world")
+	b.click("dialog [type=submit]")
+	b.see("dialog [role=alert]", "--allow")
+	b.fill("[name=paths]", "greet.py")
+	b.fill("[name=checks]", "grep -n hello greet.py")
+	b.screenshot("new-task")
+	b.confirm()
+	b.see(".task-head .state", "running")
+	b.see(".log", "holding")
+	b.screenshot("running")
+	b.press("o")
+	b.see(".row .note", "holding")
+	b.write("home/go", "")
+	b.see(".row .note", "1 check passed")
+	b.press("j" + kb.Enter)
+	b.see(".code.added mark.syntax-string", "world")
+	b.see(".finding", "grep -n hello")
+
+	b.play(`echo "$PROMPT"; printf "def greet():\n    return 'Hello, world'\n" > greet.py`)
+	b.fill(".gutter.added", "Use a capital")
+	b.click(".comment [type=submit]")
+	b.fill(".gutter.same", "Keep this name")
+	b.click(".comment [type=submit]")
+	b.do(chromedp.Reload())
+	b.see(".comment", "Use a capital")
+	b.see("button", "Send 2 comments")
+	b.press("r")
+	b.confirm()
+	b.see(".code.added", "Hello, world")
+	b.see(".answer", "greet.py:1\n> def greet():\nKeep this name\n\ngreet.py:2\n> return 'hello world'\nUse a capital")
+
+	// The check looks for the lower-case word, so the new result fails it.
+	b.see(".finding", "exit 1")
+	b.play(`printf "def greet():\n    return 'hello, world'\n" > greet.py`)
+	b.press("r")
+	b.fill("[name=text]", "Lower case after all")
+	b.confirm()
+	b.see(".code.added", "hello, world")
+	b.see("button", "Merge")
+	b.press("m")
+	b.fill("[name=message]", "Greet everyone")
+	b.confirm()
+	b.see(".task-head .state", "merged")
+	b.want(b.sh("git log -1 --format=%s; cat greet.py"), "Greet everyone", "hello, world")
+}
+
+func TestBrowserRefusesAResultThatChangedOnScreen(t *testing.T) {
+	b := newBrowser(t, nil)
+	id := b.add(`{"prompt": "echo one > a", "adapter": "shell", "allowed_paths": ["a"]}`, queue.Ready)
+	b.visit(id)
+	b.sh("glider queue reply " + id + " 'echo unseen >> a'; glider work --drain")
+	b.await(id, queue.Ready)
+	b.see(".stale", "has changed")
+	b.see("button", "Merge")
+	b.press("m")
+	b.click("dialog [type=submit]")
+	b.see("dialog [role=alert]", "nothing was merged")
+	b.screenshot("stale")
+	b.sh("test ! -e a")
+	b.click("dialog [type=button]")
+	b.click(".stale button")
+	b.see(".code.added", "unseen")
+	b.press("m")
+	b.confirm()
+	b.want(b.sh("cat a"), "one\nunseen\n")
+}
+
+func TestBrowserKeepsWhatADelegateWroteAsText(t *testing.T) {
+	const markup = "<img class=planted src=x>"
+	b := newBrowser(t, map[string]string{".claude/agents/odd.md": "---\nname: odd\ndescription: " + markup + "\n---\n" + markup})
+	b.play(`echo '` + markup + `' | tee 'src/` + markup + `'; printf 'a\342\200\256b\n' > src/reversed`)
+	b.sh(`mkdir src; touch src/kept; git add src; git commit -qm Folder`)
+	b.visit(b.add(`{"prompt": "`+markup+`", "allowed_paths": ["src"], "checks": ["cat src/*; false"]}`, queue.Failed))
+	b.click("summary:has(h2)")
+	onlyText := func(selectors ...string) {
+		t.Helper()
+		for _, selector := range selectors {
+			b.see(selector, markup)
+		}
+		if planted := b.eval(`document.querySelectorAll(".planted").length`); planted != "0" {
+			t.Errorf("%s elements were made from text", planted)
+		}
+	}
+	onlyText("h1", ".prompt", ".answer", ".log", ".finding pre", ".path", ".code")
+	b.see(".code", `a\u202eb`)
+	b.press("o")
+	onlyText(".row")
+	b.press("a")
+	onlyText(".entry")
+}
+
+const retryBefore = `package retry
+
+import (
+	"context"
+	"time"
+)
+
+// Do calls fn until it succeeds.
+func Do(ctx context.Context, attempts int, fn func() error) (err error) {
+	for range attempts {
+		if err = fn(); err == nil {
+			return nil
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return err
+}
+`
+
+const retryAfter = `package retry
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Do calls fn until it succeeds, waiting twice as long each time.
+func Do(ctx context.Context, attempts int, fn func() error) (err error) {
+	for i := range attempts {
+		if err = fn(); err == nil {
+			return nil
+		}
+		select {
+		case <-time.After(100 * time.Millisecond << i):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return fmt.Errorf("after %d attempts: %w", attempts, err)
+}
+`
+
+// pricedCLI stands in for a CLI that reports its cost.
+const pricedCLI = `#!/bin/sh
+cat > /dev/null; . "$HOME/play" >&2
+echo '{"type":"result","subtype":"success","result":"The wait now doubles after each failure, and ends with the context.","total_cost_usd":0.42,` +
+	`"usage":{"input_tokens":18000,"output_tokens":2400},"modelUsage":{"m":{"inputTokens":18000,"outputTokens":2400}}}'
+`
+
+func TestBrowserShowsEveryView(t *testing.T) {
+	const agent = "---\nname: fixer\ndescription: Makes small, well-tested fixes\n---\nFix what you are asked to."
+	b := newBrowser(t, map[string]string{
+		"retry/retry.go": retryBefore, ".cursor/agents/fixer.md": agent, ".claude/agents/fixer.md": agent,
+		".glider/config.yaml": actorConfig + "budget: {project: {usd: 2}}\n",
+	})
+	b.write("bin/claude", pricedCLI)
+	b.check(os.Chmod(filepath.Join(b.dir, "bin", "claude"), 0o777))
+	b.write("home/retry.go", retryAfter)
+	b.play(`cp "$HOME/retry.go" retry/`)
+	ready := b.add(`{"prompt": "Back off between retries, and stop when the context ends", "agent": "fixer", "adapter": "claude",
+		"allowed_paths": ["retry"], "checks": ["grep -r Done retry"]}`, queue.Ready)
+	b.visit(ready)
+	b.see(".syntax-keyword", "select")
+	b.fill(`[title="Comment on line 16"]`, "Cap the wait at ten seconds.")
+	b.click(".comment [type=submit]")
+	b.see("button", "Send 1 comment")
+	b.screenshot("task")
+	b.press("ts")
+	b.see(".split .line:has(.removed) .added", "twice as long")
+	b.screenshot("split-dark")
+	b.press("st")
+
+	b.play(`mkdir docs; seq 500 > docs/table.txt; printf '\0' > docs/logo.png; echo 'all:' > Makefile`)
+	b.visit(b.add(`{"prompt": "Document the limits", "allowed_paths": ["docs"], "deadline": "1s"}`, queue.Violation))
+	b.see(".file.violating", "out of scope")
+	b.see(".file:not([open])", "binary file")
+	b.see(".file:not([open])", "500 lines")
+	b.screenshot("violation")
+	b.click(".file-list button:last-child")
+	b.see(".code", "500")
+	b.press("g")
+	b.confirm()
+	b.see(".task-head .state", "ready")
+
+	b.play(`sleep 1; echo "rival = '$GLIDER_TASK'" > cache.py`)
+	b.visit(b.add(`{"prompt": "Fix the flaky cache test", "allowed_paths": ["cache.py"], "best_of": ["claude", "understudy"]}`, queue.Ready))
+	b.see(".candidate:first-child:has(.primary) + .candidate:has(.primary) .code", "rival")
+	b.screenshot("best-of")
+	b.click(".candidate + .candidate .primary")
+	b.confirm()
+	b.see(".candidate:first-child .state", "rejected")
+
+	b.play(hold)
+	running := b.add(`{"prompt": "Cover the retry path", "allowed_paths": ["retry"], "deadline": "1s", "after": ["`+ready+`"]}`, queue.Running)
+	b.send(http.StatusOK, "/api/tasks", `{"prompt": "Rename Do to Until", "allowed_paths": ["retry"], "priority": "high"}`)
+	b.press("o")
+	b.see(".row .note", "overlap those of "+running)
+	b.see(".row", "overdue")
+	b.see(".account", "$0.84 of $2.00")
+	b.see(".lane + .lane .bar", "")
+	b.screenshot("overview")
+	b.press("/flaky")
+	b.see("h2", "Every delegation2")
+
+	b.press(kb.Escape + "a")
+	b.see(".shadowed", "fixer.md")
+	b.see(".entry", "claude:interactive")
+	b.screenshot("agents")
+	b.press("?")
+	b.see("dialog", "Split or unified")
+}

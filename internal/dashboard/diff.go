@@ -1,0 +1,131 @@
+package dashboard
+
+import (
+	"fmt"
+	"time"
+
+	"glider/internal/dashboard/syntax"
+	"glider/internal/git"
+	"glider/internal/review"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Past these limits code is shown without colour.
+const (
+	largestColoured = 256 << 10
+	colouringTime   = 2 * time.Second
+)
+
+// diff is one result. A merge names that Result, so that what lands is what was read.
+type diff struct {
+	Result queue.Commit `json:"result"`
+	Files  []diffFile   `json:"files"`
+}
+
+type diffFile struct {
+	Path verify.Path `json:"path"`
+	// Note says what happened to the file besides its lines.
+	Note    string       `json:"note"`
+	Added   int          `json:"added"`
+	Removed int          `json:"removed"`
+	Folded  string       `json:"folded"`
+	From    verify.Path  `json:"from"`
+	Hunks   [][]diffLine `json:"hunks"`
+}
+
+type diffLine struct {
+	Sign      string `json:"sign"`
+	Old       int    `json:"old"`
+	New       int    `json:"new"`
+	Spans     []span `json:"spans"`
+	NoNewline bool   `json:"no_newline,omitempty"`
+}
+
+type span struct {
+	Text    string       `json:"text"`
+	Class   syntax.Class `json:"class,omitempty"`
+	Changed bool         `json:"changed,omitempty"`
+}
+
+func (c *call) diff() (diff, error) {
+	shown := diff{Result: c.task.Result, Files: []diffFile{}}
+	if c.task.Result == "" {
+		return shown, nil
+	}
+	files, err := review.Diff(c.Repo, c.task.Start, c.task.Result)
+	deadline := time.Now().Add(colouringTime)
+	for _, file := range files {
+		shown.Files = append(shown.Files, diffFile{
+			Path: file.Path, From: file.From, Note: describe(file.Change), Added: file.Added, Removed: file.Removed,
+			Folded: file.Folded, Hunks: c.colouredHunks(file, deadline),
+		})
+	}
+	return shown, err
+}
+
+func describe(change git.Change) (note string) {
+	before, after := change.Before, change.After
+	switch {
+	case after.Kind() == verify.Absent:
+		return "deleted"
+	case before.Kind() == verify.Absent:
+		special := map[git.Mode]string{"100755": " executable", "120000": " symlink", "160000": " submodule"}
+		return "new" + special[after.Mode]
+	case before.Mode != after.Mode:
+		return fmt.Sprintf("mode %s → %s", before.Mode, after.Mode)
+	}
+	return ""
+}
+
+// colouredHunks reads both sides whole, since a hunk may begin inside a comment or a string.
+func (c *call) colouredHunks(file review.File, deadline time.Time) [][]diffLine {
+	tokens := func(entry git.Entry) [][]syntax.Token {
+		if entry.Kind() != verify.File || len(file.Hunks) == 0 || time.Now().After(deadline) {
+			return nil
+		}
+		source, _ := c.Repo.ReadBlob(entry.Hash, largestColoured) // one that is too large stays plain
+		return syntax.Lines(string(file.Path), source, deadline)
+	}
+	before, after := tokens(file.Before), tokens(file.After)
+	hunks := make([][]diffLine, len(file.Hunks))
+	for i, hunk := range file.Hunks {
+		for _, line := range hunk {
+			side, number := after, line.New
+			if line.Sign == '-' {
+				side, number = before, line.Old
+			}
+			var own []syntax.Token
+			if number <= len(side) {
+				own = side[number-1]
+			}
+			hunks[i] = append(hunks[i], diffLine{Sign: string(line.Sign), Old: line.Old, New: line.New, Spans: overlay(line.Spans, own), NoNewline: line.NoNewline})
+		}
+	}
+	return hunks
+}
+
+// overlay cuts a line's words where its tokens end. The text always comes from the words, whatever the lexer made of it.
+func overlay(words []review.Span, tokens []syntax.Token) []span {
+	spans, used := []span{}, 0
+	for _, word := range words {
+		for rest := word.Text; rest != ""; {
+			piece := span{Text: rest, Changed: word.Changed}
+			if len(tokens) > 0 {
+				token := tokens[0].Text[used:]
+				if size := min(len(token), len(rest)); token[:size] != rest[:size] {
+					tokens = nil
+				} else if piece.Text, piece.Class, used = rest[:size], tokens[0].Class, used+size; size == len(token) {
+					tokens, used = tokens[1:], 0
+				}
+			}
+			rest = rest[len(piece.Text):]
+			if last := len(spans) - 1; last >= 0 && spans[last].Class == piece.Class && spans[last].Changed == piece.Changed {
+				spans[last].Text += piece.Text
+			} else {
+				spans = append(spans, piece)
+			}
+		}
+	}
+	return spans
+}

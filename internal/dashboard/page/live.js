@@ -1,0 +1,36 @@
+// Keeps the current view up to date: at each change to the queue, and every second while a delegate writes its log.
+
+import { get } from './api.js';
+import { fill } from './dom.js';
+import { explain } from './parts.js';
+
+let following = new AbortController();
+let current;
+
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+// A view's update(signal) draws it, and returns whether anything in it is running.
+export async function follow(view) {
+  following.abort();
+  [following, current] = [new AbortController(), view];
+  const { signal } = following;
+  const trouble = document.querySelector('#trouble');
+  let seen = '';
+  while (!signal.aborted) {
+    try {
+      const running = await view.update(signal);
+      trouble.hidden = true;
+      if (document.hidden) return;
+      await sleep(running ? 1000 : 200);
+      if (!running) seen = await get(`changes?seen=${seen}`, signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      fill(trouble, explain(error)).hidden = false;
+      await sleep(2000);
+    }
+  }
+}
+
+export const refresh = () => void follow(current);
+
+document.addEventListener('visibilitychange', () => document.hidden || refresh());

@@ -1,0 +1,69 @@
+package dashboard
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+
+	"glider/internal/fault"
+	"glider/internal/tasks"
+	"glider/internal/text"
+	"glider/queue"
+)
+
+// detail is all that a task's page shows, besides its diff and its log.
+type detail struct {
+	Task          *queue.Task       `json:"task"`
+	Title         string            `json:"title"`
+	Why           tasks.Explanation `json:"why"`
+	Replies       []string          `json:"replies"`
+	TakesComments bool              `json:"takes_comments"`
+	// Candidates are the tasks of its best-of run, the best first.
+	Candidates []*queue.Task `json:"candidates"`
+}
+
+func (c *call) detail() (detail, error) {
+	why, err := tasks.Why(c.Project, c.task)
+	if err != nil {
+		return detail{}, err
+	}
+	shown := detail{Task: c.task, Title: text.Headline(c.task.Prompt, 140), Why: why, Replies: []string{}, TakesComments: takesComments(c.task), Candidates: []*queue.Task{}}
+	for _, candidate := range tasks.Candidates(c.Project, c.task.Group) {
+		shown.Candidates = append(shown.Candidates, candidate.Task)
+	}
+	read, unread, err := c.Store.Replies(c.task)
+	for _, reply := range append(read, unread...) {
+		shown.Replies = append(shown.Replies, reply.Text)
+	}
+	return shown, err
+}
+
+// logTail is the end of an attempt's log. Skipped counts the bytes before it.
+type logTail struct {
+	Text    string `json:"text"`
+	Skipped int64  `json:"skipped"`
+}
+
+func (c *call) log() (logTail, error) {
+	const most = 256 << 10
+	attempt, err := strconv.Atoi(c.request.URL.Query().Get("attempt"))
+	if err != nil || attempt < 1 || attempt > c.task.Number {
+		return logTail{}, fault.New(fault.Usage, "task %s has no such attempt", c.task.ID).Next("choose one from 1 to %d", c.task.Number)
+	}
+	file, err := os.Open(c.Store.Log(c.task.ID, attempt))
+	if errors.Is(err, fs.ErrNotExist) {
+		return logTail{}, nil
+	} else if err != nil {
+		return logTail{}, err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return logTail{}, err
+	}
+	skipped := max(0, size-most)
+	tail, err := io.ReadAll(io.NewSectionReader(file, skipped, most))
+	return logTail{Text: string(tail), Skipped: skipped}, err
+}
