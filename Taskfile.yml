@@ -20,6 +20,10 @@ tasks:
     desc: Run them under the race detector
     cmd: go test -race -timeout 30m ./... {{.CLI_ARGS}}
 
+  test:crash:
+    desc: Kill Glider, and fill its disk, at every write in turn
+    cmd: go test -count=1 -timeout 30m -run AtEachWrite ./cmd/glider -every-write
+
   test:clis:
     desc: Run the real agent CLIs through Glider, against a scripted model
     deps: [install:clis]

@@ -1,11 +1,10 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 
@@ -114,13 +113,14 @@ func crashAtEachWrite(t *testing.T, variable string) {
 	}
 }
 
-// crashStride passes over most writes in the runs that are meant to be short, or are slow anyway.
+var everyWrite = flag.Bool("every-write", false, "crash at every write, not at every seventh")
+
+// crashStride keeps `go test ./...` quick. `task test:crash` leaves out no write.
 func crashStride() int {
-	build, _ := debug.ReadBuildInfo()
-	if testing.Short() || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		return 7
+	if *everyWrite {
+		return 1
 	}
-	return 1
+	return 7
 }
 
 func recoverAdd(m *machine) func(cutShort) {
