@@ -66,6 +66,9 @@ linters:
             - {pkg: glider/internal/mcp, desc: operations do not import fronts}
             - {pkg: glider/internal/report, desc: operations do not import fronts}
             - {pkg: github.com/urfave/cli, desc: only cmd parses a command line}
+        chroma:
+          deny:
+            - {pkg: github.com/alecthomas/chroma/v2/, desc: its subpackages slow the start of every command}
         go-git:
           files: ["$all", "!**/internal/git/*.go"]
           deny:

@@ -69,6 +69,9 @@ func TestBrowserQueuesWatchesCommentsAndMerges(t *testing.T) {
 	b.confirm()
 	b.see(".task-head .state", "merged")
 	b.want(b.sh("git log -1 --format=%s; cat greet.py"), "Greet everyone", "hello, world")
+	b.press("u")
+	b.confirm()
+	b.see(".task-head .state", "undone")
 }
 
 func TestBrowserRefusesAResultThatChangedOnScreen(t *testing.T) {
@@ -90,6 +93,27 @@ func TestBrowserRefusesAResultThatChangedOnScreen(t *testing.T) {
 	b.press("m")
 	b.confirm()
 	b.want(b.sh("cat a"), "one\nunseen\n")
+}
+
+func TestBrowserRetriesCancelsAndRejects(t *testing.T) {
+	b := newBrowser(t, map[string]string{".claude/agents/judge.md": "---\nname: judge\ndescription: Judges\nreadonly: true\n---\nJudge it."})
+	b.play(`echo 'Too terse'; echo 'VERDICT: FAIL'`)
+	b.visit(b.add(`{"prompt": "echo one > a", "adapter": "shell", "allowed_paths": ["a"], "verifiers": ["judge"]}`, queue.Failed))
+	b.see(".finding[open]", "Too terse")
+	b.press("x")
+	b.confirm()
+	b.see(".task-head .state", "rejected")
+
+	b.play("true")
+	b.visit(b.add(`{"prompt": "Write a", "allowed_paths": ["a"]}`, queue.Failed))
+	b.play(hold)
+	b.press("e")
+	b.confirm()
+	b.see(".log", "holding")
+	b.see(".task-head .state", "running")
+	b.press("c")
+	b.confirm()
+	b.see(".task-head .state", "cancelled")
 }
 
 func TestBrowserKeepsWhatADelegateWroteAsText(t *testing.T) {
@@ -218,6 +242,12 @@ func TestBrowserShowsEveryView(t *testing.T) {
 	b.see(".account", "$0.84 of $2.00")
 	b.see(".lane + .lane .bar", "")
 	b.screenshot("overview")
+	b.do(chromedp.EmulateViewport(480, 760))
+	b.screenshot("narrow")
+	if b.eval("document.documentElement.scrollWidth > innerWidth") != "false" {
+		t.Error("a narrow window scrolls sideways")
+	}
+	b.do(chromedp.EmulateViewport(1280, 760))
 	b.press("/flaky")
 	b.see("h2", "Every delegation2")
 
@@ -227,4 +257,7 @@ func TestBrowserShowsEveryView(t *testing.T) {
 	b.screenshot("agents")
 	b.press("?")
 	b.see("dialog", "Split or unified")
+
+	b.eval(`location.hash = "#token=OUTDATED"`)
+	b.see("#trouble", "open the link")
 }

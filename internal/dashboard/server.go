@@ -34,7 +34,7 @@ func Serve(ctx context.Context, p *project.Project, addr string, announce func(l
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	s := &server{dir: p.Dir, token: rand.Text()}
 	if s.changes, err = watch(ctx, p.Store); err != nil {
 		return err

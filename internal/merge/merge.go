@@ -106,7 +106,7 @@ func (m *merger) admit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.Expect != "" && m.Task.Result != m.Expect {
+	if m.Expect != "" && m.Result != m.Expect {
 		return m.unexpected(ctx, edited)
 	}
 	if m.InScopeOnly {

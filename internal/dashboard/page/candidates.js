@@ -8,10 +8,11 @@ import { evidence } from './evidence.js';
 import { duration, spend } from './format.js';
 import { stateTag, tag, taskLink } from './parts.js';
 
-function column() {
+function column(isThisPage) {
   const change = new Change({ isCompact: true });
   const head = region('div', ({ task, result }) => [
-    el('header.toolbar', el('h3', task.adapter), taskLink(task.id), stateTag(task.state), task.rank > 0 && tag(`rank ${task.rank}`), mergeButton(task, result, () => change.showLatest())),
+    el('header.toolbar', el('h3', task.adapter), isThisPage ? el('span.dim', 'this task') : taskLink(task.id), stateTag(task.state), task.rank > 0 && tag(`rank ${task.rank}`),
+      mergeButton(task, result, () => change.showLatest())),
     el('p.meta', result && stat(change.files), el('span', spend(task.usage.cost_usd, task.usage.input_tokens + task.usage.output_tokens)),
       task.started_at && task.finished_at && el('span', duration(new Date(task.finished_at) - new Date(task.started_at)))),
     evidence(task),
@@ -25,7 +26,7 @@ function column() {
   };
 }
 
-export function candidatesPanel() {
+export function candidatesPanel(pageID) {
   const columns = new Map();
   const row = el('div.candidates');
   const element = el('section.panel', { hidden: true }, el('h2', 'Candidates', el('span.dim', 'ranked by warnings, size and tokens, which says nothing of quality')), row);
@@ -34,7 +35,7 @@ export function candidatesPanel() {
     // The columns keep their places when the ranks change, so a button never moves under the pointer.
     async update(candidates, signal) {
       element.hidden = candidates.length === 0;
-      for (const { id } of candidates.filter(({ id }) => !columns.has(id))) row.append(columns.set(id, column()).get(id).element);
+      for (const { id } of candidates.filter(({ id }) => !columns.has(id))) row.append(columns.set(id, column(id === pageID)).get(id).element);
       await Promise.all(candidates.map((task) => columns.get(task.id).update(task, signal)));
     },
   };

@@ -20,9 +20,9 @@ export async function follow(view) {
     try {
       const running = await view.update(signal);
       trouble.hidden = true;
-      if (document.hidden) return;
-      await sleep(running ? 1000 : 200);
-      if (!running) seen = await get(`changes?seen=${seen}`, signal);
+      // A hidden tab only keeps its title fresh. It holds no request open, since a browser allows a host just six.
+      await sleep(document.hidden ? 15000 : running ? 1000 : 200);
+      if (!running && !document.hidden) seen = await get(`changes?seen=${seen}`, signal);
     } catch (error) {
       if (signal.aborted) return;
       fill(trouble, explain(error)).hidden = false;

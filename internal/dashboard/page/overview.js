@@ -29,7 +29,7 @@ function row(card, selector, who, when, remark) {
 const boardRow = (card) => row(card, 'a.row.stop', card.agent, age(card.created_at), note(card));
 const logRow = (card) => row(card, 'a.row.past.stop', [...new Set([card.agent, card.adapter])].join(' on '), clock(card.created_at));
 
-const group = (title, cards, otherwise) => panel([title, el('span.dim', cards.length)], cards.length > 0 ? cards.map(boardRow) : empty(otherwise));
+const group = (title, cards, otherwise) => panel([title, el('span.dim', cards.length)], cards.length > 0 ? el('div.rows', cards.map(boardRow)) : empty(otherwise));
 
 const welcome = () => el('section.panel.welcome', el('h1', 'No tasks yet'),
   el('p.dim', 'Hand a bounded task to a coding agent. You get back a change that is in scope and passes its checks.'),
@@ -58,7 +58,7 @@ export function overviewView() {
     draw();
   };
   const log = region('div', ({ cards, total }) => cards.length > 0 && panel(['Every delegation', el('span.dim', total)],
-    cards.map(logRow), total > cards.length && button('Show more', showMore, { kind: 'quiet.more' })));
+    el('div.rows', cards.map(logRow)), total > cards.length && button('Show more', showMore, { kind: 'quiet.more' })));
   const [runs, accounts] = [region('div', timeline), region('div', spending)];
 
   function draw() {
@@ -71,7 +71,7 @@ export function overviewView() {
     const cards = (isWanted) => groups.filter(isWanted).flatMap(({ tasks }) => tasks).filter(matches).map(({ age_seconds, ...card }) => card);
     const all = cards(() => true).sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
     const needing = cards(({ needs_person }) => needs_person);
-    const isStalled = !has_worker && groups.some(({ state }) => state === 'queued');
+    const isStalled = !has_worker && groups.some(({ state, tasks }) => state === 'queued' && tasks.some(({ stuck }) => !stuck));
     document.title = `${needing.length > 0 ? `(${needing.length}) ` : ''}${latest.project} · Glider`;
     title.show(latest.project);
     agents.show(latest.board.agents.map(({ name }) => name).sort());

@@ -45,7 +45,7 @@ const record = ({ events, replies }) => [
 ];
 
 export function taskView(id) {
-  const [change, log, candidates] = [new Change(), logPanel(), candidatesPanel()];
+  const [change, log, candidates] = [new Change(), logPanel(), candidatesPanel(id)];
   const head = region('header.task-head', ({ detail, result }) => [heading(detail), el('div.buttons', taskButtons(detail, result, change.comments, () => change.showLatest()))]);
   const notice = region('div', standing);
   const side = region('aside', ({ task, replies }) => [

@@ -25,7 +25,7 @@ export function timeline({ runs, now }) {
   for (const run of shown) (lanes.find((lane) => lane.at(-1).end <= run.start) ?? lanes[lanes.push([]) - 1]).push(run);
   const bar = (run) => {
     const title = `${run.id}, attempt ${run.attempt}: ${words(run.state)}, ${duration(run.end - run.start)}\n${run.title}`;
-    const link = el(`a.bar.${toneOf(run.state)}`, { href: taskHref(run.id), title }, run.id);
+    const link = el(`a.bar.${toneOf(run.state)}`, { href: taskHref(run.id), title }, el('span', run.id));
     link.style.left = `${(100 * (run.start - from)) / length}%`;
     link.style.width = `${(100 * (run.end - run.start)) / length}%`;
     return link;
