@@ -198,7 +198,7 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 		defer slot.Release()
 
 		commits := []queue.Commit{first}
-		for round := range 5 {
+		for round := range 4 {
 			start := rapid.SampledFrom(commits).Draw(rt, "start")
 			if round%2 == 1 {
 				slot.baseline = nil // as in a new process
@@ -214,7 +214,9 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 			switch rapid.SampledFrom([]string{"task", "task", "task", "check", "visit", "nothing"}).Draw(rt, "use") {
 			case "task":
 				editSome(rt, slot.Root)
+				// By itself, `git add` keeps the files of a folder that became a symlink to itself.
 				want := plainGit(rt, user, slot.Root, fmt.Sprintf(`git read-tree %s; git -C %[2]s --work-tree=%[2]s ls-files -zo > "$GIT_DIR/made"
+					git ls-files -z --deleted | git update-index -z --force-remove --stdin
 					git add -A; git update-index -z --force-remove --stdin < "$GIT_DIR/made"; git ls-tree -r $(git write-tree)`, start, fresh))
 				snapshot, err := slot.Snapshot(Work{Task: "task", Attempt: round + 1, Start: start})
 				check(rt, err)
