@@ -61,7 +61,7 @@ func (s *Supervisor) Run(ctx context.Context, job Job) (Outcome, error) {
 	c := s.cell
 	if ctx.Err() != nil {
 		s.Dismiss()
-		return Outcome{Ending: Stopped}, nil //nolint:nilerr // being stopped is an outcome
+		return Outcome{Ending: Stopped}, nil
 	}
 	mark := markVariable + "=" + rand.Text()
 	job.Env = (&exec.Cmd{Env: append(job.Env, mark)}).Environ() // keeps the last value of each variable
