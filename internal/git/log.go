@@ -87,21 +87,12 @@ func (r *Repo) MergeBase(a, b queue.Commit) (queue.Commit, error) {
 // IsShallow reports whether the repository lacks part of its history.
 func (r *Repo) IsShallow() bool { return durable.Exists(filepath.Join(r.Common, "shallow")) }
 
-// Empty returns a commit with no files, to stand before a first commit.
-func (r *Repo) Empty() (queue.Commit, error) {
-	tree, err := r.git.withInput("").line("mktree")
-	if err != nil {
-		return "", err
-	}
-	return r.git.snapshot(tree, "", "Nothing")
-}
-
 // Before returns what a commit's change is measured from: its first parent, or nothing.
 func (r *Repo) Before(commit Logged) (queue.Commit, error) {
 	if len(commit.Parents) > 0 {
 		return commit.Parents[0], nil
 	}
-	return r.Empty()
+	return r.EmptyCommit()
 }
 
 // Subject returns the first line of the commit's message.

@@ -62,7 +62,7 @@ func VerifyStaged(ctx context.Context, p *project.Project, index string, terms T
 	}
 	head, err := p.Repo.Resolve("HEAD")
 	if err == nil && head == "" {
-		head, err = p.Repo.Empty()
+		head, err = p.Repo.EmptyCommit()
 	}
 	if err != nil {
 		return verdict, err
