@@ -19,10 +19,10 @@ var (
 
 	// The ids are matched strictly: Cursor and Copilot have their own for the same models, such as
 	// claude-4.5-sonnet and gpt-5-high, which the makers' CLIs reject.
-	makersIDs = map[string]*regexp.Regexp{
-		"claude": regexp.MustCompile(`^claude-([a-z]+(-\d+)+|\d(-\d)?-[a-z]+-(\d{8}|latest))(\[1m\])?$`),
-		"codex":  regexp.MustCompile(`^(gpt-\d+(\.\d+)?o?|o\d)(-(codex|mini|nano|max|pro|spark))*$`),
-		"gemini": regexp.MustCompile(`^gemini-\d+(\.\d+)?-(pro|flash)(-lite)?(-preview)?$`),
+	makersIDs = map[string]func() *regexp.Regexp{
+		"claude": text.Pattern(`^claude-([a-z]+(-\d+)+|\d(-\d)?-[a-z]+-(\d{8}|latest))(\[1m\])?$`),
+		"codex":  text.Pattern(`^(gpt-\d+(\.\d+)?o?|o\d)(-(codex|mini|nano|max|pro|spark))*$`),
+		"gemini": text.Pattern(`^gemini-\d+(\.\d+)?-(pro|flash)(-lite)?(-preview)?$`),
 	}
 )
 
@@ -68,7 +68,7 @@ func makerOf(model string) string {
 		return "claude"
 	}
 	for cli, ids := range makersIDs {
-		if ids.MatchString(model) {
+		if ids().MatchString(model) {
 			return cli
 		}
 	}

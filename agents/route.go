@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"glider/internal/text"
 )
@@ -61,11 +62,13 @@ type fit struct {
 }
 
 // Words that descriptions and prompts use whatever their topic.
-var vague = text.Stems("use used agent specialist expert proactively please need make add write extend code file change task work new existing")
+var vague = sync.OnceValue(func() []string {
+	return text.Stems("use used agent specialist expert proactively please need make add write extend code file change task work new existing")
+})
 
 // fitsOf scores the agents, best first. A word counts for more the fewer agents have it, and double in a name.
 func fitsOf(agents []Agent, prompt string) []fit {
-	asked := slices.DeleteFunc(text.Stems(prompt), func(stem string) bool { return text.IsCommonWord(stem) || slices.Contains(vague, stem) })
+	asked := slices.DeleteFunc(text.Stems(prompt), func(stem string) bool { return text.IsCommonWord(stem) || slices.Contains(vague(), stem) })
 	slices.Sort(asked)
 	fits, having := make([]fit, len(agents)), map[string]int{}
 	for i, agent := range agents {

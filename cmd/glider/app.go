@@ -169,8 +169,10 @@ func (a *app) each(c *cli.Context, p *project.Project, ids []queue.ID, do func(q
 				first = code
 			}
 		}
-		if task, err := p.Store.Get(id); err == nil {
-			after = append(after, task)
+		if c.Bool("json") {
+			if task, err := p.Store.Get(id); err == nil {
+				after = append(after, task)
+			}
 		}
 		if first == fault.Interrupted {
 			break

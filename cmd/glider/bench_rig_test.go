@@ -47,7 +47,7 @@ func benchFile(n int) string { return fmt.Sprintf("d%02d/d%02d/f%02d.txt", n/100
 func (w *workbench) build(source, name string) {
 	w.b.Helper()
 	// These are the settings of a release.
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", w.program(name), source)
+	build := exec.Command("go", "build", "-tags=urfave_cli_no_docs", "-ldflags=-s -w", "-o", w.program(name), source)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	w.check(build.Run())
 }

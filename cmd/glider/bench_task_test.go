@@ -54,7 +54,7 @@ func (w *workbench) compareTasks(rounds int, setup string) {
 
 // BenchmarkTask has the plain recipe as its subject and Glider as its reference.
 func BenchmarkTask(b *testing.B) {
-	for files, rounds := range map[int]int{5000: 9, 50000: 5} {
+	for files, rounds := range map[int]int{5000: 21, 50000: 7} {
 		b.Run(strconv.Itoa(files), func(b *testing.B) { newWorkbench(b, files).compareTasks(rounds, "") })
 	}
 }

@@ -3,11 +3,16 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
+	"time"
 
 	"glider/internal/supervise"
 )
 
 func main() {
 	supervise.Intercept(os.Args)
+	// Most commands end within this time, and collecting their garbage would only slow them.
+	usual := debug.SetGCPercent(400)
+	time.AfterFunc(200*time.Millisecond, func() { debug.SetGCPercent(usual) })
 	os.Exit(int(run(os.Args)))
 }

@@ -48,7 +48,9 @@ func (a *app) merge(c *cli.Context) error {
 		a.hints.Next("glider queue list")
 	}
 	for i, id := range ids {
-		if task, err := p.Store.Get(id); err == nil && c.Bool("best") {
+		if !c.Bool("best") {
+			break
+		} else if task, err := p.Store.Get(id); err == nil {
 			ids[i] = tasks.Best(p, task).ID
 		}
 	}

@@ -15,11 +15,16 @@ type textDecoder struct {
 
 func (d *textDecoder) Line(line []byte) Event {
 	const kept = 2 * longestAnswer
-	d.tail = append(append(d.tail, line[max(0, len(line)-kept):]...), '\n')
-	if len(d.tail) > 2*kept {
-		d.tail = append(d.tail[:0], d.tail[len(d.tail)-kept:]...)
+	if d.tail == nil {
+		d.tail = make([]byte, 0, 2*kept+1)
 	}
-	return Event{Log: logEntry(line)}
+	line = line[max(0, len(line)-kept):]
+	if len(d.tail)+len(line) > 2*kept {
+		d.tail = append(d.tail[:0], d.tail[len(d.tail)-kept+len(line):]...)
+	}
+	d.tail = append(append(d.tail, line...), '\n')
+	// Text is its own log, so there is nothing to add.
+	return Event{}
 }
 
 func (d *textDecoder) Report(exitCode int, stderrTail string) Report {

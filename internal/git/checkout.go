@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/durable"
 	"glider/queue"
 	"glider/verify"
 )
@@ -98,6 +99,10 @@ func (c Checkout) Reset(commit queue.Commit) error {
 
 // Detach points HEAD at a commit.
 func (c Checkout) Detach(commit queue.Commit) error {
+	// A HEAD that holds a hash is no more than that file, which spares a process for each task.
+	if head := filepath.Join(c.GitDir, "HEAD"); hashIn(head) != "" && isHash(commit) {
+		return durable.Write(head, []byte(commit+"\n"))
+	}
 	return c.git.withConfig("core.logAllRefUpdates=false").run("update-ref", "--no-deref", "HEAD", string(commit))
 }
 
@@ -154,6 +159,23 @@ func (c Checkout) Stage(paths []verify.Path) error {
 	return c.update(paths, "--add", "--remove", "--replace")
 }
 
+// Hash stores regular files through the filters, and returns their hashes. It sees no index.
+func (c Checkout) Hash(files []verify.Path) ([]Hash, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	args := []string{"hash-object", "-w", "--"}
+	for _, file := range files {
+		args = append(args, string(file))
+	}
+	out, err := c.git.output(args...)
+	var hashes []Hash
+	for hash := range strings.FieldsSeq(out) {
+		hashes = append(hashes, Hash(hash))
+	}
+	return hashes, err
+}
+
 // StageAll makes the index match every file that is not ignored.
 func (c Checkout) StageAll() error { return c.git.run("add", "--all") }
 
@@ -194,12 +216,14 @@ func (c Checkout) WriteFiles(paths []verify.Path) error {
 	return c.git.withInput(joinRecords(paths)).run("checkout-index", "-z", "--stdin")
 }
 
-// RestoreFiles is WriteFiles that also records the files' times, so that `git status` need not read them.
-func (c Checkout) RestoreFiles(paths []verify.Path) error {
+// Take puts a commit's files at paths into the index and the working tree, over whatever is there.
+// It reads only the folders above those paths, and writes the index once.
+func (c Checkout) Take(commit queue.Commit, paths []verify.Path) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return c.git.withInput(joinRecords(paths)).run("checkout-index", "--index", "-z", "--stdin")
+	return c.git.withEnv("GIT_LITERAL_PATHSPECS=1").withConfig("core.preloadIndex=false").withInput(joinRecords(paths)).
+		run("restore", "--quiet", "--overlay", "--staged", "--worktree", "--source="+string(commit), "--pathspec-from-file=-", "--pathspec-file-nul")
 }
 
 // Commit stores the index as a commit of Glider's own.

@@ -135,8 +135,8 @@ func (r *Repo) ApplyWithMarkers(from, to, onto queue.Commit) (applied queue.Comm
 var importQuoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // Edit returns a commit of Glider's own on top of base, in which each change's path holds its After.
-// It reads and writes only the folders above those paths, where an index would cost the whole tree.
-func (r *Repo) Edit(base queue.Commit, changes []Change, message string) (queue.Commit, error) {
+// It reads and writes only the folders above those paths, where an index would cost the whole tree. It points refs at the commit.
+func (r *Repo) Edit(base queue.Commit, changes []Change, message string, refs ...Ref) (queue.Commit, error) {
 	// fast-import wants a ref, and writes none that has been reset.
 	const scratch = "refs/glider/scratch"
 	var script, additions strings.Builder
@@ -148,9 +148,13 @@ func (r *Repo) Edit(base queue.Commit, changes []Change, message string) (queue.
 			fmt.Fprintf(&additions, "M %s %s \"%s\"\n", change.After.Mode, change.After.Hash, path)
 		}
 	}
-	fmt.Fprintf(&script, "%s\nreset %s\n\nget-mark :1\ndone\n", &additions, scratch)
+	fmt.Fprintf(&script, "%s\nreset %s\n\n", &additions, scratch)
+	for _, ref := range refs {
+		fmt.Fprintf(&script, "reset %s\nfrom :1\n\n", ref)
+	}
+	script.WriteString("get-mark :1\ndone\n")
 	// With core.ignoreCase it would take a path in another case for the same path.
-	out, err := r.git.withConfig("core.ignoreCase=false").withInput(script.String()).line("fast-import", "--quiet", "--done", "--date-format=now")
+	out, err := r.git.withConfig("core.ignoreCase=false").withConfig(patientLocks...).withInput(script.String()).line("fast-import", "--quiet", "--force", "--done", "--date-format=now")
 	return queue.Commit(out), err
 }
 

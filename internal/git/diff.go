@@ -3,8 +3,10 @@ package git
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"glider/queue"
 	"glider/verify"
@@ -12,6 +14,12 @@ import (
 
 // Mode is the mode of a tree entry, as git prints it.
 type Mode string
+
+// The modes of a regular file.
+const (
+	PlainMode      Mode = "100644"
+	ExecutableMode Mode = "100755"
+)
 
 // Entry is what a path holds in a tree. The zero Entry is nothing.
 type Entry struct {
@@ -55,19 +63,27 @@ func (r *Repo) Changes(from, to queue.Commit) ([]Change, error) {
 		return nil, nil
 	}
 	// The gate, the store and a landing each ask for the same change, and what two hashes name never changes.
-	if last := r.lastChanges.Load(); last != nil && last.from == from && last.to == to {
-		return slices.Clone(last.changes), nil
+	known := r.lastChanges.Load()
+	if known == nil || known.from != from || known.to != to {
+		// diff-tree reads the whole index, which this does not need, unless there is none.
+		git := r.git.withEnv("GIT_INDEX_FILE=" + filepath.Join(r.GitDir, "glider-no-index"))
+		known = &knownChanges{from, to, sync.OnceValues(func() ([]Change, error) {
+			return git.changes("diff-tree", "-r", "--no-renames", "--end-of-options", string(from), string(to), "--")
+		})}
+		if isHash(from) && isHash(to) {
+			r.lastChanges.Store(known)
+		}
 	}
-	changes, err := r.git.changes("diff-tree", "-r", "--no-renames", "--end-of-options", string(from), string(to), "--")
-	if err == nil && isHash(from) && isHash(to) {
-		r.lastChanges.Store(&knownChanges{from, to, slices.Clone(changes)})
+	changes, err := known.changes()
+	if err != nil {
+		r.lastChanges.CompareAndSwap(known, nil)
 	}
-	return changes, err
+	return slices.Clone(changes), err
 }
 
 type knownChanges struct {
 	from, to queue.Commit
-	changes  []Change
+	changes  func() ([]Change, error)
 }
 
 func isHash(commit queue.Commit) bool {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"glider/queue"
@@ -28,6 +30,9 @@ func (r *Repo) CurrentBranch() (queue.Branch, error) {
 func (r *Repo) Tip(branch queue.Branch) (queue.Commit, error) {
 	if strings.ContainsAny(string(branch), "~^:") || strings.Contains(string(branch), "@{") {
 		return "", nil
+	}
+	if tip := hashIn(filepath.Join(r.Common, string(BranchRef(branch)))); tip != "" && path.Clean("/"+string(branch)) == "/"+string(branch) {
+		return tip, nil
 	}
 	return r.Resolve(string(BranchRef(branch)))
 }
@@ -73,13 +78,12 @@ func (r *Repo) MoveBranch(branch queue.Branch, checked, next queue.Commit, why s
 
 // Head returns the commit and the branch that are checked out. Either is "" if there is none.
 func (r *Repo) Head() (queue.Commit, queue.Branch, error) {
-	out, err := r.git.line("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
-	if lines := strings.Split(out, "\n"); err == nil && len(lines) >= 2 {
-		if branch, onBranch := strings.CutPrefix(lines[1], "refs/heads/"); onBranch {
-			return queue.Commit(lines[0]), queue.Branch(branch), nil
+	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
+	if branch, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); onBranch {
+		if tip := hashIn(filepath.Join(r.Common, "refs", "heads", branch)); tip != "" {
+			return tip, queue.Branch(branch), nil
 		}
 	}
-	// One call does for the usual case. These two also tell a detached HEAD from a branch with no commits.
 	commit, commitErr := r.Resolve("HEAD")
 	branch, branchErr := r.CurrentBranch()
 	return commit, branch, cmp.Or(commitErr, branchErr)

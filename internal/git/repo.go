@@ -34,6 +34,9 @@ type Repo struct {
 
 // Open finds the repository that holds dir.
 func Open(dir string) (*Repo, error) {
+	if repo := ordinaryAt(dir); repo != nil {
+		return repo.Fresh(), nil
+	}
 	out, err := command{dir: dir}.line("rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir", "--show-object-format", "--show-toplevel")
 	lines := strings.Split(out, "\n")
 	failed, isGitError := errors.AsType[*Error](err)
@@ -121,6 +124,12 @@ func (s Settings) IsTrue(key string) bool {
 		return false
 	}
 	return true
+}
+
+// TrustsModes reports whether git takes a file's mode from the disk, and never from its index.
+func (s Settings) TrustsModes() bool {
+	isOff := func(key string) bool { _, isSet := s[key]; return isSet && !s.IsTrue(key) }
+	return !isOff("core.filemode") && !isOff("core.symlinks")
 }
 
 func (r *Repo) readSettings() (Settings, error) {

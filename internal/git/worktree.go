@@ -117,12 +117,16 @@ func (c Checkout) WithIndexCopy(file string) (Checkout, error) {
 		return c, err
 	}
 	defer source.Close()
-	info, statErr := source.Stat()
-	content, readErr := io.ReadAll(source)
-	if err := errors.Join(statErr, readErr); err != nil {
+	info, err := source.Stat()
+	if err != nil {
 		return c, err
 	}
-	if err := os.WriteFile(file, content, 0o666); err != nil {
+	copied, err := os.Create(file)
+	if err != nil {
+		return c, err
+	}
+	_, err = io.Copy(copied, source)
+	if err := errors.Join(err, copied.Close()); err != nil {
 		return c, err
 	}
 	// git distrusts files that are no older than the index, so the copy keeps its time.

@@ -15,37 +15,37 @@ import (
 )
 
 // checkWayIsClear fails if the landing would touch anything that the user has not committed.
-// It returns the changed paths that are left out of a sparse checkout.
-func checkWayIsClear(repo *git.Repo, checkout git.Checkout, planned *landing) (sparse []verify.Path, err error) {
+// It notes in the landing the changed paths that a sparse checkout leaves out, and reports whether the task's files were plainly clean.
+func checkWayIsClear(repo *git.Repo, checkout git.Checkout, planned *landing) (untouched bool, err error) {
 	changes := planned.changes
 	for _, change := range changes {
 		if change.Before.Kind() != verify.Absent && !durable.Exists(filepath.Join(repo.Root, string(change.Path))) {
-			sparse = append(sparse, change.Path)
+			planned.Sparse = append(planned.Sparse, change.Path)
 		}
 	}
 	inTheWay := untrackedInTheWay(repo.Root, changes)
 	// Only if the task's own files do not look clean is the whole checkout read.
-	if clean, err := checkout.IsUntouched(changes); err != nil || clean && len(inTheWay) == 0 && len(sparse) == 0 && planned.From == planned.Tip {
-		return nil, err
+	if clean, err := checkout.IsUntouched(changes); err != nil || clean && len(inTheWay) == 0 && len(planned.Sparse) == 0 && planned.From == planned.Tip {
+		return clean, err
 	}
 	staged, err := checkout.Staged(planned.Tip)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
 	if err := checkout.Refresh(); err != nil {
-		return nil, err
+		return false, err
 	}
 	unstaged, err := checkout.Unstaged()
 	if err != nil {
-		return nil, err
+		return false, err
 	}
 	inTheWay = append(inTheWay, touching(changes, append(git.Paths(staged), unstaged...))...)
 	if slices.Sort(inTheWay); len(inTheWay) > 0 {
-		return nil, fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %s", text.List(slices.Compact(inTheWay))).
+		return false, fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %s", text.List(slices.Compact(inTheWay))).
 			Next("commit it or move it aside, then try again; or land on a new branch with --branch NEW")
 	}
 	// git also sees edits under assume-unchanged and skip-worktree, and unresolved conflicts.
-	return sparse, explainRefusal(checkout.CanSwitch(planned.From, planned.To))
+	return false, explainRefusal(checkout.CanSwitch(planned.From, planned.To))
 }
 
 func explainRefusal(err error) error {
@@ -53,17 +53,6 @@ func explainRefusal(err error) error {
 		return fault.New(fault.Conflict, "uncommitted work is in the way, so nothing was changed: %w", err).Next("commit it or move it aside, then try again")
 	}
 	return err
-}
-
-// switchFiles carries the landing into an index and its files. git refuses, before it touches anything,
-// a file that was saved again with the same content, until the index knows of it.
-func switchFiles(checkout git.Checkout, planned *landing) error {
-	if err := checkout.Switch(planned.From, planned.To); !git.IsRefusal(err) {
-		return err
-	} else if err := checkout.Refresh(); err != nil {
-		return err
-	}
-	return explainRefusal(checkout.Switch(planned.From, planned.To))
 }
 
 func touching(changes []git.Change, dirty []verify.Path) []verify.Path {

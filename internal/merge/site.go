@@ -174,13 +174,20 @@ func (s *site) updateCheckout(planned *landing) error {
 	if err != nil {
 		return err
 	}
-	if planned.Sparse, err = checkWayIsClear(s.checkout, next, planned); err != nil {
+	before := glance(s.checkout.Root, planned.changes)
+	untouched, err := checkWayIsClear(s.checkout, next, planned)
+	if err != nil {
 		return err
 	}
 	if err := s.enter(planned); err != nil {
 		return err
 	}
-	if err := switchFiles(next, planned); err != nil {
+	if untouched && onlyWrites(s.checkout, planned.changes) && glance(s.checkout.Root, planned.changes) == before {
+		err = next.Take(planned.To, git.Paths(planned.changes))
+	} else {
+		err = switchFiles(next, planned)
+	}
+	if err != nil {
 		return err
 	}
 	return durable.Rename(planned.nextIndex(), next.IndexFile())

@@ -43,6 +43,9 @@ func inTurn(ctx context.Context, p *project.Project, id queue.ID, use func(*turn
 		return err
 	}
 	go t.p.Repo.Settings() //nolint:errcheck // read ahead, for the commit
+	if start, result := t.task.Start, t.task.Result; result != "" {
+		go t.p.Repo.Changes(start, result) //nolint:errcheck // read ahead, for the gate
+	}
 	return use(t, t.task)
 }
 

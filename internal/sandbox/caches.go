@@ -47,15 +47,21 @@ func Caches(home string, guarded []string) []string {
 		}
 	}
 	slices.Sort(folders)
-	return slices.DeleteFunc(slices.Compact(folders), func(folder string) bool {
-		_, err := os.Stat(folder)
-		return err != nil || slices.ContainsFunc(guarded, func(guarded string) bool { return Holds(folder, guarded) || Holds(guarded, folder) })
+	var kept []string
+	for _, folder := range guarded {
+		kept = append(kept, resolved(folder))
+	}
+	return slices.DeleteFunc(slices.Compact(folders), func(written string) bool {
+		folder, err := filepath.EvalSymlinks(written)
+		return err != nil || slices.ContainsFunc(kept, func(kept string) bool { return contains(folder, kept) || contains(kept, folder) })
 	})
 }
 
 // Holds reports whether path is folder or lies below it, once symlinks are resolved.
-func Holds(folder, path string) bool {
-	relative, err := filepath.Rel(resolved(folder), resolved(path))
+func Holds(folder, path string) bool { return contains(resolved(folder), resolved(path)) }
+
+func contains(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(relative)
 }
 

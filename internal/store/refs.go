@@ -33,9 +33,18 @@ func (s *Store) KeepCommit(id queue.ID, commit queue.Commit) error {
 	return s.repo.SetRefs(map[git.Ref]git.Hash{KeptRef(id, commit): git.Hash(commit)})
 }
 
-// KeepSnapshot puts what the delegate wrote in an attempt under its refs.
+// SnapshotRefs are the refs of what the delegate wrote in an attempt.
+func SnapshotRefs(id queue.ID, attempt int) []git.Ref {
+	return []git.Ref{AttemptRef(id, attempt), TaskRef(id)}
+}
+
+// KeepSnapshot puts a commit under those refs.
 func (s *Store) KeepSnapshot(id queue.ID, attempt int, snapshot queue.Commit) error {
-	return s.repo.SetRefs(map[git.Ref]git.Hash{AttemptRef(id, attempt): git.Hash(snapshot), TaskRef(id): git.Hash(snapshot)})
+	refs := map[git.Ref]git.Hash{}
+	for _, ref := range SnapshotRefs(id, attempt) {
+		refs[ref] = git.Hash(snapshot)
+	}
+	return s.repo.SetRefs(refs)
 }
 
 // record copies a finished task's file into git, where `git clean` cannot reach it.

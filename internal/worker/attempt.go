@@ -115,6 +115,7 @@ func (a *attempt) run(ctx context.Context) (gate.Decision, error) {
 
 // prepare readies a worktree that holds files, and works out what the delegate is told.
 func (a *attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Commit, err error) {
+	go a.p.Repo.Settings() //nolint:errcheck // read ahead, for the worktree
 	var agent agents.Agent
 	if a.Agent != "" {
 		if agent, err = a.p.Agents().Find(a.Agent); err != nil {

@@ -77,10 +77,12 @@ func (a *attempt) takeReport(report adapter.Report) {
 // snapshot puts the slot's files under the attempt's refs, and returns the nested repositories among them.
 func (a *attempt) snapshot() ([]verify.Path, error) {
 	slot := a.r.Slot
-	snapshot, err := slot.Snapshot(*slot.Unsaved())
+	snapshot, err := slot.Snapshot(*slot.Unsaved(), store.SnapshotRefs(a.ID, a.Number)...)
 	if work := slot.Unsaved(); err == nil && work.Start != a.Start {
 		// A follow-up's result is all of its turns in one commit.
-		snapshot.Commit, err = a.p.Repo.Reparent(snapshot.Commit, a.Start, work.Message)
+		if snapshot.Commit, err = a.p.Repo.Reparent(snapshot.Commit, a.Start, work.Message); err == nil {
+			err = a.p.Store.KeepSnapshot(a.ID, a.Number, snapshot.Commit)
+		}
 	}
 	if errors.Is(err, worktree.ErrGone) {
 		return nil, errors.Join(fmt.Errorf("%w before its work was saved: %s", err, slot.Root), slot.Saved())
@@ -92,9 +94,6 @@ func (a *attempt) snapshot() ([]verify.Path, error) {
 			return nil, err
 		}
 		a.r.Warn("the delegate left a stash, which is not in the result; get it with `git stash apply %s`", store.KeptRef(a.ID, stash))
-	}
-	if err := a.p.Store.KeepSnapshot(a.ID, a.Number, snapshot.Commit); err != nil {
-		return nil, err
 	}
 	if a.Result = snapshot.Commit; len(snapshot.Ignored) > 0 {
 		a.r.Warn("left out of the result, because git ignores them: %s", text.List(snapshot.Ignored))

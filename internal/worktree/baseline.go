@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"weak"
 
 	"golang.org/x/sys/unix"
 
@@ -49,8 +50,8 @@ const stampSize = 4 + 3*8 + 1
 
 // readBaseline returns nil if there is none that can be trusted.
 func (s *Slot) readBaseline() *baseline {
-	if s.baseline != nil {
-		return s.baseline
+	if held := s.baseline.Value(); held != nil {
+		return held
 	}
 	content, err := os.ReadFile(s.baselineFile())
 	var stored storedBaseline
@@ -73,8 +74,9 @@ func (s *Slot) readBaseline() *baseline {
 		}
 		stored.Baseline.paths[stored.Folders[i]], entries = entries[:count:count], entries[count:]
 	}
-	s.baseline = &stored.Baseline
-	return s.baseline
+	read := new(stored.Baseline)
+	s.baseline = weak.Make(read)
+	return read
 }
 
 // writeBaseline returns once any later write to the worktree will show against it.
@@ -105,7 +107,7 @@ func (s *Slot) writeBaseline(b *baseline) error {
 	if err := durable.Write(s.baselineFile(), content.Bytes()); err != nil {
 		return err
 	}
-	s.baseline = b
+	s.baseline = weak.Make(b)
 	return s.outlast(b.paths)
 }
 
@@ -119,7 +121,7 @@ func (s *Slot) indexStamp() stamp {
 
 // dropBaseline makes a slot that is rebuilt from nothing, unless a new baseline is written.
 func (s *Slot) dropBaseline() error {
-	s.baseline = nil
+	s.baseline = weak.Pointer[baseline]{}
 	return durable.Remove(s.baselineFile())
 }
 

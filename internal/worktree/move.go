@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"glider/internal/git"
 	"glider/queue"
 	"glider/verify"
@@ -171,21 +169,20 @@ func (m *move) write(files []verify.Path, whole bool) error {
 			return err
 		}
 	}
-	var both errgroup.Group
+	defer func() { m.index = m.slot.indexStamp() }()
 	if m.to != m.last.Commit {
-		both.Go(func() error { return checkout.Detach(m.to) })
-	}
-	both.Go(func() error {
-		if whole {
-			return checkout.Reset(m.to)
-		} else if err := checkout.SetEntries(m.changes); err != nil {
+		if err := checkout.Detach(m.to); err != nil {
 			return err
 		}
-		return checkout.RestoreFiles(files)
-	})
-	err = both.Wait()
-	m.index = m.slot.indexStamp()
-	return err
+	}
+	if whole {
+		return checkout.Reset(m.to)
+	}
+	deletions := slices.DeleteFunc(slices.Clone(m.changes), func(change git.Change) bool { return change.After.Kind() != verify.Absent })
+	if err := checkout.SetEntries(deletions); err != nil {
+		return err
+	}
+	return checkout.Take(m.to, files)
 }
 
 // rebuildIndex undoes what someone's git did in an idle worktree, since files are written from the index.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"weak"
 
 	"glider/internal/durable"
 	"glider/internal/fault"
@@ -48,8 +49,8 @@ type Slot struct {
 	dir   string
 	lease *lock.Lock
 	state slotState
-	// baseline is nil until it has been read or written.
-	baseline *baseline
+	// baseline spares a quick task reading its file again, and costs a slow one no memory.
+	baseline weak.Pointer[baseline]
 }
 
 type slotState struct {

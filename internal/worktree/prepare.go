@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -36,6 +37,25 @@ func (s *Slot) Prepare(recipe Recipe) (reverted []verify.Path, err error) {
 	if work := s.state.Unsaved; work != nil {
 		return nil, fmt.Errorf("%s holds unsaved work of task %s", s.Root, work.Task)
 	}
+	next, err := s.reset(recipe)
+	if err != nil {
+		return nil, err
+	}
+	if recipe.Setup != nil && next.Setup == "" {
+		if reverted, err = s.setUp(recipe, next); err != nil {
+			return nil, err
+		}
+	}
+	return reverted, s.writeBaseline(next)
+}
+
+// resetting lets in one reset for each core. More would finish no sooner, and each holds whole listings in memory.
+var resetting = make(chan struct{}, max(2, runtime.NumCPU()))
+
+// reset is all of Prepare that comes before setup.
+func (s *Slot) reset(recipe Recipe) (*baseline, error) {
+	resetting <- struct{}{}
+	defer func() { <-resetting }()
 	m, err := s.survey(recipe.Commit)
 	if err != nil {
 		return nil, err
@@ -50,15 +70,7 @@ func (s *Slot) Prepare(recipe Recipe) (reverted []verify.Path, err error) {
 		return nil, err
 	}
 	next.Index = m.index
-	if err := s.furnish(next, recipe.Copies); err != nil {
-		return nil, err
-	}
-	if recipe.Setup != nil && next.Setup == "" {
-		if reverted, err = s.setUp(recipe, next); err != nil {
-			return nil, err
-		}
-	}
-	return reverted, s.writeBaseline(next)
+	return next, s.furnish(next, recipe.Copies)
 }
 
 // survey works out how the slot differs from a commit. A slot that cannot be moved to it is emptied.

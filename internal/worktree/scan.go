@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -48,32 +49,54 @@ func scan(root string, earlier listing) (listing, error) {
 	return found, found.addTree(root, verify.Root, earlier)
 }
 
+// unread is a folder that a scan has yet to read, with its names if they are known.
+type unread struct {
+	folder verify.Path
+	known  []entry
+}
+
+// addTree reads one depth at a time, so that a few long-lived readers share all of its folders.
 func (l listing) addTree(root string, top verify.Path, earlier listing) error {
-	var readers errgroup.Group
-	var mutex sync.Mutex
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	var add func(verify.Path, []entry) error
-	add = func(folder verify.Path, known []entry) error {
-		entries, err := readFolder(root, folder, known)
-		mutex.Lock()
-		l[folder] = entries
-		mutex.Unlock()
-		for _, e := range entries {
-			if err != nil || !e.isFolder() || isGitDir(verify.Path(e.name)) {
-				continue
+	for level := []unread{{folder: top}}; len(level) > 0; {
+		read, err := readFolders(root, level)
+		if err != nil {
+			return err
+		}
+		var next []unread
+		for i, entries := range read {
+			folder := level[i].folder
+			l[folder] = entries
+			for _, e := range entries {
+				if !e.isFolder() || isGitDir(verify.Path(e.name)) {
+					continue
+				}
+				child := unread{folder: join(folder, e.name)}
+				if was := find(earlier[folder], e.name); was != nil && was.isFolder() && was.names == e.names {
+					child.known = earlier[child.folder]
+				}
+				next = append(next, child)
 			}
-			child, names := join(folder, e.name), []entry(nil)
-			if was := find(earlier[folder], e.name); was != nil && was.isFolder() && was.names == e.names {
-				names = earlier[child]
-			}
-			if !readers.TryGo(func() error { return add(child, names) }) {
-				err = add(child, names)
-			}
+		}
+		level = next
+	}
+	return nil
+}
+
+func readFolders(root string, folders []unread) ([][]entry, error) {
+	read := make([][]entry, len(folders))
+	var taken atomic.Int64
+	reader := func() (err error) {
+		for i := taken.Add(1) - 1; i < int64(len(folders)) && err == nil; i = taken.Add(1) - 1 {
+			read[i], err = readFolder(root, folders[i].folder, folders[i].known)
 		}
 		return err
 	}
-	readers.Go(func() error { return add(top, nil) })
-	return readers.Wait()
+	var helpers errgroup.Group
+	for range min(runtime.GOMAXPROCS(0), len(folders)) - 1 {
+		helpers.Go(reader)
+	}
+	err := reader()
+	return read, errors.Join(err, helpers.Wait())
 }
 
 // rescan reads again only those folders, and any new ones in them. It is for Glider's own changes, so entries keep their roles.

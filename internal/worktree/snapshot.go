@@ -38,8 +38,8 @@ type Snapshot struct {
 }
 
 // Snapshot commits the slot's files on top of the commit that it was prepared with. What changed is found by comparing the
-// files with the baseline, so nothing that the delegate did to its index, config or history has a say.
-func (s *Slot) Snapshot(work Work) (Snapshot, error) {
+// files with the baseline, so nothing that the delegate did to its index, config or history has a say. It points refs at the commit.
+func (s *Slot) Snapshot(work Work, refs ...git.Ref) (Snapshot, error) {
 	if root, err := os.Lstat(s.Root); err != nil || !root.IsDir() {
 		return Snapshot{}, ErrGone
 	}
@@ -71,7 +71,7 @@ func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	if len(written) > MaxChangedFiles || size > MaxChangedBytes {
 		return Snapshot{}, ErrTooLarge
 	}
-	changes, err := store(checkout, work.Start, found.edited, written)
+	changes, err := s.store(checkout, work.Start, now, found.edited, written)
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -85,31 +85,8 @@ func (s *Slot) Snapshot(work Work) (Snapshot, error) {
 	if snapshot.Stashes, err = s.importStashes(work.Start); err != nil {
 		return Snapshot{}, err
 	}
-	snapshot.Commit, err = s.pool.repo.Edit(work.Start, changes, work.Message)
+	snapshot.Commit, err = s.pool.repo.Edit(work.Start, changes, work.Message, refs...)
 	return snapshot, err
-}
-
-// store stores the written files as `git add` would, and returns their entries. git needs the old entries
-// of the edited ones to do so where it does not trust modes, or converts line endings.
-func store(checkout git.Checkout, start queue.Commit, edited, written []verify.Path) ([]git.Change, error) {
-	if len(written) == 0 {
-		return nil, nil
-	}
-	if err := checkout.LoadPaths(start, edited); err != nil {
-		return nil, err
-	}
-	if err := checkout.Stage(written); err != nil {
-		return nil, err
-	}
-	entries, err := checkout.Entries()
-	var changes []git.Change
-	for _, file := range written {
-		// git passes over a name that it would never check out, such as git~1.
-		if entry, staged := entries[file]; staged {
-			changes = append(changes, git.Change{Path: file, After: entry})
-		}
-	}
-	return changes, err
 }
 
 // differences sorts what differs from a baseline, before the ignore rules are applied.
