@@ -15,27 +15,29 @@ import (
 // FormatVersion is the version of the queue that this release writes, and the newest that it reads.
 const FormatVersion = 1
 
-// Only an unindented line closes the header, so a --- inside a YAML block stays text.
-var (
-	headerOpening = text.Pattern(`\A\s*---+[ \t]*(\n|\z)`)
-	headerClosing = text.Pattern(`(?m)^---+[ \t]*(\n|\z)`)
-)
-
 // strayHeader finds the keys of a header that a title, a code fence or a missing first line has pushed into the prompt.
 var strayHeader = text.Pattern(`(?m)(?:\A\s*|^---+[ \t]*\n\s*)(agent|adapter|model|allowed_paths|denied_paths|readonly|checks|verifiers|priority|after|timeout):`)
 
+// isRule reports whether a line is three or more dashes. An indented one is not, so a --- inside a YAML block stays text.
+func isRule(line string) bool {
+	dashes := strings.TrimRight(strings.TrimSuffix(line, "\n"), " \t")
+	return len(dashes) >= 3 && strings.Trim(dashes, "-") == ""
+}
+
 func splitHeader(file string) (header, body string, err error) {
-	opening := headerOpening().FindString(file)
-	if opening == "" {
+	opening, rest, _ := strings.Cut(strings.TrimLeft(file, " \t\n\f\r"), "\n")
+	if !isRule(opening) {
 		return "", file, nil
 	}
-	rest := file[len(opening):]
-	closing := headerClosing().FindStringIndex(rest)
-	if closing == nil {
-		return "", "", errors.New("the header has no closing line; add a line of --- before the prompt")
+	length := 0
+	for line := range strings.Lines(rest) {
+		if isRule(line) {
+			// Blank lines stand in for the opening, so that YAML's line numbers are the file's.
+			return strings.Repeat("\n", strings.Count(file[:len(file)-len(rest)], "\n")) + rest[:length], rest[length+len(line):], nil
+		}
+		length += len(line)
 	}
-	// Blank lines stand in for the opening, so that YAML's line numbers are the file's.
-	return strings.Repeat("\n", strings.Count(opening, "\n")) + rest[:closing[0]], rest[closing[1]:], nil
+	return "", "", errors.New("the header has no closing line; add a line of --- before the prompt")
 }
 
 // ParseRequest reads a hand-written task: an optional YAML header between lines of ---, then the prompt.

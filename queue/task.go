@@ -3,6 +3,7 @@ package queue
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"glider/internal/text"
@@ -12,10 +13,10 @@ import (
 // ID names a task. It is safe in a file name and in a git ref.
 type ID string
 
-var idPattern = text.Pattern(`^[a-z0-9][a-z0-9-]{0,63}$`)
-
 // Valid reports whether id has the form of a task id.
-func (id ID) Valid() bool { return idPattern().MatchString(string(id)) }
+func (id ID) Valid() bool {
+	return id != "" && len(id) <= 64 && id[0] != '-' && strings.Trim(string(id), "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+}
 
 // Commit is the full hash of a git commit.
 type Commit string

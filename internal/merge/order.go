@@ -23,6 +23,9 @@ func Ready(p *project.Project) ([]queue.ID, error) {
 
 // InOrder returns ids without repeats, each after those of them that it comes after.
 func InOrder(p *project.Project, ids []queue.ID) []queue.ID {
+	if len(ids) < 2 {
+		return ids
+	}
 	var ordered []queue.ID
 	seen := map[queue.ID]bool{}
 	var visit func(queue.ID)

@@ -46,6 +46,8 @@ func Intercept(args []string) {
 func serve(orders *bufio.Reader) error {
 	const inheritedLock = 3
 	syscall.CloseOnExec(inheritedLock)
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT)
 	var received order
 	if err := gob.NewDecoder(orders).Decode(&received); err != nil {
 		return err
@@ -56,8 +58,6 @@ func serve(orders *bufio.Reader) error {
 		return err
 	}
 	defer alive.Release()
-	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT)
 	go func() {
 		// A byte is the caller's request to stop. The end of input is its death.
 		if _, err := orders.ReadByte(); err == nil || !job.Outlives {
