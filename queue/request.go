@@ -46,6 +46,8 @@ type Request struct {
 	Fallback []string `json:"fallback" yaml:"fallback,omitempty"`
 	// BestOf lists adapters that each get the task.
 	BestOf []string `json:"best_of" yaml:"best_of,omitempty"`
+	// Labels keeps the task for the cluster workers that have them all.
+	Labels []Label `json:"labels" yaml:"labels,omitempty"`
 	// MaxTokens and MaxUSD limit what all of the task's attempts may spend.
 	MaxTokens int64   `json:"max_tokens" yaml:"max_tokens,omitempty"`
 	MaxUSD    float64 `json:"max_usd"    yaml:"max_usd,omitempty"`
@@ -53,6 +55,21 @@ type Request struct {
 
 // Branch is the short name of a local branch.
 type Branch string
+
+// Label names something that a machine has, such as gpu.
+type Label string
+
+// UnmarshalText reads a label in any letter case.
+func (l *Label) UnmarshalText(written []byte) error {
+	name := strings.ToLower(strings.TrimSpace(string(written)))
+	if strings.Contains(name, ",") {
+		return fmt.Errorf("label %q has a comma; give each label by itself", written)
+	} else if name == "" || len(name) > 64 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.=") != "" {
+		return fmt.Errorf("%q is not a label; use 1 to 64 letters, digits and - _ . =", text.Headline(string(written), 80))
+	}
+	*l = Label(name)
+	return nil
+}
 
 // Priority orders the queue. Within one priority, tasks start in the order they were queued.
 type Priority string

@@ -64,6 +64,9 @@ type Attempt struct {
 	FollowUp *FollowUp `json:"-" yaml:"follow_up,omitempty"`
 	// Worktree is where the attempt ran. Once the attempt has ended, other tasks reuse the folder.
 	Worktree string `json:"worktree" yaml:"worktree,omitempty"`
+	// Machine is the name of the cluster worker that ran the attempt, or "" if it ran here.
+	Machine string `json:"machine" yaml:"machine,omitempty"`
+	Lease   Lease  `json:"-" yaml:"lease,omitempty"`
 	// Start..Result is the change that is judged and landed.
 	Start  Commit `json:"start"  yaml:"start,omitempty"`
 	Result Commit `json:"result" yaml:"result,omitempty"`
@@ -87,6 +90,9 @@ type Attempt struct {
 	Warnings     []string `json:"warnings" yaml:"warnings,omitempty"`
 }
 
+// Lease identifies one attempt on one cluster worker. A result that comes back under any other is never judged.
+type Lease string
+
 // CheckResult is the outcome of one check, as Glider saw it.
 type CheckResult struct {
 	Command  string `json:"command"   yaml:"command"`
@@ -108,6 +114,7 @@ type FollowUp struct {
 	Result   Commit        `yaml:"result"`
 	BuiltOn  map[ID]Commit `yaml:"built_on,omitempty"`
 	Worktree string        `yaml:"worktree,omitempty"`
+	Lease    Lease         `yaml:"lease,omitempty"`
 	Session  string        `yaml:"session,omitempty"`
 	Answer   string        `yaml:"answer,omitempty"`
 	Usage    Usage         `yaml:"usage,omitempty"`

@@ -35,6 +35,7 @@ func taskFlags() []cli.Flag {
 		textFlag("priority", "its `LEVEL` in line: critical, high, normal or low"),
 		listFlag("after", "start from the results of these task `IDS`, separated by commas"),
 		textFlag("parent", "the `ID` of the task that caused this one (default: $GLIDER_PARENT)"),
+		listFlag("label", "run only on a cluster worker that has this `LABEL`"),
 		switchFlag("exclusive", "run with nothing else running"),
 		textFlag("timeout", "stop the delegate after `DURATION`, such as 10m"),
 		textFlag("deadline", "mark the task overdue after `WHEN`, such as 2h or 2030-01-31"),
@@ -70,6 +71,9 @@ func (a *app) draft(c *cli.Context, p *project.Project) (tasks.Draft, error) {
 	}
 	for _, ids := range c.StringSlice("after") {
 		r.After = append(r.After, queue.ID(ids))
+	}
+	for _, label := range c.StringSlice("label") {
+		r.Labels = append(r.Labels, queue.Label(label))
 	}
 	for _, typed := range c.StringSlice("context") {
 		file := string(p.RepoPath(typed))

@@ -30,18 +30,15 @@ Examples:
 func (a *app) work(c *cli.Context) error {
 	if err := wantArgs(c, 0, 0); err != nil {
 		return err
-	} else if c.IsSet("jobs") && c.Int("jobs") < 1 {
-		return fault.New(fault.Usage, "--jobs must be 1 or more").Next("leave it out for the config's number")
+	} else if err := checkJobs(c); err != nil {
+		return err
 	}
 	p, err := a.open()
 	if err != nil {
 		return err
 	}
-	ctx, progress := interruptible(c), report.NewProgress(a.hints)
+	ctx, progress := interruptible(c), a.progress(c)
 	defer progress.Close()
-	if c.Bool("json") {
-		progress.OnFinished = func(task *queue.Task) { _ = report.JSON(a.out, task, false) }
-	}
 	if c.Bool(worker.BackgroundFlag) {
 		return worker.RunBackground(ctx, p, progress)
 	} else if !c.Bool("drain") {
@@ -53,4 +50,20 @@ func (a *app) work(c *cli.Context) error {
 		return exitCode(fault.Interrupted)
 	}
 	return a.reportLeftOver(p, progress.Count)
+}
+
+func checkJobs(c *cli.Context) error {
+	if c.IsSet("jobs") && c.Int("jobs") < 1 {
+		return fault.New(fault.Usage, "--jobs must be 1 or more").Next("leave it out for the config's number")
+	}
+	return nil
+}
+
+// progress shows what a worker does. With --json, each finished task is a line of JSON on stdout.
+func (a *app) progress(c *cli.Context) *report.Progress {
+	progress := report.NewProgress(a.hints)
+	if c.Bool("json") {
+		progress.OnFinished = func(task *queue.Task) { _ = report.JSON(a.out, task, false) }
+	}
+	return progress
 }

@@ -1,10 +1,12 @@
 package adapter
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"glider/internal/text"
+	"glider/queue"
 )
 
 const (
@@ -25,6 +27,28 @@ func capAnswer(answer string) string {
 		return valid
 	}
 	return cutNotice + strings.ToValidUTF8(valid[max(0, len(valid)-longestAnswer):], "")
+}
+
+// Bounded returns a report from elsewhere within the bounds of a decoder's.
+func (r Report) Bounded() Report {
+	const mostTokens, mostDollars = 1 << 40, 1e6
+	if len(r.Answer) > len(cutNotice)+longestAnswer {
+		r.Answer = capAnswer(r.Answer)
+	}
+	if !slices.Contains([]queue.Reason{"", queue.ReasonAuth, queue.ReasonRateLimited, queue.ReasonBudget}, r.Failure) {
+		r.Failure = queue.ReasonAgentError
+	}
+	r.Session, r.Detail, r.DeniedTools = oneLine(r.Session), oneLine(r.Detail), slices.Clone(r.DeniedTools[:min(len(r.DeniedTools), mostDeniedTools)])
+	for i, tool := range r.DeniedTools {
+		r.DeniedTools[i] = oneLine(tool)
+	}
+	for _, tokens := range []*int64{&r.Usage.InputTokens, &r.Usage.CachedInputTokens, &r.Usage.OutputTokens} {
+		*tokens = min(max(*tokens, 0), mostTokens)
+	}
+	if r.Usage.CostUSD != nil {
+		r.Usage.CostUSD = new(min(max(*r.Usage.CostUSD, 0), mostDollars))
+	}
+	return r
 }
 
 // clip keeps about the first limit bytes of s, and marks a cut.

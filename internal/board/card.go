@@ -18,8 +18,11 @@ type Card struct {
 	tasks.Explanation
 	Title string `json:"title"`
 	// Agent is the adapter's name if the task has no agent.
-	Agent       string         `json:"agent"`
-	Adapter     string         `json:"adapter"`
+	Agent   string `json:"agent"`
+	Adapter string `json:"adapter"`
+	// Machine is the cluster worker that has the task, or had it.
+	Machine     string         `json:"machine"`
+	Labels      []queue.Label  `json:"labels"`
 	Priority    queue.Priority `json:"priority"`
 	Interactive bool           `json:"interactive"`
 	Attempt     int            `json:"attempt"`
@@ -69,7 +72,7 @@ func cardsOf(p *project.Project, shown []*queue.Task, now time.Time) ([]Card, er
 
 func newCard(task *queue.Task, why tasks.Explanation, now time.Time) Card {
 	card := Card{
-		Explanation: why, Title: task.Title(), Agent: agentOf(task), Adapter: task.Adapter,
+		Explanation: why, Title: task.Title(), Agent: agentOf(task), Adapter: task.Adapter, Machine: task.Machine, Labels: append([]queue.Label{}, task.Labels...),
 		Priority: cmp.Or(task.Priority, queue.Normal), Interactive: task.Interactive, Attempt: task.Number,
 		AgeSeconds: max(0, int64(now.Sub(task.CreatedAt).Seconds())), CreatedAt: task.CreatedAt, StartedAt: task.StartedAt, FinishedAt: task.FinishedAt,
 		Cost: costOf(task), FilesChanged: len(task.Changed),

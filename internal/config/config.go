@@ -48,6 +48,7 @@ type Config struct {
 	Adapters       map[string]Adapter `yaml:"adapters"`
 	Continuity     Continuity         `yaml:"continuity"`
 	MCP            MCP                `yaml:"mcp"`
+	Cluster        Cluster            `yaml:"cluster"`
 	Budget         Budget             `yaml:"budget"`
 	Routes         []Route            `yaml:"routes"`
 	// Worktrees is the folder that holds task worktrees.
@@ -61,6 +62,7 @@ func defaults() Config {
 		Routes:     defaultRoutes(),
 		Sandbox:    Sandbox{Mode: SandboxAuto},
 		Worktrees:  StateFolder(),
+		Cluster:    Cluster{Recheck: true, Silence: queue.Duration(30 * time.Second)},
 		Continuity: Continuity{Mode: ContinuityOn, Summarizer: AutoAdapter, Tokens: 1500},
 	}
 }
@@ -89,9 +91,17 @@ func Home() string {
 }
 
 // Load reads the config of the checkout at root. Either file may be absent.
-func Load(root string) (Config, error) {
+func Load(root string) (Config, error) { return loadFiles(root, UserFile(), filepath.Join(root, File)) }
+
+// LoadUser reads the user's defaults alone.
+func LoadUser() (Config, error) { return loadFiles(Home(), UserFile()) }
+
+// LoadShared reads the checkout's config without the user's defaults, which may hold what is theirs alone.
+func LoadShared(root string) (Config, error) { return loadFiles(root, filepath.Join(root, File)) }
+
+func loadFiles(root string, files ...string) (Config, error) {
 	config := defaults()
-	for _, file := range []string{UserFile(), filepath.Join(root, File)} {
+	for _, file := range files {
 		content, err := text.ReadFile(file, MaxSize)
 		if errors.Is(err, fs.ErrNotExist) {
 			// Checks in a file that is never read would be a gate that is never shut.
@@ -142,6 +152,8 @@ func (c *Config) validate() error {
 		return errors.New("jobs must be 1 or more")
 	case c.Continuity.Tokens < 200:
 		return errors.New("continuity.tokens must be 200 or more; to recall nothing, write `continuity: off`")
+	case time.Duration(c.Cluster.Silence) < shortestSilence:
+		return fmt.Errorf("cluster.silence must be %s or more", shortestSilence)
 	case c.Timeout == 0:
 		return errors.New("timeout is empty; write a length of time such as 30m")
 	case slices.ContainsFunc(c.Checks, isEmpty), slices.ContainsFunc(c.Setup, isEmpty):

@@ -24,7 +24,7 @@ type Step struct {
 	Run string `yaml:"run"`
 	// Paths limits the step to changes that touch them.
 	Paths   []Path         `yaml:"paths"`
-	Dir     Path           `yaml:"dir"`
+	Dir     Path           `yaml:"dir" json:",omitempty"`
 	Timeout queue.Duration `yaml:"timeout"`
 }
 

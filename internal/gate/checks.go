@@ -78,6 +78,10 @@ func (c Checks) Run(ctx context.Context, r *runner.Runner) ([]queue.CheckResult,
 	return results, nil
 }
 
+func (c Checks) areAnsweredBy(results []queue.CheckResult) bool {
+	return len(results) > 0 && slices.EqualFunc(c.steps, results, func(step config.Step, result queue.CheckResult) bool { return step.Run == result.Command })
+}
+
 // Failure describes the first check that failed, or is "" if all passed.
 func Failure(results []queue.CheckResult) string {
 	for _, result := range results {

@@ -25,6 +25,12 @@ type Decision struct {
 
 // Decide puts the task's result through the whole gate, and writes the evidence into the task. It saves nothing.
 func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []verify.Path) (Decision, error) {
+	return DecideReported(ctx, r, task, nested, nil)
+}
+
+// DecideReported is Decide for a result whose checks ran on another machine, unless what it reports is not those checks.
+// That machine's pass is no proof, so a merge runs them again, if the config does not say otherwise.
+func DecideReported(ctx context.Context, r *runner.Runner, task *queue.Task, nested []verify.Path, reported []queue.CheckResult) (Decision, error) {
 	p := r.Project
 	task.CheckResults, task.Verdicts, task.Passed, task.Proven = nil, nil, "", false
 	judgement, err := JudgeResult(p.Repo, p.Config.ScopeOf(task.Request), task, nested)
@@ -45,12 +51,17 @@ func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []ve
 	if err != nil {
 		return Decision{}, err
 	}
-	if task.CheckResults, err = checks.Run(ctx, r); err != nil {
+	ranElsewhere := checks.areAnsweredBy(reported)
+	if ranElsewhere {
+		task.CheckResults = reported
+	} else if task.CheckResults, err = checks.Run(ctx, r); err != nil {
 		return Decision{}, err
-	} else if failure := Failure(task.CheckResults); failure != "" {
-		return Decision{queue.Failed, queue.ReasonChecksFailed, failure}, nil
 	}
-	task.Passed = checks.Key
+	if failure := Failure(task.CheckResults); failure != "" {
+		return Decision{queue.Failed, queue.ReasonChecksFailed, failure}, nil
+	} else if !ranElsewhere || !p.Config.Cluster.Recheck {
+		task.Passed = checks.Key
+	}
 	if refusal, err := examine(ctx, r, task); err != nil || refusal != (Decision{}) {
 		return refusal, err
 	}
@@ -60,7 +71,7 @@ func Decide(ctx context.Context, r *runner.Runner, task *queue.Task, nested []ve
 	if cause := p.BrokenDependency(task); cause != "" {
 		return Decision{queue.NeedsAttention, queue.ReasonDependency, cause}, nil
 	}
-	task.Proven = true
+	task.Proven = task.Passed == checks.Key
 	return Decision{State: queue.Ready}, nil
 }
 

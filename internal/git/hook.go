@@ -43,9 +43,11 @@ func (r *Repo) PickedCommit() (queue.Commit, error) {
 }
 
 // MergeHeads returns the commits that the next commit will merge.
-func (r *Repo) MergeHeads() []queue.Commit {
+func (r *Repo) MergeHeads() []queue.Commit { return commitsIn(filepath.Join(r.GitDir, "MERGE_HEAD")) }
+
+func commitsIn(file string) []queue.Commit {
 	var commits []queue.Commit
-	heads, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))
+	heads, _ := os.ReadFile(file)
 	for _, head := range strings.Fields(string(heads)) {
 		commits = append(commits, queue.Commit(head))
 	}

@@ -149,6 +149,8 @@ func (g *Guard) whyUnproven(commit git.Logged, id queue.ID) (cause string, paths
 		return "this queue has no record of it", paths, nil
 	case len(judgement.Violations) > 0:
 		return "out of scope", judgement.Paths(), nil
+	case !task.Proven && task.State == queue.Ready:
+		return "its checks ran only on " + text.Inline(task.Machine), paths, nil
 	case !task.Proven || task.Reason == queue.ReasonChecksFailed:
 		return strings.TrimSpace(fmt.Sprint(task.State, " ", task.Reason)), paths, nil
 	}

@@ -30,6 +30,7 @@ type delegateInput struct {
 	After           []queue.ID    `json:"after,omitempty" jsonschema:"Tasks whose results it builds on. It starts once they have passed"`
 	Parent          queue.ID      `json:"parent,omitempty" jsonschema:"The task that caused this one, for the record"`
 	Priority        string        `json:"priority,omitempty" jsonschema:"critical, high, normal or low"`
+	Labels          []queue.Label `json:"labels,omitempty" jsonschema:"Run only on a cluster worker that has these labels"`
 	Exclusive       bool          `json:"exclusive,omitempty" jsonschema:"Run with no other task running"`
 	Timeout         string        `json:"timeout,omitempty" jsonschema:"Stop the delegate after this long, such as 10m"`
 	Deadline        string        `json:"deadline,omitempty" jsonschema:"Only mark it overdue after this, such as 2h"`
@@ -49,7 +50,7 @@ func (in delegateInput) request() (queue.Request, error) {
 		AllowedPaths: in.AllowedPaths, DeniedPaths: in.DeniedPaths, ReadOnly: in.ReadOnly, ChangeOptional: in.ChangeOptional,
 		Checks: in.Checks, Verifiers: in.Verifiers, Context: in.Context, AnswerFormat: in.AnswerFormat,
 		FixedDecisions: in.FixedDecisions, Prohibitions: in.Prohibitions, OpenQuestions: in.OpenQuestions,
-		After: in.After, Parent: in.Parent, Exclusive: in.Exclusive, Deadline: in.Deadline, Base: in.Base,
+		After: in.After, Parent: in.Parent, Labels: in.Labels, Exclusive: in.Exclusive, Deadline: in.Deadline, Base: in.Base,
 		Repair: in.Repair, Fallback: in.Fallback, BestOf: in.BestOf, MaxTokens: in.MaxTokens, MaxUSD: in.MaxUSD,
 	}
 	if err := request.Timeout.UnmarshalText([]byte(in.Timeout)); err != nil {

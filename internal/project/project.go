@@ -60,12 +60,16 @@ func Open(dir string) (*Project, error) {
 	return p, p.loadConfig()
 }
 
-func (p *Project) loadConfig() (err error) {
-	configRoot := p.Root
-	if !durable.Exists(filepath.Join(p.Root, config.File)) {
-		configRoot = cmp.Or(p.Store.MainRoot(), p.Root)
+// ConfigRoot is the checkout whose config applies.
+func (p *Project) ConfigRoot() string {
+	if durable.Exists(filepath.Join(p.Root, config.File)) {
+		return p.Root
 	}
-	p.Config, err = config.Load(configRoot)
+	return cmp.Or(p.Store.MainRoot(), p.Root)
+}
+
+func (p *Project) loadConfig() (err error) {
+	p.Config, err = config.Load(p.ConfigRoot())
 	return err
 }
 

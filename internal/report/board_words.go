@@ -16,6 +16,8 @@ func cardFacts(card board.Card) (facts []string) {
 			facts = append(facts, text.Inline(fmt.Sprintf(format, args...)))
 		}
 	}
+	add(card.Machine != "", "on %s", card.Machine)
+	add(card.State == queue.Queued && len(card.Labels) > 0, "needs %s", text.List(card.Labels))
 	add(card.Parent != "", "child of %s", card.Parent)
 	add(len(card.After) > 0, "after %s", text.List(card.After))
 	add(card.Rank > 0, "ranked %d in a best of %d", card.Rank, len(card.Group))

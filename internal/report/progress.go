@@ -69,7 +69,7 @@ func (p *Progress) Close() {
 func (p *Progress) Started(task queue.Task, log string) {
 	p.above(func() {
 		if p.running = append(p.running, liveTask{task, log}); p.out.terminal == nil {
-			p.out.Linef("%s started: %s", task.ID, task.Title())
+			p.out.Linef("%s started%s: %s", task.ID, onMachine(&task), task.Title())
 		}
 	})
 }
@@ -115,7 +115,7 @@ func (p *Progress) above(print func()) {
 		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 		elapsed := time.Since(live.task.StartedAt)
 		line := fmt.Sprintf("%s %s %s %s %s", p.out.paint(cyan, string(spinner[int(elapsed.Abs()/(120*time.Millisecond))%len(spinner)])),
-			p.out.paint(bold, string(live.task.ID)), who(&live.task), elapsed.Round(time.Second), p.out.paint(faint, board.Activity(live.log)))
+			p.out.paint(bold, string(live.task.ID)), who(&live.task)+onMachine(&live.task), elapsed.Round(time.Second), p.out.paint(faint, board.Activity(live.log)))
 		lines.WriteString(ansi.Truncate(line, columns-1, "…") + "\n")
 	}
 	fmt.Fprint(p.out, lines.String())

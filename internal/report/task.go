@@ -35,6 +35,13 @@ func (p Printer) state(task *queue.Task) string {
 
 func who(task *queue.Task) string { return text.Headline(cmp.Or(task.Agent, task.Adapter), 20) }
 
+func onMachine(task *queue.Task) string {
+	if task.Machine == "" {
+		return ""
+	}
+	return " on " + text.Inline(task.Machine)
+}
+
 func age(since time.Time) string {
 	switch elapsed := time.Since(since); {
 	case elapsed < time.Minute:
@@ -52,7 +59,7 @@ func age(since time.Time) string {
 func (p Printer) Tasks(all []*queue.Task) {
 	var rows [][]string
 	for _, task := range all {
-		rows = append(rows, []string{string(task.ID), p.state(task), who(task), age(task.CreatedAt), task.Title()})
+		rows = append(rows, []string{string(task.ID), p.state(task), who(task) + onMachine(task), age(task.CreatedAt), task.Title()})
 	}
 	p.table([]string{"ID", "STATE", "AGENT", "AGE", "TASK"}, rows)
 }
@@ -64,6 +71,9 @@ func (p Printer) Outcome(task *queue.Task) {
 		checks := "no checks ran"
 		if len(task.CheckResults) > 0 {
 			checks = text.Count(len(task.CheckResults), "check") + " passed"
+		}
+		if !task.Proven && task.Machine != "" {
+			checks += " on " + text.Inline(task.Machine)
 		}
 		detail = fmt.Sprintf("%s changed, in scope, %s", text.Count(len(task.Changed), "file"), checks)
 	}
@@ -123,6 +133,8 @@ func (p Printer) facts(task *queue.Task) {
 	fact("why", task.Detail)
 	fact("agent", task.Agent)
 	fact("adapter", strings.TrimSpace(task.Adapter+" "+task.Model))
+	fact("machine", task.Machine)
+	fact("labels", text.List(task.Labels))
 	if task.ReadOnly {
 		fact("scope", "read-only")
 	} else {

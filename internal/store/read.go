@@ -42,6 +42,9 @@ func isWorkedOn(task *queue.Task) bool {
 
 func markOrphaned(task *queue.Task) {
 	task.State, task.Detail = queue.Orphaned, "its worker is gone, and the delegate may still be running"
+	if task.Lease != "" {
+		task.Detail = "`glider cluster serve` has stopped, and collects it from " + task.Machine + " when it runs again"
+	}
 }
 
 // IsOwned reports whether a live process is working on the task.

@@ -128,6 +128,8 @@ const (
 	// Working is shared by all workers, and Serving by those that wait for more tasks.
 	Working LockName = "working"
 	Serving LockName = "serving"
+	// Cluster is held by `cluster serve`.
+	Cluster LockName = "cluster"
 	// Background is held by the worker that `delegate` started, and Standby by the one next in line.
 	Background LockName = "background"
 	Standby    LockName = "standby"

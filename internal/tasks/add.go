@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"glider/agents"
+	"glider/internal/adapter"
 	"glider/internal/fault"
 	"glider/internal/project"
 	"glider/internal/text"
@@ -174,6 +175,12 @@ func (a *adder) envelope() error {
 	} else if a.MaxTokens < 0 || !(a.MaxUSD >= 0) || math.IsInf(a.MaxUSD, 0) {
 		return fault.New(fault.Usage, "a budget must be a positive number").Next("mend --max-tokens or --max-usd, or leave it out")
 	}
+	var err error
+	if a.Labels, err = CleanLabels(a.Labels); err != nil {
+		return err
+	} else if len(a.Labels) > 0 && a.Interactive {
+		return fault.New(fault.Usage, "an interactive task opens on this machine, so it cannot have a label").Next("leave --label out, or use --adapter %s:headless", adapter.Base(a.Adapter))
+	}
 	a.Checks = slices.Concat(a.agent.Checks, a.Checks)
 	if slices.ContainsFunc(a.Checks, func(check string) bool { return strings.TrimSpace(check) == "" || strings.ContainsRune(check, 0) }) {
 		return fault.New(fault.Usage, "a check is empty or is not text").Next("give --check a command, or leave it out")
@@ -187,6 +194,20 @@ func (a *adder) envelope() error {
 	}
 	a.Deadline = deadline.UTC().Format(time.RFC3339)
 	return nil
+}
+
+// CleanLabels checks labels that someone wrote, sorts them and drops repeats.
+func CleanLabels[S ~string](written []S) ([]queue.Label, error) {
+	var labels []queue.Label
+	for _, one := range written {
+		var label queue.Label
+		if err := label.UnmarshalText([]byte(one)); err != nil {
+			return nil, fault.New(fault.Usage, "%w", err).Next("write it as in --label gpu --label os=linux")
+		}
+		labels = append(labels, label)
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels), nil
 }
 
 func parseDeadline(written string, now time.Time) (time.Time, bool) {

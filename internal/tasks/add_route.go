@@ -104,7 +104,7 @@ func (a *adder) checkAdapter(name string) error {
 	case a.Repair > 0 && name == "shell":
 		return fault.New(fault.Usage, "a shell script cannot act on evidence, so --repair would only run it again").Next("leave --repair out")
 	}
-	if err := a.p.CheckInstalled(name); err != nil {
+	if err := a.p.CheckInstalled(name); err != nil && len(a.Labels) == 0 && !HasCluster(a.p) {
 		a.warn("%v, so a worker here cannot run this task; %s", err, fault.NextStep(err))
 	}
 	return nil

@@ -92,7 +92,7 @@ func Continue(task *store.Owned, evidence string) error {
 	next := task.FollowUp
 	if task.Result != "" {
 		next = &queue.FollowUp{
-			Start: task.Start, Result: task.Result, BuiltOn: task.BuiltOn, Worktree: task.Worktree,
+			Start: task.Start, Result: task.Result, BuiltOn: task.BuiltOn, Worktree: task.Worktree, Lease: task.Lease,
 			Session: task.Session, Answer: task.Answer, Usage: task.SessionUsage,
 			Conflicts: cmp.Or(task.FollowUp, &queue.FollowUp{}).Conflicts,
 			// These say that the start itself is the trouble.

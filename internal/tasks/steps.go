@@ -11,6 +11,8 @@ import (
 	"glider/verify"
 )
 
+const serveCommand = "glider cluster serve --nats URL"
+
 // NextSteps returns the commands that move a task on, the likeliest first.
 func NextSteps(task *queue.Task) []string {
 	on := func(commands ...string) []string {
@@ -21,6 +23,9 @@ func NextSteps(task *queue.Task) []string {
 	}
 	switch task.State {
 	case queue.Queued:
+		if len(task.Labels) > 0 {
+			return []string{serveCommand}
+		}
 		return []string{"glider work --drain"}
 	case queue.Running, queue.Checking:
 		return on("queue logs -f %s", "queue wait %s")
@@ -32,6 +37,9 @@ func NextSteps(task *queue.Task) []string {
 	case queue.Staged:
 		return []string{"git commit"}
 	case queue.Orphaned:
+		if task.Lease != "" && task.Result == "" {
+			return append([]string{"glider cluster status --nats URL", serveCommand}, on("queue reap %s", "queue cancel %s")...)
+		}
 		return on("queue reap %s", "queue cancel %s")
 	case queue.Violation:
 		return violationSteps(task, on)

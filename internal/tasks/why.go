@@ -11,6 +11,7 @@ import (
 	"glider/internal/lock"
 	"glider/internal/project"
 	"glider/internal/store"
+	"glider/internal/text"
 	"glider/queue"
 )
 
@@ -47,12 +48,12 @@ func Why(p *project.Project, task *queue.Task) (Explanation, error) {
 
 // explainer holds what explanations have in common, each read at most once.
 type explainer struct {
-	p         *project.Project
-	schedule  queue.Schedule
-	blockers  map[queue.ID][]queue.Blocker
-	accounts  func(*queue.Task) ([]budget.Account, error)
-	tracked   func() (store.Tracked, error)
-	hasWorker bool
+	p                     *project.Project
+	schedule              queue.Schedule
+	blockers              map[queue.ID][]queue.Blocker
+	accounts              func(*queue.Task) ([]budget.Account, error)
+	tracked               func() (store.Tracked, error)
+	hasWorker, hasCluster bool
 }
 
 // WhyAll explains each of the tasks, from one reading of the schedule.
@@ -62,7 +63,7 @@ func WhyAll(p *project.Project, all []*queue.Task) (explanations []Explanation, 
 		if e.schedule, _, err = p.Schedule(all...); err != nil {
 			return nil, err
 		}
-		e.blockers, e.hasWorker = e.schedule.AllBlockers(), HasWorker(p)
+		e.blockers, e.hasWorker, e.hasCluster = e.schedule.AllBlockers(), HasWorker(p), HasCluster(p)
 	}
 	for _, task := range all {
 		why, err := e.explain(task)
@@ -99,6 +100,10 @@ func (e explainer) explain(task *queue.Task) (Explanation, error) {
 	}
 	if why.Detail = "nothing holds it up; it starts when a worker has a free job"; task.Interactive {
 		why.Detail = "it is interactive, so it waits for a worker that runs on a terminal or inside tmux"
+	} else if e.hasCluster {
+		why.Detail, why.Next = "nothing holds it up; it starts when a worker that has "+text.List(append([]string{task.Adapter}, labelWords(task)...))+" has a free job", []string{"glider cluster status --nats URL"}
+	} else if len(task.Labels) > 0 {
+		why.Detail = "it waits for a cluster worker that has " + text.List(labelWords(task)) + ", and this queue is served to no cluster"
 	} else if !e.hasWorker {
 		why.Detail = "nothing holds it up, but no worker is running"
 	}
@@ -107,6 +112,13 @@ func (e explainer) explain(task *queue.Task) (Explanation, error) {
 		return why, err
 	}
 	return why, nil
+}
+
+func labelWords(task *queue.Task) (words []string) {
+	for _, label := range task.Labels {
+		words = append(words, "the label "+string(label))
+	}
+	return words
 }
 
 func dependencySteps(task, firstBroken *queue.Task) []string {
@@ -123,12 +135,15 @@ func dependencySteps(task, firstBroken *queue.Task) []string {
 // HasWorker reports whether any worker is running on the queue.
 func HasWorker(p *project.Project) bool { return lock.Shared(p.Store.LockFile(store.Working)) }
 
+// HasCluster reports whether `cluster serve` is running on the queue.
+func HasCluster(p *project.Project) bool { return lock.Held(p.Store.LockFile(store.Cluster)) }
+
 func (e explainer) isStuck(task *queue.Task, seen map[queue.ID]bool) bool {
 	if seen[task.ID] {
 		return false
 	}
 	seen[task.ID] = true
-	return slices.ContainsFunc(e.blockers[task.ID], func(blocker queue.Blocker) bool {
+	return len(task.Labels) > 0 && !e.hasCluster || slices.ContainsFunc(e.blockers[task.ID], func(blocker queue.Blocker) bool {
 		other := e.schedule.Tasks[blocker.Task]
 		return other == nil || !other.State.InProgress() || other.State == queue.Queued && e.isStuck(other, seen)
 	})

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -13,13 +14,28 @@ import (
 func Safe(s string) string {
 	var out strings.Builder
 	for _, r := range s {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if isUnsafe(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
 		}
 	}
 	return out.String()
+}
+
+func isUnsafe(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// Blot is Safe for text that has to keep its length. It overwrites those characters, and invalid bytes, with question marks.
+func Blot(content []byte) {
+	for len(content) > 0 {
+		r, size := utf8.DecodeRune(content)
+		if isUnsafe(r) || r == utf8.RuneError && size == 1 {
+			copy(content[:size], "????")
+		}
+		content = content[size:]
+	}
 }
 
 // Plain is Safe for a program's output, whose colours and CRLF endings are noise and are dropped.

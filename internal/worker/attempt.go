@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"glider/agents"
 	"glider/internal/adapter"
 	"glider/internal/continuity"
 	"glider/internal/fault"
@@ -38,6 +37,8 @@ type attempt struct {
 	report *adapter.Report
 	// adopted is true for an orphan, which is never run again unasked.
 	adopted bool
+	// guest is set if this machine runs the attempt for another.
+	guest *guest
 }
 
 // runAttempt fails only if the disk is full or the task's state could not be saved.
@@ -115,15 +116,10 @@ func (a *attempt) run(ctx context.Context) (gate.Decision, error) {
 
 // prepare readies a worktree that holds files, and works out what the delegate is told.
 func (a *attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Commit, err error) {
+	a.Adapter = a.p.AdapterName(a.Model, a.Adapter)
 	go a.p.Repo.Settings() //nolint:errcheck // read ahead, for the worktree
-	var agent agents.Agent
-	if a.Agent != "" {
-		if agent, err = a.p.Agents().Find(a.Agent); err != nil {
-			return run, "", err
-		}
-	}
-	if a.Adapter = a.p.AdapterName(a.Model, a.Adapter); a.Private && a.p.IsHosted(a.Adapter) {
-		return run, "", fmt.Errorf("the task is private, and %s may use a hosted model", a.Adapter)
+	if err := a.checkRunnable(); err != nil {
+		return run, "", err
 	} else if err := a.p.CheckInstalled(a.Adapter); err != nil {
 		return run, "", err
 	}
@@ -143,10 +139,21 @@ func (a *attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Com
 		return run, "", err
 	}
 	a.Worktree = a.r.Slot.Root
-	if run, err = a.brief(agent); err != nil {
+	if run, err = a.brief(); err != nil {
 		return run, "", err
 	}
 	return run, files, a.Save()
+}
+
+// checkRunnable catches what has changed since the task was queued, before a worktree is prepared for nothing.
+func (a *attempt) checkRunnable() error {
+	if a.Private && a.p.IsHosted(a.Adapter) {
+		return fmt.Errorf("the task is private, and %s may use a hosted model", a.Adapter)
+	} else if a.Agent == "" || a.guest != nil {
+		return nil
+	}
+	_, err := a.p.Agents().Find(a.Agent)
+	return err
 }
 
 // conclude saves the decision, or the state that err leaves the task in.
@@ -186,6 +193,11 @@ func (a *attempt) conclude(ctx context.Context, decision gate.Decision, err erro
 // settle saves the attempt's outcome, or queues the next attempt in its place.
 func (a *attempt) settle(decision gate.Decision) error {
 	a.FinishedAt = time.Now().UTC()
+	if a.guest != nil {
+		// What follows from it is for the primary to decide.
+		a.Warnings = append(a.Warnings, a.r.Warnings...)
+		return a.Set(decision.State, decision.Reason, decision.Detail)
+	}
 	gate.Index(a.r, a.Task)
 	a.warnOfBudgets()
 	gate.Apply(a.r, a.Task, decision)

@@ -12,16 +12,53 @@ import (
 	"glider/internal/budget"
 	"glider/internal/continuity"
 	"glider/internal/gate"
+	"glider/internal/store"
 	"glider/internal/text"
 	"glider/verify"
 )
 
+// Notes is what the primary's checkout and queue add to a briefing.
+type Notes struct {
+	Agent agents.Agent
+	// AgentPrompt stands apart, as an agent's JSON leaves it out.
+	AgentPrompt  string
+	NeedsVerdict bool
+	Recalled     string
+	// Read and Unread are the replies that the delegate has had, and has not.
+	Read, Unread []store.Reply
+	DollarsLeft  float64
+}
+
+func (a *attempt) notes() (notes Notes, err error) {
+	if a.guest != nil {
+		return a.guest.Notes, nil
+	}
+	if a.Agent != "" {
+		agent, err := a.p.Agents().Find(a.Agent)
+		if err != nil {
+			return notes, err
+		}
+		notes.Agent = agents.Agent{Name: agent.Name, Model: agent.Model, Vendor: agent.Vendor, Adapter: agent.Adapter}
+		notes.AgentPrompt = strings.TrimSpace(agent.Prompt)
+	}
+	notes.NeedsVerdict, notes.Recalled = gate.NeedsVerdict(a.p.Config, a.Task), continuity.Recall(a.p, a.Task)
+	if notes.Read, notes.Unread, err = a.p.Store.Replies(a.Task); err != nil {
+		return notes, err
+	}
+	accounts, err := a.p.Accounts()(a.Task)
+	notes.DollarsLeft = budget.DollarsLeft(accounts)
+	return notes, err
+}
+
 // brief works out what the delegate is told.
-func (a *attempt) brief(agent agents.Agent) (adapter.Run, error) {
+func (a *attempt) brief() (adapter.Run, error) {
 	settings := a.p.Config
+	notes, err := a.notes()
+	if err != nil {
+		return adapter.Run{}, err
+	}
 	delegation := briefing.Delegation{
-		Task: a.Task, AgentPrompt: strings.TrimSpace(agent.Prompt), Protected: settings.ScopeOf(a.Request).Protected,
-		NeedsVerdict: gate.NeedsVerdict(settings, a.Task),
+		Task: a.Task, AgentPrompt: notes.AgentPrompt, Protected: settings.ScopeOf(a.Request).Protected, NeedsVerdict: notes.NeedsVerdict,
 	}
 	var writable []verify.Path
 	if !a.ReadOnly {
@@ -33,46 +70,38 @@ func (a *attempt) brief(agent agents.Agent) (adapter.Run, error) {
 		}
 		delegation.AllChecks = append(delegation.AllChecks, step.Run)
 	}
-	var err error
 	if delegation.Attachments, err = a.attach(); err != nil {
 		return adapter.Run{}, err
 	}
-	run := adapter.Run{Model: cmp.Or(a.Model, agent.ModelFor(adapter.Base(a.Adapter))), ReadOnly: a.ReadOnly, GrantedTools: a.GrantedTools}
+	run := adapter.Run{Model: cmp.Or(a.Model, notes.Agent.ModelFor(adapter.Base(a.Adapter))), ReadOnly: a.ReadOnly, GrantedTools: a.GrantedTools}
 	if a.FollowUp != nil {
 		run.Session = a.FollowUp.Session
 	}
 	if delegation.Resumes = run.Session != ""; !delegation.Resumes {
-		delegation.Recalled = continuity.Recall(a.p, a.Task)
+		delegation.Recalled = notes.Recalled
 	}
-	if delegation.Replies, run.Script, err = a.takeReplies(delegation.Resumes); err != nil {
-		return run, err
-	}
-	accounts, err := a.p.Accounts()(a.Task)
-	if err != nil {
-		return run, err
-	}
+	delegation.Replies, run.Script = a.takeReplies(notes, delegation.Resumes)
 	words, err := delegation.Words()
-	run.Briefing, run.Message, run.MaxUSD = words.Briefing, words.Message, budget.DollarsLeft(accounts)
+	run.Briefing, run.Message, run.MaxUSD = words.Briefing, words.Message, notes.DollarsLeft
 	return run, err
 }
 
 // takeReplies returns the replies that the delegate has to be told, and the script that a shell task runs for them.
 // A new conversation is told the earlier replies too, as they may settle what it would otherwise ask again.
-func (a *attempt) takeReplies(resumes bool) (told []string, script string, err error) {
-	read, unread, err := a.p.Store.Replies(a.Task)
+func (a *attempt) takeReplies(notes Notes, resumes bool) (told []string, script string) {
 	var scripts []string
 	if a.FollowUp == nil {
 		scripts = []string{a.Prompt}
 	}
-	for _, reply := range read {
+	for _, reply := range notes.Read {
 		if !resumes {
 			told = append(told, reply.Text)
 		}
 	}
-	for _, reply := range unread {
+	for _, reply := range notes.Unread {
 		told, scripts, a.RepliesRead = append(told, reply.Text), append(scripts, reply.Text), append(a.RepliesRead, reply.Name)
 	}
-	return told, strings.Join(scripts, "\n"), err
+	return told, strings.Join(scripts, "\n")
 }
 
 // attach puts the context files where the delegate can read them, and quotes as many as are short text.
@@ -81,7 +110,7 @@ func (a *attempt) attach() ([]briefing.Attachment, error) {
 	var attachments []briefing.Attachment
 	for i, name := range a.Context {
 		stored := a.p.Store.ContextFile(a.ID, i, name)
-		content, err := os.ReadFile(stored)
+		content, err := a.contextFile(i)
 		if err != nil {
 			return nil, err
 		}
@@ -95,4 +124,11 @@ func (a *attempt) attach() ([]briefing.Attachment, error) {
 		attachments = append(attachments, attachment)
 	}
 	return attachments, nil
+}
+
+func (a *attempt) contextFile(n int) ([]byte, error) {
+	if a.guest != nil {
+		return a.guest.Context[n], nil
+	}
+	return os.ReadFile(a.p.Store.ContextFile(a.ID, n, a.Context[n]))
 }

@@ -31,18 +31,11 @@ func (w *worker) claim() (*store.Owned, outlook, error) {
 		return nil, nothingWaits, err
 	}
 	defer held.Release()
-	// A config that is broken for the moment is reported by the task that needs it.
-	if fresh, err := w.p.Fresh(); err == nil {
-		w.p = fresh
-	}
-	unsettled, err := tasks.TakeDrops(w.p, w.notice)
+	schedule, unsettled, err := w.look()
 	if err != nil {
 		return nil, nothingWaits, err
 	}
-	schedule, err := w.schedule()
-	if err != nil {
-		return nil, nothingWaits, err
-	}
+	w.besideCluster = tasks.HasCluster(w.p)
 	wanted := w.wanted(schedule)
 	for next := schedule.Next(wanted); next != nil; next = schedule.Next(wanted) {
 		tracked, err := w.p.Store.Tracked()
@@ -72,6 +65,19 @@ func (w *worker) claim() (*store.Owned, outlook, error) {
 	return nil, nothingWaits, nil
 }
 
+// look takes in dropped files and reads the queue. The caller holds the lock on scheduling.
+func (w *worker) look() (schedule queue.Schedule, unsettledDrops bool, err error) {
+	// A config that is broken for the moment is reported by the task that needs it.
+	if fresh, err := w.p.Fresh(); err == nil {
+		w.p = fresh
+	}
+	if unsettledDrops, err = tasks.TakeDrops(w.p, w.notice); err != nil {
+		return schedule, false, err
+	}
+	schedule, err = w.schedule()
+	return schedule, unsettledDrops, err
+}
+
 // schedule reads the queue, once orphans are on record and tasks with a broken dependency are out of line.
 func (w *worker) schedule() (queue.Schedule, error) {
 	for {
@@ -83,10 +89,10 @@ func (w *worker) schedule() (queue.Schedule, error) {
 			w.notice(err.Error())
 		}
 		for id, task := range schedule.Tasks {
-			if task.State != queue.Orphaned {
+			if task.State != queue.Orphaned || task.Lease != "" && w.bid != nil {
 				continue
 			}
-			if message := fmt.Sprintf("%[1]s is orphaned and holds its paths; run `glider queue reap %[1]s`", id); !w.noticed[message] {
+			if message := fmt.Sprintf("%s is orphaned and holds its paths; run `%s`", id, tasks.NextSteps(task)[0]); !w.noticed[message] {
 				w.notice(message)
 				// Taking an orphan writes its state down.
 				if owned, _ := w.p.Store.TryOwn(id); owned != nil {
@@ -105,9 +111,10 @@ func (w *worker) schedule() (queue.Schedule, error) {
 }
 
 func (w *worker) wanted(schedule queue.Schedule) func(*queue.Task) bool {
-	canOpen := func(task *queue.Task) bool { return !task.Interactive || runner.HasTerminal() }
-	if len(w.Only) == 0 {
-		return canOpen
+	if w.bid != nil {
+		return w.bid.Accepts
+	} else if len(w.Only) == 0 {
+		return w.runsHere
 	}
 	needed := slices.Clone(w.Only)
 	for i := 0; i < len(needed); i++ {
@@ -119,7 +126,15 @@ func (w *worker) wanted(schedule queue.Schedule) func(*queue.Task) bool {
 			}
 		}
 	}
-	return func(task *queue.Task) bool { return slices.Contains(needed, task.ID) && canOpen(task) }
+	return func(task *queue.Task) bool { return slices.Contains(needed, task.ID) && w.runsHere(task) }
+}
+
+// runsHere leaves to a cluster the tasks that only its machines can run, or resume.
+func (w *worker) runsHere(task *queue.Task) bool {
+	if len(task.Labels) > 0 || task.Interactive {
+		return len(task.Labels) == 0 && runner.HasTerminal()
+	}
+	return !w.besideCluster || ResumesOn(task) == "" && w.p.CheckInstalled(w.p.AdapterName(task.Model, task.Adapter)) == nil
 }
 
 // take returns nil if another command has the task, or has changed it since it was scheduled.
@@ -132,7 +147,9 @@ func (w *worker) take(scheduled *queue.Task) (*store.Owned, error) {
 		owned.Release()
 		return nil, nil
 	}
-	owned.StartedAt = time.Now().UTC()
+	if owned.StartedAt = time.Now().UTC(); w.bid != nil {
+		owned.Machine, owned.Lease = w.bid.Machine, w.bid.Lease
+	}
 	if err := owned.Set(queue.Running, "", ""); err != nil {
 		owned.Release()
 		return nil, err

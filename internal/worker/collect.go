@@ -21,12 +21,32 @@ import (
 
 // collect saves what a delegate left, however it ended, and then judges it.
 func (a *attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.Decision, error) {
-	report := outcome.Report
-	a.takeReport(report)
+	if a.guest != nil {
+		if err := a.guest.keep(outcome); err != nil {
+			return gate.Decision{}, err
+		}
+	}
+	a.takeReport(outcome.Report)
 	nested, err := a.snapshot()
 	if err != nil {
 		return gate.Decision{}, err
 	}
+	if ended, err := a.judgeRun(outcome, nested); err != nil || ended != (gate.Decision{}) {
+		return ended, err
+	}
+	// From here on a crash needs only the gate again, and the slot is free to be reset for the checks.
+	if err := a.Set(queue.Checking, "", ""); err != nil {
+		return gate.Decision{}, err
+	}
+	if err := a.r.Slot.Saved(); err != nil {
+		return gate.Decision{}, err
+	}
+	return gate.Decide(ctx, a.r, a.Task, nil)
+}
+
+// judgeRun returns the zero decision for a run whose result goes on to its checks.
+func (a *attempt) judgeRun(outcome supervise.Outcome, nested []verify.Path) (gate.Decision, error) {
+	report := outcome.Report
 	judgement, err := gate.JudgeResult(a.p.Repo, a.p.Config.ScopeOf(a.Request), a.Task, nested)
 	if err != nil {
 		return gate.Decision{}, err
@@ -46,14 +66,7 @@ func (a *attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 	case briefing.Question(a.Answer) != "":
 		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonQuestion, Detail: "the delegate asks: " + text.Headline(strings.ReplaceAll(briefing.Question(a.Answer), "\n", " "), 1000)}, nil
 	}
-	// From here on a crash needs only the gate again, and the slot is free to be reset for the checks.
-	if err := a.Set(queue.Checking, "", ""); err != nil {
-		return gate.Decision{}, err
-	}
-	if err := a.r.Slot.Saved(); err != nil {
-		return gate.Decision{}, err
-	}
-	return gate.Decide(ctx, a.r, a.Task, nil)
+	return gate.Decision{}, nil
 }
 
 func (a *attempt) takeReport(report adapter.Report) {

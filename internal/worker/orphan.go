@@ -53,6 +53,27 @@ func adopt(ctx context.Context, p *project.Project, owned *store.Owned) error {
 		return err
 	}
 	defer a.r.Close()
+	if a.Lease != "" && a.Result == "" {
+		return a.giveUpOnMachine(ctx, cancelled)
+	}
+	return a.adopt(ctx, cancelled)
+}
+
+// giveUpOnMachine ends the wait for a cluster worker. Its delegate cannot write here, so the task's paths are safe to free.
+func (a *attempt) giveUpOnMachine(ctx context.Context, cancelled bool) error {
+	if !cancelled && !tasks.HasCluster(a.p) {
+		return fault.New(fault.NoResult, "task %s is with the machine %s, and nothing here is listening for its result", a.ID, a.Machine).
+			Next("run `glider cluster serve --nats URL`, which collects it; or give it up with `glider queue cancel %s`", a.ID)
+	}
+	a.adopted = true
+	a.r.Warn("%s was not seen to stop; it is told to when it is heard again, and what it sends then is kept under a ref and never lands", a.Machine)
+	if cancelled {
+		return a.conclude(ctx, gate.Decision{State: queue.Cancelled}, nil)
+	}
+	return a.conclude(ctx, gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonInterrupted, Detail: a.Machine + " went silent before it returned a result"}, nil)
+}
+
+func (a *attempt) adopt(ctx context.Context, cancelled bool) (err error) {
 	if a.r.Slot, err = a.p.Pool().Holding(a.Worktree, a.ID, a.Number); err != nil {
 		return err
 	}

@@ -12,7 +12,9 @@ import (
 // the start itself, or for a follow-up the start with the earlier result on top.
 func (a *attempt) restore() (files queue.Commit, err error) {
 	earlier := a.FollowUp
-	if earlier == nil {
+	if a.guest != nil {
+		return a.guest.Files, nil
+	} else if earlier == nil {
 		a.Start, err = startingCommit(a.p, a.Task)
 		return a.Start, err
 	}
@@ -31,7 +33,12 @@ func (a *attempt) restore() (files queue.Commit, err error) {
 // returnToFolder leases the slot in which the conversation began, since the CLIs resume there, and reports whether it could.
 func (a *attempt) returnToFolder(ctx context.Context) (bool, error) {
 	earlier := a.FollowUp
-	if earlier == nil || earlier.Worktree == "" {
+	if earlier == nil {
+		return false, nil
+	} else if earlier.Worktree == "" {
+		if earlier.Session != "" {
+			a.r.Warn("the conversation could not be resumed, as it began on another machine; the delegate started a new one from the earlier result")
+		}
 		return false, nil
 	}
 	a.r.Logf("returning to %s", earlier.Worktree)

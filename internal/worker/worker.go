@@ -52,6 +52,9 @@ type worker struct {
 	running int
 	ended   chan ending
 	noticed map[string]bool
+	// bid is set if the worker claims for other machines, and besideCluster if some other worker does.
+	bid           *Bid
+	besideCluster bool
 	// tidy gives memory back once tasks have been prepared, since a worker then only waits, for minutes.
 	tidy *time.Timer
 }
@@ -81,18 +84,35 @@ func Run(ctx context.Context, p *project.Project, options Options) error {
 	if w.serves() {
 		presence = append(presence, store.Serving)
 	}
-	for _, name := range presence {
-		share, err := lock.Share(p.Store.LockFile(name))
-		if err != nil {
-			return err
-		}
-		defer share.Release()
+	leave, err := announce(p, presence...)
+	if err != nil {
+		return err
 	}
-	err := w.loop(ctx)
+	defer leave()
+	err = w.loop(ctx)
 	for w.running > 0 {
 		err = errors.Join(err, w.finish(<-w.ended))
 	}
 	return err
+}
+
+// announce shares the locks by which other commands see that the queue has a worker.
+func announce(p *project.Project, names ...store.LockName) (leave func(), err error) {
+	var shares []*lock.Lock
+	leave = func() {
+		for _, share := range shares {
+			share.Release()
+		}
+	}
+	for _, name := range names {
+		share, err := lock.Share(p.Store.LockFile(name))
+		if err != nil {
+			leave()
+			return nil, err
+		}
+		shares = append(shares, share)
+	}
+	return leave, nil
 }
 
 func (w *worker) serves() bool { return !w.Drain && len(w.Only) == 0 }

@@ -15,6 +15,7 @@ function note(card) {
   const summary = card.state === 'ready' && `${count(card.files_changed, 'file')}, ${card.checks_passed ? `${count(card.checks_passed, 'check')} passed` : 'no checks'}`;
   return [
     card.activity || card.blocked_by.map((hold) => hold.text).join('; ') || summary || [words(card.reason), card.detail].filter(Boolean).join(': '),
+    card.machine ? `on ${card.machine}` : card.labels.length > 0 && `needs ${card.labels.join(', ')}`,
     card.after.length > 0 && `after ${card.after.join(', ')}`, card.parent && `from ${card.parent}`,
     card.group.length > 0 && `best of ${card.group.length}${card.rank ? `, rank ${card.rank}` : ''}`, card.attempt > 1 && `attempt ${card.attempt}`,
   ].filter(Boolean).join(' · ');
@@ -66,7 +67,7 @@ export function overviewView() {
     const { groups, has_worker } = latest.board;
     const wanted = filter.value.toLowerCase().split(/\s+/);
     const matches = (card) => (!agent || card.agent === agent)
-      && wanted.every((word) => [card.id, card.state, card.title, card.agent, card.adapter].join(' ').toLowerCase().includes(word));
+      && wanted.every((word) => [card.id, card.state, card.title, card.agent, card.adapter, card.machine].join(' ').toLowerCase().includes(word));
     // Ages tick by themselves, and would otherwise redraw every row each second.
     const cards = (isWanted) => groups.filter(isWanted).flatMap(({ tasks }) => tasks).filter(matches).map(({ age_seconds, ...card }) => card);
     const all = cards(() => true).sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));

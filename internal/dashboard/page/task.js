@@ -13,7 +13,7 @@ import { age, chips, facts, isRunning, panel, prose, stateTag, taskLink, toneOf 
 function heading({ task, title }) {
   const { cost_usd, input_tokens, output_tokens } = task.usage;
   const meta = [
-    [task.agent, task.adapter, task.model].filter(Boolean).join(' · '), task.attempt > 1 && `attempt ${task.attempt}`, ['queued ', age(task.created_at), ' ago'],
+    [task.agent, task.adapter, task.model].filter(Boolean).join(' · '), task.machine && `on ${task.machine}`, task.attempt > 1 && `attempt ${task.attempt}`, ['queued ', age(task.created_at), ' ago'],
     task.started_at && task.finished_at && `ran ${duration(new Date(task.finished_at) - new Date(task.started_at))}`, spend(cost_usd, input_tokens + output_tokens),
   ];
   return el('div', el('h1', title), el('p.meta', stateTag(task.state), el('span.id', task.id), meta.map((item) => item && el('span', item))));

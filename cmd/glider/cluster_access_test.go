@@ -1,0 +1,96 @@
+package main
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nkeys"
+
+	"glider/queue"
+)
+
+// selfSigned writes a certificate for loopback that is its own authority, and serves a client too.
+func selfSigned(t *testing.T) (cert, key string) {
+	t.Helper()
+	public, private, keyErr := ed25519.GenerateKey(rand.Reader)
+	template := &x509.Certificate{
+		NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
+		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
+	}
+	signed, signErr := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	encoded, encodeErr := x509.MarshalPKCS8PrivateKey(private)
+	cert, key = filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
+	if err := errors.Join(keyErr, signErr, encodeErr,
+		os.WriteFile(cert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), 0o600),
+		os.WriteFile(key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded}), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return cert, key
+}
+
+func TestClusterLogsInAndExplainsWhyItCannot(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	cert, key := selfSigned(t)
+	user, err := nkeys.CreateUser()
+	if err != nil {
+		t.Fatal(err)
+	}
+	seed, _ := user.Seed()
+	public, _ := user.PublicKey()
+	m.sh("git commit -qm Start --allow-empty; echo " + string(seed) + " > ~/seed; echo 'authorization { users: [{nkey: " + public + "}] }' > ~/nkey.conf; echo junk > ~/junk")
+	home := m.dir + "/home/"
+	guarded := startHub(t, "-js", "--user", "me", "--pass", "s3cret", "--tlsverify", "--tlscert", cert, "--tlskey", key, "--tlscacert", cert)
+	keyed, token, plain := startHub(t, "-js", "-c", home+"nkey.conf"), startHub(t, "--auth", "s3cret"), startHub(t)
+	gone := startHub(t)
+	gone.end(os.Kill)
+	tls := " --tlsca " + cert + " --tlscert " + cert + " --tlskey " + key
+
+	for _, bad := range []struct {
+		code          int
+		flags, wanted string
+	}{
+		{2, "", "no server is named"},
+		{2, "--nats http://127.0.0.1:" + plain.port, "not a NATS server's URL"},
+		{2, "--nats nats://me:s3cret@127.0.0.1:port", "not a NATS server's URL"},
+		{1, "--nats nats://me:s3cret@127.0.0.1:" + gone.port, "that `nats-server -js` runs there"},
+		{1, "--nats " + plain.url(), "has no JetStream"},
+		{1, "--nats " + token.url() + " --token s3cret", "has no JetStream"},
+		{1, "--nats " + token.url() + " --token s3cret2", "--token"},
+		{1, "--nats " + guarded.url(), "--tlsca"},
+		{1, "--nats " + guarded.url() + " --tlsca " + cert, "--tlscert"},
+		{1, "--nats " + guarded.url() + tls + " --user me --password s3cret2", "--password"},
+		{1, "--nats tls://127.0.0.1:" + plain.port, "scheme"},
+		{1, "--nats " + keyed.url(), "--nkey"},
+		{1, "--nats " + keyed.url() + " --creds " + home + "junk", "--creds"},
+		{2, "--nats " + keyed.url() + " --creds missing", "no such file"},
+		{2, "--nats " + keyed.url() + " --nkey " + home + "junk", "credentials"},
+		{2, "--nats " + keyed.url() + " --tlscert " + cert, "go together"},
+	} {
+		for _, command := range []string{"status", "serve", "work"} {
+			said := m.fails(bad.code, append([]string{"cluster", command}, strings.Fields(bad.flags)...)...)
+			said = strings.TrimPrefix(said, "there is no sandbox here, so tasks can write wherever this user can\n")
+			if !strings.Contains(said, bad.wanted) || strings.Count(said, "\n") != 1 || strings.Contains(said, "s3cret") {
+				t.Errorf("cluster %s %s said:\n%swant one line with %q, and no secret", command, bad.flags, said, bad.wanted)
+			}
+		}
+	}
+
+	m.expect("the workers", m.glider("cluster", "status", "--json", "--nats", keyed.url(), "--nkey", home+"seed"), "[]")
+	m.env = append(m.env, "NATS_URL=tls://me:s3cret@127.0.0.1:"+guarded.port, "NATS_CA="+cert, "NATS_CERT="+cert, "NATS_KEY="+key)
+	startProcess(t, m.command("glider", "cluster", "serve"))
+	startProcess(t, m.command("glider", "cluster", "work"))
+	c := &clusterRig{machine: m}
+	if task := c.awaitState(c.add("echo x > out", "--allow", "out"), queue.Ready); task.Machine == "" {
+		t.Error("the task names no machine")
+	}
+}

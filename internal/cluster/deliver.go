@@ -1,0 +1,127 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+	"unicode/utf8"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"glider/internal/durable"
+	"glider/internal/worker"
+)
+
+// logSender sends an attempt's log to the primary as it grows.
+type logSender struct {
+	*job
+	file string
+	// sent is how much the server has taken in the session.
+	sent, inSession int64
+}
+
+// follow sends the log until the returned function is called.
+func (l *logSender) follow() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for pause(ctx, 200*time.Millisecond); ctx.Err() == nil; pause(ctx, 200*time.Millisecond) {
+			_ = l.catchUp(ctx) // the next round sends it
+		}
+	}()
+	return func() { cancel(); <-stopped }
+}
+
+func (l *logSender) catchUp(ctx context.Context) error {
+	const longestPiece = 128 << 10
+	// The server may have come back without what it had.
+	if session := l.session.Load(); session != l.inSession {
+		l.sent, l.inSession = 0, session
+	}
+	log, err := os.Open(l.file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer log.Close()
+	for l.sent <= longestLog {
+		piece, err := io.ReadAll(io.NewSectionReader(log, l.sent, longestPiece))
+		// The primary blots out half a character.
+		for cut := 1; cut < utf8.UTFMax && len(piece) == longestPiece-cut+1; cut++ {
+			if last, size := utf8.DecodeLastRune(piece); last == utf8.RuneError && size == 1 {
+				piece = piece[:len(piece)-1]
+			}
+		}
+		if err != nil || len(piece) == 0 {
+			return err
+		}
+		if _, err := l.js.Publish(ctx, reportSubject(l.mirror.primary), encode(report{Task: l.task, Lease: l.lease, Offset: l.sent, Log: piece})); err != nil {
+			return err
+		}
+		l.sent += int64(len(piece))
+	}
+	return nil
+}
+
+// deliver sends the result, again and again, until the primary has saved it. A worker that is stopping tries once.
+func (j *job) deliver(log *logSender) error {
+	var sentAt time.Time
+	var sentIn int64
+	complained := false
+	for {
+		stopping := j.life.Err() != nil
+		if session := j.session.Load(); time.Since(sentAt) > resendInterval || session != sentIn {
+			if err := j.send(context.WithoutCancel(j.life), log); err == nil {
+				sentAt, sentIn = time.Now(), session
+			} else if !complained {
+				complained = true
+				j.Observer.Notice("the result of task " + string(j.task) + " is kept here until it can be delivered: " + oneLine(err))
+			}
+		}
+		select {
+		case <-j.settled:
+			return nil
+		case <-time.After(time.Second):
+			if stopping {
+				return j.life.Err()
+			}
+		}
+	}
+}
+
+func (j *job) send(ctx context.Context, log *logSender) error {
+	if !j.conn.IsConnected() {
+		return errors.New("the server is out of reach")
+	} else if err := log.catchUp(ctx); err != nil {
+		return err
+	}
+	for _, object := range []struct {
+		part part
+		file string
+	}{{workPart, worker.WorkBundle(j.dir())}, {returnPart, j.file(returnPart)}} {
+		if !durable.Exists(object.file) {
+			continue
+		} else if err := j.uploadMissing(ctx, object.part, object.file); err != nil {
+			return err
+		}
+	}
+	_, err := j.js.Publish(ctx, reportSubject(j.mirror.primary), encode(report{Task: j.task, Lease: j.lease}), jetstream.WithMsgID(string(j.lease)))
+	return err
+}
+
+func (j *job) uploadMissing(ctx context.Context, p part, name string) error {
+	if there, err := j.has(ctx, j.lease, p); err != nil || there {
+		return err
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return j.upload(ctx, j.lease, p, file)
+}

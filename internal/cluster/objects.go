@@ -1,0 +1,99 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"glider/internal/text"
+	"glider/internal/worktree"
+	"glider/queue"
+)
+
+// part is one of the objects of a lease.
+type part string
+
+const (
+	orderPart  part = "order.json"
+	codePart   part = "code.bundle"
+	returnPart part = "return.json"
+	workPart   part = "work.bundle"
+)
+
+// largest limits what the primary takes from a worker.
+var largest = map[part]uint64{returnPart: 16 << 20, workPart: worktree.MaxChangedBytes + 64<<20}
+
+var errTooLarge = errors.New("past the limit")
+
+func objectName(lease queue.Lease, p part) string { return string(lease) + "/" + string(p) }
+
+func (b *bus) has(ctx context.Context, lease queue.Lease, p part) (bool, error) {
+	_, err := b.objects.GetInfo(ctx, objectName(lease, p))
+	if errors.Is(err, jetstream.ErrObjectNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (b *bus) upload(ctx context.Context, lease queue.Lease, p part, content io.Reader) error {
+	_, err := b.objects.Put(ctx, jetstream.ObjectMeta{Name: objectName(lease, p)}, content)
+	return err
+}
+
+// download copies an object to a file, which it leaves at its start.
+func (b *bus) download(ctx context.Context, lease queue.Lease, p part, to *os.File) error {
+	const slowestRate = 64 << 10
+	info, err := b.objects.GetInfo(ctx, objectName(lease, p))
+	if err != nil {
+		return err
+	} else if limit := largest[p]; limit > 0 && info.Size > limit {
+		return fmt.Errorf("its %s is %w of %s", p, errTooLarge, text.Size(int64(limit)))
+	}
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second+time.Duration(min(info.Size, 1<<40)/slowestRate)*time.Second)
+	defer cancel()
+	// A read that has stalled heeds only the deadline, so it is left behind.
+	copied := make(chan error, 1)
+	go func() {
+		object, err := b.objects.Get(ctx, info.Name)
+		if err == nil {
+			_, err = io.Copy(to, io.LimitReader(object, int64(info.Size)+1))
+			err = errors.Join(err, object.Close())
+		}
+		copied <- err
+	}()
+	select {
+	case err = <-copied:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	_, seekErr := to.Seek(0, io.SeekStart)
+	return errors.Join(err, seekErr)
+}
+
+// discard deletes a lease's objects. Any that it misses expire.
+func (b *bus) discard(ctx context.Context, lease queue.Lease) {
+	for _, p := range []part{orderPart, codePart, returnPart, workPart} {
+		_ = b.objects.Delete(ctx, objectName(lease, p))
+	}
+}
+
+// scratchFile returns a file that has no name, so that no crash leaves it behind.
+func scratchFile(folder string) (*os.File, error) {
+	file, err := os.CreateTemp(folder, ".transfer-")
+	if err != nil {
+		return nil, err
+	}
+	return file, os.Remove(file.Name())
+}
+
+// isRefusal reports whether the server has said no, as when its storage is full, and will again.
+func isRefusal(err error) bool {
+	const badRequest, storeFailed, noResources = 400, 10077, 10023
+	refusal, answered := errors.AsType[*jetstream.APIError](err)
+	return answered && (refusal.Code == badRequest || refusal.ErrorCode == storeFailed || refusal.ErrorCode == noResources)
+}
