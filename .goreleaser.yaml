@@ -11,6 +11,8 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    # It leaves out a markdown library that slows every start.
+    tags: [urfave_cli_no_docs]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 

@@ -26,9 +26,9 @@ func TestSoakCluster(t *testing.T) {
 		c.add(fmt.Sprintf(`echo "$GLIDER_TASK" >> ~/.cache/runs; sleep 0.%d; echo x >> out%d`, n%5, n), "--allow", fmt.Sprint("out", n))
 	}
 	kills, retried := map[string]int{}, 0
-	for start, merged := time.Now(), 0; merged < total; time.Sleep(time.Duration(random.IntN(1500)) * time.Millisecond) {
+	for start, ready := time.Now(), 0; ready < total; time.Sleep(time.Duration(random.IntN(1500)) * time.Millisecond) {
 		if time.Since(start) > 15*time.Minute {
-			t.Fatalf("only %d tasks landed:\n%s", merged, c.glider("board"))
+			t.Fatalf("only %d tasks are ready:\n%s", ready, c.glider("board"))
 		}
 		switch victim := random.IntN(len(workers) + 2); victim {
 		case len(workers):
@@ -46,21 +46,21 @@ func TestSoakCluster(t *testing.T) {
 			workers[victim].end(os.Kill)
 			workers[victim].start()
 		}
-		c.glider("merge", "--all")
-		merged = 0
+		ready = 0
 		for _, task := range c.tasks() {
 			switch {
-			case task.State == queue.Merged:
-				merged++
+			case task.State == queue.Ready:
+				ready++
 			case task.Reason == queue.ReasonInterrupted && len(task.Changed) == 0:
 				// Its worker died on the brink of starting it. Had it run, the count below would show that.
 				retried++
 				c.glider("queue", "retry", string(task.ID))
-			case !task.State.InProgress() && task.State != queue.Orphaned && task.State != queue.Ready:
+			case !task.State.InProgress() && task.State != queue.Orphaned:
 				t.Fatalf("task %s is %s: %s %s", task.ID, task.State, task.Reason, task.Detail)
 			}
 		}
 	}
+	c.glider("merge", "--all")
 	var runs []string
 	for _, w := range workers {
 		runs = append(runs, w.runs()...)

@@ -111,6 +111,24 @@ func (c Checkout) Switch(from, to queue.Commit) error {
 	return c.git.run("read-tree", "-m", "-u", string(from), string(to))
 }
 
+// Patch is Switch for changes that add or edit files. It reads no tree, where Switch reads them all.
+// Like Switch, it looks at each file just before it writes any, and refuses if one is not as the index has it.
+func (c Checkout) Patch(changes []Change) error {
+	var patch strings.Builder
+	for _, change := range changes {
+		name, before, after := importQuoting.Replace(string(change.Path)), change.Before, change.After
+		fmt.Fprintf(&patch, "diff --git \"a/%[1]s\" \"b/%[1]s\"\n", name)
+		if before.Kind() == verify.Absent {
+			fmt.Fprintf(&patch, "new file mode %s\n", after.Mode)
+		} else {
+			fmt.Fprintf(&patch, "old mode %s\nnew mode %s\n", before.Mode, after.Mode)
+		}
+		// For a binary patch git takes the blob that it names, so none needs any content.
+		fmt.Fprintf(&patch, "index %s..%s\nBinary files differ\n", cmp.Or(string(before.Hash), c.nullHash), after.Hash)
+	}
+	return c.git.withInput(patch.String()).run("apply", "--index", "--whitespace=nowarn")
+}
+
 // CanSwitch returns the error that Switch would, and changes nothing.
 func (c Checkout) CanSwitch(from, to queue.Commit) error {
 	return c.git.run("read-tree", "--dry-run", "-m", "-u", string(from), string(to))
@@ -222,7 +240,9 @@ func (c Checkout) Take(commit queue.Commit, paths []verify.Path) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return c.git.withEnv("GIT_LITERAL_PATHSPECS=1").withConfig("core.preloadIndex=false").withInput(joinRecords(paths)).
+	// The variable that would say the same would reach the filters too.
+	literal := ":(literal)" + strings.ReplaceAll(strings.TrimSuffix(joinRecords(paths), "\x00"), "\x00", "\x00:(literal)")
+	return c.git.withConfig("core.preloadIndex=false").withInput(literal).
 		run("restore", "--quiet", "--overlay", "--staged", "--worktree", "--source="+string(commit), "--pathspec-from-file=-", "--pathspec-file-nul")
 }
 

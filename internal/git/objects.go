@@ -65,6 +65,9 @@ func (r *Repo) ReadBlob(hash Hash, limit int64) (string, error) {
 
 // WriteBlob stores content as it is.
 func (r *Repo) WriteBlob(content string) (Hash, error) {
+	if r.ordinary {
+		return r.writeLoose(content)
+	}
 	out, err := r.git.withInput(content).line("hash-object", "-w", "--stdin")
 	return Hash(out), err
 }

@@ -10,8 +10,8 @@ import (
 	"glider/queue"
 )
 
-// What is read from files has to be what git says.
-func TestOpenAndTipAgreeWithGit(t *testing.T) {
+// What is done on git's files has to come out as git would have it.
+func TestShortCutsAgreeWithGit(t *testing.T) {
 	for name, value := range map[string]string{"HOME": t.TempDir(), "XDG_CONFIG_HOME": "", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.DevNull} {
 		t.Setenv(name, value)
 	}
@@ -55,6 +55,11 @@ func TestOpenAndTipAgreeWithGit(t *testing.T) {
 			got := strings.Join(strings.Fields(strings.Join([]string{repo.Common, repo.GitDir, repo.ObjectFormat, repo.Root, string(tip), string(head), string(branch)}, " ")), " ")
 			want := sh(`git rev-parse --path-format=absolute --git-common-dir --git-dir --show-object-format --show-toplevel || :
 				git rev-parse refs/heads/main HEAD; git branch --show-current`)
+			blob, err := repo.WriteBlob("stored text")
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, want = got+" "+string(blob)+" stored text", want+" "+sh("git fsck --no-dangling; printf 'stored text' | git hash-object --stdin; git cat-file blob "+string(blob))
 			if got != want {
 				t.Errorf("Glider sees\n%s\nand git\n%s", got, want)
 			}

@@ -78,10 +78,9 @@ func (r *Repo) MoveBranch(branch queue.Branch, checked, next queue.Commit, why s
 
 // Head returns the commit and the branch that are checked out. Either is "" if there is none.
 func (r *Repo) Head() (queue.Commit, queue.Branch, error) {
-	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
-	if branch, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); onBranch {
-		if tip := hashIn(filepath.Join(r.Common, "refs", "heads", branch)); tip != "" {
-			return tip, queue.Branch(branch), nil
+	if branch := branchIn(r.GitDir); branch != "" {
+		if tip := hashIn(filepath.Join(r.Common, string(BranchRef(branch)))); tip != "" {
+			return tip, branch, nil
 		}
 	}
 	commit, commitErr := r.Resolve("HEAD")

@@ -26,6 +26,8 @@ type Repo struct {
 	git         command
 	objects     objectReader
 	lastChanges atomic.Pointer[knownChanges]
+	// ordinary is true if ordinaryAt opened it.
+	ordinary bool
 	// movedFilters is set by Distrust.
 	movedFilters []string
 	// Settings is the repository's whole config, read once.
@@ -58,7 +60,7 @@ func Open(dir string) (*Repo, error) {
 
 // Fresh returns the repository with nothing remembered of its config or its objects.
 func (r *Repo) Fresh() *Repo {
-	fresh := &Repo{Common: r.Common, GitDir: r.GitDir, ObjectFormat: r.ObjectFormat, Root: r.Root, movedFilters: r.movedFilters}
+	fresh := &Repo{Common: r.Common, GitDir: r.GitDir, ObjectFormat: r.ObjectFormat, Root: r.Root, ordinary: r.ordinary, movedFilters: r.movedFilters}
 	fresh.git = command{dir: fresh.Dir()}
 	fresh.Settings = sync.OnceValues(fresh.readSettings)
 	return fresh
@@ -126,10 +128,15 @@ func (s Settings) IsTrue(key string) bool {
 	return true
 }
 
-// TrustsModes reports whether git takes a file's mode from the disk, and never from its index.
-func (s Settings) TrustsModes() bool {
-	isOff := func(key string) bool { _, isSet := s[key]; return isSet && !s.IsTrue(key) }
-	return !isOff("core.filemode") && !isOff("core.symlinks")
+// NeedsIndexToStore reports whether git may look at a file's old entry although the file has no carriage return:
+// for its mode, or for the line endings that a filter gives it.
+func (s Settings) NeedsIndexToStore() bool {
+	for key, value := range s {
+		if (key == "core.filemode" || key == "core.symlinks") && !s.IsTrue(key) || isOwnFilter(key, value) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Repo) readSettings() (Settings, error) {

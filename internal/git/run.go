@@ -183,6 +183,7 @@ func Version() (string, error) {
 // IsRefusal reports whether git declined to overwrite or merge something, as opposed to failing.
 func IsRefusal(err error) bool {
 	failed, ok := errors.AsType[*Error](err)
-	return ok && slices.ContainsFunc([]string{"Cannot merge", "would be overwritten", "would be removed", "would lose", "resolve your current index"},
-		func(words string) bool { return strings.Contains(failed.Stderr, words) })
+	return ok && slices.ContainsFunc([]string{
+		"Cannot merge", "would be overwritten", "would be removed", "would lose", "resolve your current index", "does not match index", "already exists in",
+	}, func(words string) bool { return strings.Contains(failed.Stderr, words) })
 }

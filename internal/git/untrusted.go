@@ -35,10 +35,7 @@ func (r *Repo) filtersIn(dir string) (env []string, err error) {
 	settings, err := r.Settings()
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for key, filter := range settings {
-		step := filepath.Ext(key)
-		isCommand := strings.HasPrefix(key, "filter.") && (step == ".clean" || step == ".smudge" || step == ".process")
-		// git-lfs is no script of the project's, and it reads the size of the file that it cleans.
-		if isCommand && filter != "" && !strings.HasPrefix(filter, "git-lfs ") && !strings.HasPrefix(filter, "git lfs ") {
+		if isOwnFilter(key, filter) {
 			moved := "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; cd " + shellquote.Join(dir) + " || exit; " + filter
 			env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key),
 				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, moved), fmt.Sprintf("GIT_CONFIG_COUNT=%d", count+1))
@@ -46,6 +43,13 @@ func (r *Repo) filtersIn(dir string) (env []string, err error) {
 		}
 	}
 	return env, err
+}
+
+// isOwnFilter leaves out git-lfs, which is no script of the project's, and reads the size of the file that it cleans.
+func isOwnFilter(key, command string) bool {
+	step := filepath.Ext(key)
+	isCommand := strings.HasPrefix(key, "filter.") && (step == ".clean" || step == ".smudge" || step == ".process")
+	return isCommand && command != "" && !strings.HasPrefix(command, "git-lfs ") && !strings.HasPrefix(command, "git lfs ")
 }
 
 // Import copies what a commit adds to start from a delegate's object folder. It goes through a pack,

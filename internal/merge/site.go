@@ -174,7 +174,6 @@ func (s *site) updateCheckout(planned *landing) error {
 	if err != nil {
 		return err
 	}
-	before := glance(s.checkout.Root, planned.changes)
 	untouched, err := checkWayIsClear(s.checkout, next, planned)
 	if err != nil {
 		return err
@@ -182,12 +181,7 @@ func (s *site) updateCheckout(planned *landing) error {
 	if err := s.enter(planned); err != nil {
 		return err
 	}
-	if untouched && onlyWrites(s.checkout, planned.changes) && glance(s.checkout.Root, planned.changes) == before {
-		err = next.Take(planned.To, git.Paths(planned.changes))
-	} else {
-		err = switchFiles(next, planned)
-	}
-	if err != nil {
+	if err := switchFiles(next, planned, untouched && onlyWrites(s.checkout, planned.changes)); err != nil {
 		return err
 	}
 	return durable.Rename(planned.nextIndex(), next.IndexFile())

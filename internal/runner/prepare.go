@@ -102,10 +102,9 @@ func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
 			return err
 		}
 	}
-	if err := r.standBy(); err != nil {
-		return err
-	}
 	recipe := worktree.Recipe{Commit: inputs.Commit, Copies: inputs.copies, SetupKey: inputs.SetupKey}
+	// A supervisor that cannot be started ahead is started, or reported, by the first command.
+	recipe.Scanned = func() { _ = r.standBy() }
 	for _, folder := range r.Project.Config.Keep {
 		recipe.Keep = append(recipe.Keep, verify.Path(folder))
 	}

@@ -4,66 +4,106 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
-	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	llsyscall "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
 )
-
-const confineCommand = "__confine"
 
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"}
 
 // Available names this machine's sandbox, or says why it has none.
 func Available() (string, error) {
-	switch abi, err := llsyscall.LandlockGetABIVersion(); {
-	case err != nil:
-		return "", fmt.Errorf("this kernel does not offer Landlock (%w)", err)
-	case abi < 2:
-		return "", errors.New("this kernel's Landlock would break renames between folders; Linux 5.19 or newer is needed")
-	default:
-		return fmt.Sprintf("Landlock, ABI %d", abi), nil
+	abi, err := usableABI()
+	if err != nil {
+		return "", err
 	}
+	return fmt.Sprintf("Landlock, ABI %d", abi), nil
 }
 
-// Wrap returns the command line that runs argv under the policy. argv[0] is a path.
-func (p Policy) Wrap(argv []string) ([]string, error) {
-	self, err := os.Executable()
-	return slices.Concat([]string{self, confineCommand}, p.Writable, []string{"--"}, argv), err
+func usableABI() (int, error) {
+	abi, err := llsyscall.LandlockGetABIVersion()
+	if err != nil {
+		return 0, fmt.Errorf("this kernel does not offer Landlock (%w)", err)
+	} else if abi < 2 {
+		return 0, errors.New("this kernel's Landlock would break renames between folders; Linux 5.19 or newer is needed")
+	}
+	return abi, nil
 }
 
-// Intercept never returns if Wrap started this process. It confines itself and becomes the command.
-func Intercept(args []string) {
-	if len(args) < 2 || args[1] != confineCommand {
-		return
+// Start is os.StartProcess under the policy. argv[0] is a path.
+// A child inherits the confinement of the thread that starts it, so one thread is confined, starts it and ends.
+func (p Policy) Start(argv []string, attributes *os.ProcAttr) (process *os.Process, err error) {
+	ruleset, err := p.ruleset()
+	if err != nil {
+		return nil, fmt.Errorf("the sandbox could not start: %w", err)
 	}
-	fmt.Fprintln(os.Stderr, "glider: the sandbox could not start:", confine(args[2:]))
-	os.Exit(126)
+	defer ruleset.Close()
+	onPassingThread(func() {
+		if err = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err == nil {
+			err = llsyscall.LandlockRestrictSelf(int(ruleset.Fd()), 0)
+		}
+		if err != nil {
+			err = fmt.Errorf("the sandbox could not start: %w", err)
+			return
+		}
+		process, err = os.StartProcess(argv[0], argv, attributes)
+	})
+	return process, err
 }
 
-func confine(args []string) error {
-	split := slices.Index(args, "--")
-	if split < 0 || split == len(args)-1 {
-		return errors.New("no command was given")
+// onPassingThread calls do on a thread that ends with it. That cannot be the main thread, which Go never ends.
+func onPassingThread(do func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		if unix.Gettid() != os.Getpid() {
+			do()
+			return
+		}
+		onPassingThread(do)
+		runtime.UnlockOSThread()
+	}()
+	<-done
+}
+
+func (p Policy) ruleset() (*os.File, error) {
+	const (
+		firstWithTruncate, firstWithScopes = 3, 6
+		toFiles                            = llsyscall.AccessFSWriteFile | llsyscall.AccessFSTruncate
+	)
+	abi, err := usableABI()
+	if err != nil {
+		return nil, err
 	}
-	// Best effort means that older kernels drop single rights. With no Landlock at all it would drop everything.
-	if _, err := Available(); err != nil {
-		return err
+	// Reading and executing are left out, and so are not limited.
+	limits := llsyscall.RulesetAttr{HandledAccessFS: uint64(landlock.V3.HandledAccessFS) &^ (llsyscall.AccessFSExecute | llsyscall.AccessFSReadFile | llsyscall.AccessFSReadDir)}
+	if abi < firstWithTruncate {
+		limits.HandledAccessFS &^= llsyscall.AccessFSTruncate
+	} else if abi >= firstWithScopes {
+		// This keeps a delegate from killing its supervisor, or anything else of the user's.
+		limits.Scoped = llsyscall.ScopeSignal
 	}
-	rules := []landlock.Rule{landlock.RODirs("/")}
-	for _, path := range slices.Concat(devices, args[:split]) {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			rules = append(rules, landlock.RWDirs(path).WithRefer())
-		} else if err == nil {
-			rules = append(rules, landlock.RWFiles(path))
+	fd, err := llsyscall.LandlockCreateRuleset(&limits, 0)
+	if err != nil {
+		return nil, err
+	}
+	ruleset := os.NewFile(uintptr(fd), "ruleset")
+	for _, path := range slices.Concat(devices, p.Writable) {
+		opened, err := os.OpenFile(path, unix.O_PATH, 0)
+		if err != nil {
+			continue
+		}
+		rule := llsyscall.PathBeneathAttr{AllowedAccess: limits.HandledAccessFS, ParentFd: int(opened.Fd())}
+		if info, err := opened.Stat(); err != nil || !info.IsDir() {
+			rule.AllowedAccess &= toFiles
+		}
+		if err := errors.Join(llsyscall.LandlockAddPathBeneathRule(fd, &rule, 0), opened.Close()); err != nil {
+			return nil, errors.Join(fmt.Errorf("%s: %w", path, err), ruleset.Close())
 		}
 	}
-	// The signal scope keeps a delegate from killing its supervisor, or anything else of the user's.
-	config := landlock.Config{HandledAccessFS: landlock.V3.HandledAccessFS, Scoped: llsyscall.ScopeSignal}
-	if err := config.BestEffort().Restrict(rules...); err != nil {
-		return err
-	}
-	argv := args[split+1:]
-	return syscall.Exec(argv[0], argv, os.Environ())
+	return ruleset, nil
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -28,8 +29,8 @@ func Available() (string, error) {
 	return "Seatbelt", nil
 }
 
-// Wrap returns the command line that runs argv under the policy. argv[0] is a path.
-func (p Policy) Wrap(argv []string) ([]string, error) {
+// Start is os.StartProcess under the policy. argv[0] is a path.
+func (p Policy) Start(argv []string, attributes *os.ProcAttr) (*os.Process, error) {
 	var profile strings.Builder
 	profile.WriteString(baseProfile)
 	wrapper := []string{sandboxExec}
@@ -40,8 +41,5 @@ func (p Policy) Wrap(argv []string) ([]string, error) {
 			fmt.Fprintf(&profile, "(allow file-write* (subpath (param \"WRITABLE_%d\")))\n", i)
 		}
 	}
-	return slices.Concat(wrapper, []string{"-p", profile.String(), "--"}, argv), nil
+	return os.StartProcess(sandboxExec, slices.Concat(wrapper, []string{"-p", profile.String(), "--"}, argv), attributes)
 }
-
-// Intercept does nothing here: sandbox-exec does the confining.
-func Intercept([]string) {}

@@ -16,7 +16,6 @@ import (
 
 	"glider/internal/durable"
 	"glider/internal/lock"
-	"glider/internal/sandbox"
 )
 
 const supervisorCommand = "__supervise"
@@ -30,9 +29,8 @@ const (
 	killPatience = 5 * time.Second
 )
 
-// Intercept never returns if this process was started to supervise or confine a command. Call it first in main.
+// Intercept never returns if this process was started to supervise a command. Call it first in main.
 func Intercept(args []string) {
-	sandbox.Intercept(args)
 	if len(args) != 2 || args[1] != supervisorCommand {
 		return
 	}
@@ -98,11 +96,6 @@ func start(job Job, cell Cell, output *transcript) (*tree, error) {
 		return nil, err
 	}
 	argv := append([]string{program}, job.Argv[1:]...)
-	if job.Sandbox != nil {
-		if argv, err = job.Sandbox.Wrap(argv); err != nil {
-			return nil, err
-		}
-	}
 	share, err := lock.Share(cell.lockFile())
 	if err != nil {
 		return nil, err
@@ -122,9 +115,9 @@ func start(job Job, cell Cell, output *transcript) (*tree, error) {
 	files := append([]*os.File{stdin, output.stdout, output.stderr, 19: nil}, share.File())
 	attributes, mark := &os.ProcAttr{Dir: job.Dir, Env: job.Env, Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}}, job.Env[len(job.Env)-1]
 	if job.Terminal != "" {
-		return startOnTerminal(job.Terminal, argv, attributes, mark)
+		return startOnTerminal(job, argv, attributes, mark)
 	}
-	return startTree(argv, attributes, mark)
+	return startTree(job.Sandbox, argv, attributes, mark)
 }
 
 // watch returns when the command has exited, or when it is time to end it.

@@ -7,16 +7,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// startOnTerminal starts the command as the leader of a session on that terminal, so that Ctrl-C reaches only it.
-func startOnTerminal(device string, argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
-	terminal, err := os.OpenFile(device, os.O_RDWR|unix.O_NOCTTY, 0)
+// startOnTerminal starts the command as the leader of a session on the job's terminal, so that Ctrl-C reaches only it.
+func startOnTerminal(job Job, argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
+	terminal, err := os.OpenFile(job.Terminal, os.O_RDWR|unix.O_NOCTTY, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer terminal.Close()
 	copy(attributes.Files, []*os.File{terminal, terminal, terminal})
 	attributes.Sys = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	processes, err := startTree(argv, attributes, mark)
+	processes, err := startTree(job.Sandbox, argv, attributes, mark)
 	if err == nil {
 		processes.onTerminal = true
 	}

@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"glider/internal/sandbox"
 )
 
 // tree is a command and its descendants. One goroutine both signals and reaps them,
@@ -20,13 +22,19 @@ type tree struct {
 	onTerminal bool
 }
 
-func startTree(argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
+func startTree(policy *sandbox.Policy, argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
 	if err := adoptOrphans(); err != nil {
 		return nil, err
 	}
 	t := &tree{mark: mark, deaths: make(chan os.Signal, 1)}
 	signal.Notify(t.deaths, syscall.SIGCHLD)
-	process, err := os.StartProcess(argv[0], argv, attributes)
+	var process *os.Process
+	var err error
+	if policy != nil {
+		process, err = policy.Start(argv, attributes)
+	} else {
+		process, err = os.StartProcess(argv[0], argv, attributes)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,9 @@ func runAttempt(ctx context.Context, p *project.Project, owned *store.Owned) err
 		return a.conclude(ctx, gate.Decision{}, err)
 	}
 	defer a.r.Close()
+	if a.p.Repo.Dir() == p.Repo.Dir() {
+		a.p.Repo = p.Repo // the claim has just read its config
+	}
 	ctx, stop := a.watchForCancel(ctx)
 	defer stop()
 	decision, err := a.run(ctx)
@@ -117,7 +120,6 @@ func (a *attempt) run(ctx context.Context) (gate.Decision, error) {
 // prepare readies a worktree that holds files, and works out what the delegate is told.
 func (a *attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Commit, err error) {
 	a.Adapter = a.p.AdapterName(a.Model, a.Adapter)
-	go a.p.Repo.Settings() //nolint:errcheck // read ahead, for the worktree
 	if err := a.checkRunnable(); err != nil {
 		return run, "", err
 	} else if err := a.p.CheckInstalled(a.Adapter); err != nil {

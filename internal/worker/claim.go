@@ -38,6 +38,9 @@ func (w *worker) claim() (*store.Owned, outlook, error) {
 	w.besideCluster = tasks.HasCluster(w.p)
 	wanted := w.wanted(schedule)
 	for next := schedule.Next(wanted); next != nil; next = schedule.Next(wanted) {
+		if w.bid == nil {
+			go w.p.Repo.Settings() //nolint:errcheck // read ahead, for the worktree
+		}
 		tracked, err := w.p.Store.Tracked()
 		if err != nil {
 			return nil, nothingWaits, err

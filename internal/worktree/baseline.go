@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"weak"
 
 	"golang.org/x/sys/unix"
 
@@ -50,8 +49,8 @@ const stampSize = 4 + 3*8 + 1
 
 // readBaseline returns nil if there is none that can be trusted.
 func (s *Slot) readBaseline() *baseline {
-	if held := s.baseline.Value(); held != nil {
-		return held
+	if s.baseline != nil {
+		return s.baseline
 	}
 	content, err := os.ReadFile(s.baselineFile())
 	var stored storedBaseline
@@ -74,9 +73,8 @@ func (s *Slot) readBaseline() *baseline {
 		}
 		stored.Baseline.paths[stored.Folders[i]], entries = entries[:count:count], entries[count:]
 	}
-	read := new(stored.Baseline)
-	s.baseline = weak.Make(read)
-	return read
+	s.baseline = &stored.Baseline
+	return s.baseline
 }
 
 // writeBaseline returns once any later write to the worktree will show against it.
@@ -107,7 +105,7 @@ func (s *Slot) writeBaseline(b *baseline) error {
 	if err := durable.Write(s.baselineFile(), content.Bytes()); err != nil {
 		return err
 	}
-	s.baseline = weak.Make(b)
+	s.baseline = b
 	return s.outlast(b.paths)
 }
 
@@ -121,7 +119,7 @@ func (s *Slot) indexStamp() stamp {
 
 // dropBaseline makes a slot that is rebuilt from nothing, unless a new baseline is written.
 func (s *Slot) dropBaseline() error {
-	s.baseline = weak.Pointer[baseline]{}
+	s.baseline = nil
 	return durable.Remove(s.baselineFile())
 }
 

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"weak"
 
 	"glider/internal/durable"
 	"glider/internal/fault"
@@ -49,8 +48,8 @@ type Slot struct {
 	dir   string
 	lease *lock.Lock
 	state slotState
-	// baseline spares a quick task reading its file again, and costs a slow one no memory.
-	baseline weak.Pointer[baseline]
+	// baseline is nil until it has been read or written.
+	baseline *baseline
 }
 
 type slotState struct {

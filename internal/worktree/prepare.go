@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,6 +31,8 @@ type Recipe struct {
 	SetupKey string
 	// Keep lists the folders in which setup's work may survive from one use of the slot to the next.
 	Keep []verify.Path
+	// Scanned, if set, is called once the scan is done, and with it the need for every core.
+	Scanned func()
 }
 
 // Prepare makes the worktree hold the recipe and nothing else, whatever the slot's last user left.
@@ -49,16 +53,26 @@ func (s *Slot) Prepare(recipe Recipe) (reverted []verify.Path, err error) {
 	return reverted, s.writeBaseline(next)
 }
 
-// resetting lets in one reset for each core. More would finish no sooner, and each holds whole listings in memory.
+// resetting lets in one reset for each core, as each holds whole listings in memory.
 var resetting = make(chan struct{}, max(2, runtime.NumCPU()))
+
+// takeTurn gives the turn up by itself after a while, since a slow reset may be waiting on a download and not on a core.
+func takeTurn() (done func()) {
+	resetting <- struct{}{}
+	done = sync.OnceFunc(func() { <-resetting })
+	time.AfterFunc(time.Second, done)
+	return done
+}
 
 // reset is all of Prepare that comes before setup.
 func (s *Slot) reset(recipe Recipe) (*baseline, error) {
-	resetting <- struct{}{}
-	defer func() { <-resetting }()
+	defer takeTurn()()
 	m, err := s.survey(recipe.Commit)
 	if err != nil {
 		return nil, err
+	}
+	if recipe.Scanned != nil {
+		recipe.Scanned()
 	}
 	next := &baseline{Commit: recipe.Commit, Submodules: m.submodules(), Conversions: m.last.Conversions, paths: m.now}
 	if m.clearUntracked(recipe) {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"weak"
 
 	"pgregory.net/rapid"
 
@@ -202,7 +201,7 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 		for round := range 4 {
 			start := rapid.SampledFrom(commits).Draw(rt, "start")
 			if round%2 == 1 {
-				slot.baseline = weak.Pointer[baseline]{} // as in a new process
+				slot.baseline = nil // as in a new process
 			}
 			_, err = slot.Prepare(furnished.recipe(rt, slot.Root, start))
 			check(rt, err)

@@ -20,7 +20,7 @@ func (s *Slot) store(checkout git.Checkout, start queue.Commit, now listing, edi
 		return nil, err
 	}
 	var plain []verify.Path
-	if len(written) <= mostPlain && settings.TrustsModes() {
+	if len(written) <= mostPlain && !settings.NeedsIndexToStore() {
 		plain = slices.DeleteFunc(slices.Clone(written), func(file verify.Path) bool { return !s.isPlain(file, now.at(file)) })
 	}
 	others := func(files []verify.Path) []verify.Path {
