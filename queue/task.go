@@ -34,6 +34,8 @@ type Task struct {
 	Conversation string `json:"conversation" yaml:"conversation,omitempty"`
 	// Interactive is true if the delegate opens in a terminal, and so returns no answer.
 	Interactive bool `json:"interactive" yaml:"interactive,omitempty"`
+	// Copies lists the files in the config's `copy` that the task holds, as context or uncommitted work. They keep it from a cluster.
+	Copies []verify.Path `json:"-" yaml:"copies,omitempty"`
 	// Group holds the ids of all candidates of a best-of run, this task's included.
 	Group        []ID     `json:"group"         yaml:"group,omitempty"`
 	GrantedTools []string `json:"granted_tools" yaml:"granted_tools,omitempty"`

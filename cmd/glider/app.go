@@ -187,7 +187,7 @@ func (a *app) each(c *cli.Context, p *project.Project, ids []queue.ID, do func(q
 }
 
 // changed tells what became of a task and of those that depend on it. It leaves stdout to --json, if that is set.
-func (a *app) changed(c *cli.Context, changed tasks.Changed, err error) error {
+func (a *app) changed(c *cli.Context, p *project.Project, changed tasks.Changed, err error) error {
 	if err != nil {
 		return err
 	}
@@ -197,13 +197,13 @@ func (a *app) changed(c *cli.Context, changed tasks.Changed, err error) error {
 	for _, parked := range changed.Parked {
 		a.hints.Outcome(parked)
 	}
-	a.hints.Next(tasks.NextSteps(changed.Task)...)
+	a.hints.Next(tasks.NextStepsIn(p, changed.Task)...)
 	return nil
 }
 
 // changedOne is changed for a command that takes one task, whose --json is that task.
-func (a *app) changedOne(c *cli.Context, changed tasks.Changed, err error) error {
-	if err := a.changed(c, changed, err); err != nil || !c.Bool("json") {
+func (a *app) changedOne(c *cli.Context, p *project.Project, changed tasks.Changed, err error) error {
+	if err := a.changed(c, p, changed, err); err != nil || !c.Bool("json") {
 		return err
 	}
 	return report.JSON(a.out, changed.Task, true)

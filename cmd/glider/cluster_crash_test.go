@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"glider/queue"
@@ -162,4 +165,43 @@ func TestClusterPrimaryTrustsNoWorker(t *testing.T) {
 		c.fails(3, "merge", ids[forgery.name])
 	}
 	c.expect("the history", c.sh("git fsck --no-dangling --strict; git log --format=%s"), "Start")
+}
+
+func TestClusterWorkerDoesNotWaitForASuspendedPrimary(t *testing.T) {
+	asleep := newCluster(t, "", ":")
+	w := asleep.addWorker("spare", ":", "--jobs", "1")
+	first := asleep.add(onceHeld, "--read-only", "--priority", "high")
+	w.awaitRuns(first)
+	second := asleep.add("echo woke >> out", "--allow", "out")
+	// Once it has logged more, the primary has been round its loop, and made the offer.
+	await(t, "it logged", func() bool { return strings.Contains(asleep.glider("queue", "logs", first), "\nholding") })
+	asleep.sh(fmt.Sprint("sleep 1; kill -STOP ", asleep.serve.cmd.Process.Pid))
+	defer asleep.serve.cmd.Process.Signal(syscall.SIGCONT) //nolint:errcheck // only so that it can be ended
+	w.sh("touch ~/go")
+	await(t, "the worker claimed the second", func() bool {
+		claims, _ := filepath.Glob(w.dir + "/home/.local/state/glider/cluster/*/primaries/*/leases/*")
+		return len(claims) == 2
+	})
+
+	awake := &clusterRig{machine: newMachine(t), hub: asleep.hub}
+	awake.sh("git commit -qm Start --allow-empty")
+	awake.startServing()
+	awake.landsOnce(awake.add("echo awake >> out", "--allow", "out"), "awake")
+	asleep.sh(fmt.Sprint("kill -CONT ", asleep.serve.cmd.Process.Pid))
+	asleep.landsOnce(second, "woke")
+}
+
+func TestClusterSaysWhatAFullServerRefuses(t *testing.T) {
+	t.Parallel()
+	c := &clusterRig{machine: newMachine(t)}
+	c.sh("git commit -qm Start --allow-empty; echo 'jetstream { max_file_store: 2MB }' > ~/small.conf")
+	c.hub = startHub(t, "-js", "-c", c.dir+"/home/small.conf")
+	c.startServing()
+	w := c.addWorker("spare", ":")
+	const large = "dd if=/dev/urandom of=large bs=1024 count=4096"
+	id := c.add(large, "--allow", "large")
+	c.expectIn("a large result", c.awaitState(id, queue.Failed).Detail, "refused its work", "refs/glider/tasks/"+id)
+	c.expect("what the worker keeps", w.inMirror("git cat-file -s refs/glider/tasks/"+id+":large"), "4194304")
+	c.sh(large + "; git add large; git commit -qm Large")
+	c.expectIn("large code", c.awaitState(c.add("true", "--read-only"), queue.Failed).Detail, "refused its code")
 }

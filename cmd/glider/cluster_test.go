@@ -53,9 +53,18 @@ checks: ["test -e deps/made && echo check >> ~/.cache/checks"]`,
 	c.expectIn("the violations", stray.Detail, "stray (outside", "in (a nested")
 	c.expect("the stash", c.sh("git show $(git for-each-ref --format='%(refname)' refs/glider/kept/"+string(stray.ID)+")^3:stray"), "x")
 	c.expectIn("a failed check", c.awaitState(c.add("touch fourth", "--allow", "fourth", "--check", "echo no good; false"), queue.Failed).CheckResults[1].Output, "no good")
-	c.expectIn("a secret as context", c.awaitState(c.add("true", "--read-only", "--context", ".env"), queue.Failed).Detail, "never leave this machine")
-	c.sh("echo deps > .gitignore")
-	c.expectIn("a secret as work", c.awaitState(c.add("true", "--read-only", "--with-uncommitted"), queue.Failed).Detail, "never leave this machine")
+	c.sh("mkdir -p .git/info; echo built > .git/info/exclude")
+	c.awaitState(c.add("touch built", "--read-only"), queue.Done)
+
+	// A task that holds a file in copy waits for a worker here, even once that file has moved.
+	c.sh("ln -s .env link; echo deps > .gitignore")
+	asContext, asWork := c.add("true", "--read-only", "--context", "link"), c.add("true", "--read-only", "--with-uncommitted")
+	c.expectIn("one with a label", c.fails(2, "queue", "add", "--read-only", "--adapter", "shell", "true", "--context", ".env", "--label", "gpu"), "never leave this machine")
+	c.sh("mv .env moved")
+	c.expect("the machine of a later task", c.task(strings.Fields(c.glider("delegate", "--sync", "--adapter", "shell", "--read-only", "true"))[0]).Machine, "spare")
+	c.expectIn("why", c.glider("queue", "why", asContext)+c.glider("queue", "why", asWork), asContext+" queued: it waits for a worker here", asWork+" queued: it waits for a worker here")
+	c.glider("work", "--drain")
+	c.expect("their machines", c.awaitState(asContext, queue.Done).Machine+c.awaitState(asWork, queue.Done).Machine, "")
 }
 
 func TestClusterMatchesTasksToWorkersInTheQueuesOrder(t *testing.T) {

@@ -20,7 +20,7 @@ func (a *app) abandonCommand() *cli.Command {
 				return err
 			}
 			changed, err := worker.Abandon(p, task.ID, c.String("reason"), c.Bool("may-still-write"))
-			return a.changedOne(c, changed, err)
+			return a.changedOne(c, p, changed, err)
 		},
 	}
 }

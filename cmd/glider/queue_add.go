@@ -27,11 +27,11 @@ A task file is the prompt under a header of task fields:
    ---
    Cover the retry path.`,
 		Action: func(c *cli.Context) error {
-			_, task, err := a.add(c)
+			p, task, err := a.add(c)
 			if err != nil {
 				return err
 			}
-			defer a.hints.Next(tasks.NextSteps(task)...)
+			defer a.hints.Next(tasks.NextStepsIn(p, task)...)
 			return a.printID(c, task)
 		},
 	}

@@ -30,7 +30,7 @@ Examples:
 			if c.IsSet("tool") && err == nil {
 				changed, err = tasks.AllowTools(p, task.ID, c.StringSlice("tool"))
 			}
-			return a.changedOne(c, changed, err)
+			return a.changedOne(c, p, changed, err)
 		},
 	}
 }

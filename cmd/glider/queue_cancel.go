@@ -18,7 +18,7 @@ func (a *app) cancelCommand() *cli.Command {
 			}
 			return a.each(c, p, ids, func(id queue.ID) error {
 				changed, err := worker.Cancel(c.Context, p, id)
-				return a.changed(c, changed, err)
+				return a.changed(c, p, changed, err)
 			})
 		},
 	}

@@ -27,7 +27,7 @@ func (a *app) reapCommand() *cli.Command {
 			ctx := interruptible(c)
 			return a.each(c, p, ids, func(id queue.ID) error {
 				changed, err := worker.Reap(ctx, p, id)
-				return a.changed(c, changed, err)
+				return a.changed(c, p, changed, err)
 			})
 		},
 	}

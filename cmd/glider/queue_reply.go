@@ -35,7 +35,7 @@ Example:
 			if err == nil && changed.Task.State != queue.Queued {
 				a.hints.Linef("the delegate gets the reply when its turn ends")
 			}
-			return a.changedOne(c, changed, err)
+			return a.changedOne(c, p, changed, err)
 		},
 	}
 }

@@ -22,7 +22,7 @@ func (a *app) retryCommand() *cli.Command {
 			}
 			return a.each(c, p, merge.InOrder(p, ids), func(id queue.ID) error {
 				changed, err := tasks.Retry(p, id)
-				return a.changed(c, changed, err)
+				return a.changed(c, p, changed, err)
 			})
 		},
 	}

@@ -20,7 +20,7 @@ func (a *app) showCommand() *cli.Command {
 			}
 			a.out.Task(task)
 			a.out.Candidates(tasks.Candidates(p, task.Group))
-			a.hints.Next(tasks.NextSteps(task)...)
+			a.hints.Next(tasks.NextStepsIn(p, task)...)
 			return nil
 		},
 	}

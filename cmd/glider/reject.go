@@ -19,7 +19,7 @@ func (a *app) rejectCommand() *cli.Command {
 			}
 			return a.each(c, p, ids, func(id queue.ID) error {
 				changed, err := tasks.Reject(p, id, c.String("reason"))
-				return a.changed(c, changed, err)
+				return a.changed(c, p, changed, err)
 			})
 		},
 	}

@@ -17,7 +17,7 @@ func (a *app) undoCommand() *cli.Command {
 				return err
 			}
 			undone, parked, err := merge.Undo(interruptible(c), p, task.ID)
-			return a.changedOne(c, tasks.Changed{Task: undone, Parked: parked}, err)
+			return a.changedOne(c, p, tasks.Changed{Task: undone, Parked: parked}, err)
 		},
 	}
 }

@@ -54,7 +54,7 @@ func (a *app) verifyTask(c *cli.Context) error {
 		return err
 	}
 	task, err = gate.Verify(interruptible(c), p, task.ID)
-	if err := a.changedOne(c, tasks.Changed{Task: task}, err); err != nil {
+	if err := a.changedOne(c, p, tasks.Changed{Task: task}, err); err != nil {
 		return err
 	}
 	return exitCode(tasks.ExitCode(task))

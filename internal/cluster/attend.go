@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,7 +19,10 @@ import (
 type attendant struct {
 	*server
 	remote *worker.Remote
+	task   queue.ID
 	lease  queue.Lease
+	// sending is true while the order is made and uploaded.
+	sending atomic.Bool
 
 	claims  chan pendingClaim
 	heard   chan struct{}
@@ -33,7 +37,7 @@ type pendingClaim struct {
 func (s *server) attend(remote *worker.Remote) *attendant {
 	task := remote.Task()
 	a := &attendant{
-		server: s, remote: remote, lease: task.Lease,
+		server: s, remote: remote, task: task.ID, lease: task.Lease,
 		claims: make(chan pendingClaim, 1), heard: make(chan struct{}, 1), results: make(chan jetstream.Msg, 1),
 	}
 	s.mutex.Lock()
@@ -87,6 +91,10 @@ func (a *attendant) run() (jetstream.Msg, error) {
 				return message, nil
 			}
 		case <-silence.C:
+			// No worker can be heard while the server is away, nor at once when it is back.
+			if unwanted != nil && (!a.conn.IsConnected() || time.Since(*a.since.Load()) < time.Duration(patience)) {
+				break
+			}
 			return nil, a.remote.Orphan(fmt.Sprintf("%s has been silent for %s, and may still be running it", a.remote.Task().Machine, patience))
 		case <-a.life.Done():
 			return nil, nil
@@ -108,12 +116,16 @@ func (a *attendant) answer(pending pendingClaim) error {
 		}
 	}
 	if err == nil {
-		_ = pending.message.Respond(encode(grant{Task: a.remote.Task().ID}))
+		_ = pending.message.Respond(encode(grant{Task: a.task}))
+	} else if a.life.Err() == nil {
+		a.observer.Notice(fmt.Sprintf("task %s could not be sent, and will be again: %s", a.task, oneLine(err)))
 	}
 	return nil
 }
 
 func (a *attendant) sendOrder(known []queue.Commit) (failure, retry error) {
+	a.sending.Store(true)
+	defer a.sending.Store(false)
 	code, err := scratchFile(a.p.Store.Private)
 	if err != nil {
 		return err, nil
@@ -125,10 +137,10 @@ func (a *attendant) sendOrder(known []queue.Commit) (failure, retry error) {
 	}
 	size, err := code.Seek(0, io.SeekEnd)
 	if err == nil && size > 0 {
-		err = a.upload(a.life, a.lease, codePart, io.NewSectionReader(code, 0, size))
+		err = a.upload(a.life, a.lease, codePart, code, size)
 	}
-	if err == nil {
-		err = a.upload(a.life, a.lease, orderPart, bytes.NewReader(encode(shipment{Order: order, HasCode: size > 0})))
+	if shipped := bytes.NewReader(encode(shipment{Order: order, HasCode: size > 0})); err == nil {
+		err = a.upload(a.life, a.lease, orderPart, shipped, shipped.Size())
 	}
 	if isRefusal(err) {
 		return fmt.Errorf("the NATS server refused its code: %s", oneLine(err)), nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"glider/internal/worker"
@@ -49,23 +50,38 @@ type bus struct {
 	*link
 	presence jetstream.KeyValue
 	objects  jetstream.ObjectStore
+	// bulk carries the objects, so that on a slow line no heartbeat waits behind a bundle.
+	bulk *link
 }
 
-func connect(ctx context.Context, access Access, notice func(string)) (*bus, error) {
-	l, err := dial(access, notice)
-	if err != nil {
+func connect(ctx context.Context, access Access, notice func(string)) (b *bus, err error) {
+	b = &bus{}
+	if b.link, err = dial(access, notice); err != nil {
+		return nil, err
+	} else if b.bulk, err = dial(access, func(string) {}, nats.PingInterval(30*time.Second)); err != nil {
+		b.conn.Close()
 		return nil, err
 	}
-	b, err := l.layOut(ctx)
+	if err = b.layOut(ctx); err == nil {
+		b.presence, err = b.js.KeyValue(ctx, presenceBucket)
+	}
+	if err == nil {
+		b.objects, err = b.bulk.js.ObjectStore(ctx, objectBucket)
+	}
 	if err != nil {
-		l.conn.Close()
-		return nil, l.explain(err)
+		b.close()
+		return nil, b.explain(err)
 	}
 	return b, nil
 }
 
+func (b *bus) close() {
+	b.conn.Close()
+	b.bulk.conn.Close()
+}
+
 // layOut makes whatever is missing. What is there stays as it is, since an operator may have given it replicas or limits.
-func (l *link) layOut(ctx context.Context) (*bus, error) {
+func (l *link) layOut(ctx context.Context) error {
 	for _, stream := range []jetstream.StreamConfig{
 		{Name: offerStream, Subjects: []string{"glider.work.>"}, Retention: jetstream.WorkQueuePolicy, MaxMsgsPerSubject: 1, MaxAge: offerLife},
 		{Name: reportStream, Subjects: []string{reportSubject("*")}, Retention: jetstream.WorkQueuePolicy, MaxAge: objectLife, Duplicates: resendInterval / 2},
@@ -75,21 +91,20 @@ func (l *link) layOut(ctx context.Context) (*bus, error) {
 			_, err = l.js.CreateStream(ctx, stream)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	b := &bus{link: l}
-	var err error
-	if b.presence, err = l.js.KeyValue(ctx, presenceBucket); errors.Is(err, jetstream.ErrBucketNotFound) {
-		b.presence, err = l.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: presenceBucket, TTL: presenceLife, Storage: jetstream.MemoryStorage})
+	_, err := l.js.KeyValue(ctx, presenceBucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		_, err = l.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: presenceBucket, TTL: presenceLife, Storage: jetstream.MemoryStorage})
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if b.objects, err = l.js.ObjectStore(ctx, objectBucket); errors.Is(err, jetstream.ErrBucketNotFound) {
-		b.objects, err = l.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: objectBucket, TTL: objectLife})
+	if _, err = l.js.ObjectStore(ctx, objectBucket); errors.Is(err, jetstream.ErrBucketNotFound) {
+		_, err = l.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: objectBucket, TTL: objectLife})
 	}
-	return b, err
+	return err
 }
 
 // encode is for this package's messages, which always can be.

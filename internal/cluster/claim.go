@@ -37,7 +37,8 @@ type receipt struct {
 
 // obtain claims a task and fetches its order. It returns nil if the primary has none for this lease.
 // offered is nil if the claim may have been made before.
-func (j *job) obtain(offered *pulledOffer, free func()) (*receipt, error) {
+func (j *job) obtain(offered *pulledOffer) (*receipt, error) {
+	defer j.mirror.isMute.Store(false)
 	for ; j.life.Err() == nil; offered = nil {
 		order, err := j.claimOnce(offered)
 		switch {
@@ -46,10 +47,10 @@ func (j *job) obtain(offered *pulledOffer, free func()) (*receipt, error) {
 		case err == nil, offered != nil && errors.Is(err, errNoPrimary):
 			// A primary that is away makes its offers anew when it is back.
 			return nil, nil
-		case errors.Is(err, errNoPrimary):
-			// Other primaries need not wait for this one.
-			free()
 		}
+		// Other primaries need not wait for this one.
+		j.mirror.isMute.Store(true)
+		j.seat.leave()
 		pause(j.life, time.Second)
 	}
 	return nil, j.life.Err()
@@ -66,15 +67,22 @@ func (j *job) claimOnce(offered *pulledOffer) (*receipt, error) {
 		// From here on the lease stands in for the offer.
 		_ = offered.message.Ack()
 	}
-	// A first bundle may take minutes to make, and each claim in the meantime shows that this worker lives.
 	granted, err := j.ask(bid)
-	for bid.Again = true; errors.Is(err, context.DeadlineExceeded) && j.life.Err() == nil; {
-		if granted, err = j.ask(bid); errors.Is(err, errNoPrimary) {
-			return nil, errors.New("the primary went away after it was asked")
-		}
-	}
-	if err != nil || granted.Task == "" {
+	if errors.Is(err, errNoPrimary) {
 		return nil, err
+	}
+	// A first bundle may take minutes to make. The first claim then gets no answer in time, and later ones are told to wait.
+	if bid.Again = true; errors.Is(err, context.DeadlineExceeded) {
+		granted, err = j.ask(bid)
+	}
+	for err == nil && granted.Wait {
+		pause(j.life, 250*time.Millisecond)
+		granted, err = j.ask(bid)
+	}
+	if err != nil {
+		return nil, errors.New("the primary has stopped answering")
+	} else if granted.Task == "" {
+		return nil, nil
 	}
 	j.hold(granted.Task)
 	return j.fetchOrder(granted.Task)

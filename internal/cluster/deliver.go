@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"glider/internal/durable"
+	"glider/internal/store"
 	"glider/internal/worker"
 )
 
@@ -70,17 +72,18 @@ func (l *logSender) catchUp(ctx context.Context) error {
 
 // deliver sends the result, again and again, until the primary has saved it. A worker that is stopping tries once.
 func (j *job) deliver(log *logSender) error {
-	var sentAt time.Time
-	var sentIn int64
-	complained := false
+	var due time.Time
+	var triedIn int64
+	failures := 0
 	for {
 		stopping := j.life.Err() != nil
-		if session := j.session.Load(); time.Since(sentAt) > resendInterval || session != sentIn {
-			if err := j.send(context.WithoutCancel(j.life), log); err == nil {
-				sentAt, sentIn = time.Now(), session
-			} else if !complained {
-				complained = true
-				j.Observer.Notice("the result of task " + string(j.task) + " is kept here until it can be delivered: " + oneLine(err))
+		if session := j.session.Load(); time.Now().After(due) || session != triedIn {
+			err := j.send(log)
+			if triedIn, due = session, time.Now().Add(resendInterval); err != nil {
+				if failures++; failures == 1 {
+					j.Observer.Notice("the result of task " + string(j.task) + " is kept here until it can be delivered: " + oneLine(err))
+				}
+				due = time.Now().Add(min(resendInterval, time.Duration(failures)*time.Second))
 			}
 		}
 		select {
@@ -94,34 +97,57 @@ func (j *job) deliver(log *logSender) error {
 	}
 }
 
-func (j *job) send(ctx context.Context, log *logSender) error {
+func (j *job) send(log *logSender) error {
+	// A worker that is stopping has a little time to deliver, and keeps what it cannot.
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	defer context.AfterFunc(j.life, func() { time.AfterFunc(presenceLife, cancel) })()
 	if !j.conn.IsConnected() {
 		return errors.New("the server is out of reach")
-	} else if err := log.catchUp(ctx); err != nil {
+	} else if err := log.catchUp(ctx); err != nil && !isRefusal(err) {
 		return err
 	}
-	for _, object := range []struct {
-		part part
-		file string
-	}{{workPart, worker.WorkBundle(j.dir())}, {returnPart, j.file(returnPart)}} {
-		if !durable.Exists(object.file) {
-			continue
-		} else if err := j.uploadMissing(ctx, object.part, object.file); err != nil {
-			return err
-		}
+	err := j.uploadMissing(ctx, workPart, worker.WorkBundle(j.dir()))
+	if isRefusal(err) {
+		err = j.sendNoWork(err)
 	}
-	_, err := j.js.Publish(ctx, reportSubject(j.mirror.primary), encode(report{Task: j.task, Lease: j.lease}), jetstream.WithMsgID(string(j.lease)))
+	if err == nil {
+		err = j.uploadMissing(ctx, returnPart, j.file(returnPart))
+	}
+	if err == nil {
+		_, err = j.js.Publish(ctx, reportSubject(j.mirror.primary), encode(report{Task: j.task, Lease: j.lease}), jetstream.WithMsgID(string(j.lease)))
+	}
 	return err
 }
 
-func (j *job) uploadMissing(ctx context.Context, p part, name string) error {
-	if there, err := j.has(ctx, j.lease, p); err != nil || there {
-		return err
-	}
-	file, err := os.Open(name)
+// sendNoWork changes the result to one that says where the work is, since the server will not take it.
+func (j *job) sendNoWork(refusal error) error {
+	returned, err := durable.ReadJSON[worker.Return](j.file(returnPart))
 	if err != nil {
 		return err
 	}
+	returned.HasWork, returned.Interrupted = false, false
+	returned.Trouble = fmt.Sprintf("the NATS server refused its work (%s), which stays there as %s in %s", oneLine(refusal), store.TaskRef(j.task), j.mirror.repoDir())
+	if err := durable.WriteJSON(j.file(returnPart), returned); err != nil {
+		return err
+	}
+	return durable.Remove(worker.WorkBundle(j.dir()))
+}
+
+func (j *job) uploadMissing(ctx context.Context, p part, name string) error {
+	file, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
 	defer file.Close()
-	return j.upload(ctx, j.lease, p, file)
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if there, err := j.has(ctx, j.lease, p); err != nil || there {
+		return err
+	}
+	return j.upload(ctx, j.lease, p, file, info.Size())
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -23,6 +24,7 @@ type job struct {
 	*node
 	mirror *mirror
 	lease  queue.Lease
+	seat   *seat
 	// task is set, under the node's mutex, once the claim is granted.
 	task queue.ID
 	// wanted ends when the primary says stop, or the worker does.
@@ -36,13 +38,13 @@ func (j *job) dir() string        { return filepath.Join(j.mirror.dir, "leases",
 func (j *job) file(p part) string { return filepath.Join(j.dir(), string(p)) }
 
 // startJob records the lease before it is claimed, since the primary may grant it and the answer be lost.
-func (n *node) startJob(offered *offer, message jetstream.Msg, free func()) error {
+func (n *node) startJob(offered *offer, message jetstream.Msg, taken *seat) error {
 	j := n.newJob(offered.Primary, queue.Lease(string(n.id)+"-"+randomName()))
 	if err := durable.Touch(j.file("claimed")); err != nil {
 		j.stop()
 		return err
 	}
-	j.launch(&pulledOffer{offered.Task, message}, free)
+	j.launch(&pulledOffer{offered.Task, message}, taken)
 	return nil
 }
 
@@ -51,11 +53,9 @@ func (n *node) recoverJobs() error {
 	folders, err := fs.Glob(os.DirFS(n.own.Root), "primaries/*/leases/*")
 	for _, folder := range folders {
 		names := strings.Split(folder, "/")
-		free := n.tryJob()
-		if free == nil {
-			free = func() {}
-		}
-		n.newJob(primaryID(names[1]), queue.Lease(names[3])).launch(nil, free)
+		taken := &seat{busy: n.busy}
+		taken.try()
+		n.newJob(primaryID(names[1]), queue.Lease(names[3])).launch(nil, taken)
 	}
 	return err
 }
@@ -66,16 +66,17 @@ func (n *node) newJob(primary primaryID, lease queue.Lease) *job {
 	return j
 }
 
-func (j *job) launch(offered *pulledOffer, free func()) {
+func (j *job) launch(offered *pulledOffer, taken *seat) {
+	j.seat = taken
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.jobs[j.lease] = j
 	j.running.Go(func() {
-		err := j.run(offered, free)
+		err := j.run(offered)
 		if err == nil {
 			err = j.clear()
 		}
-		if free(); err != nil && !errors.Is(err, context.Canceled) {
+		if j.seat.leave(); err != nil && !errors.Is(err, context.Canceled) {
 			j.Observer.Notice(fmt.Sprintf("a task is left in %s until this worker is started again: %v", j.dir(), err))
 		}
 		j.stop()
@@ -86,10 +87,12 @@ func (j *job) launch(offered *pulledOffer, free func()) {
 }
 
 // run returns nil once there is nothing left to keep.
-func (j *job) run(offered *pulledOffer, free func()) error {
+func (j *job) run(offered *pulledOffer) error {
 	order, err := durable.ReadJSON[receipt](j.file(orderPart))
 	if order == nil && err == nil {
-		order, err = j.obtain(offered, free)
+		if order, err = j.obtain(offered); order != nil {
+			j.seat.take(j.wanted)
+		}
 	}
 	if order == nil {
 		return err
@@ -100,12 +103,13 @@ func (j *job) run(offered *pulledOffer, free func()) error {
 		stopSending := log.follow()
 		returned := j.host(order)
 		stopSending()
+		j.seat.leaveAfter(j.restAfter(returned))
 		if err := durable.WriteJSON(j.file(returnPart), returned); err != nil {
 			return err
 		}
 	}
 	j.ended.Store(true)
-	free()
+	j.seat.leave()
 	if err := j.deliver(log); err != nil {
 		return err
 	}
@@ -133,6 +137,16 @@ func (j *job) host(order *receipt) worker.Return {
 		returned.HasWork, returned.Trouble, returned.Interrupted = false, err.Error(), j.wanted.Err() != nil
 	}
 	return returned
+}
+
+// restAfter grows while tasks fail before their delegate starts, so that a machine whose disk is full does not fail the whole queue.
+func (n *node) restAfter(returned worker.Return) time.Duration {
+	const longest = 30 * time.Second
+	if returned.Outcome != nil || returned.Interrupted {
+		n.falseStarts.Store(0)
+		return 0
+	}
+	return min(longest, time.Second<<min(n.falseStarts.Add(1), 5))
 }
 
 // clear moves the folder out of sight first, so that a crash cannot leave a part of it to be run again.

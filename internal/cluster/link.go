@@ -83,7 +83,7 @@ func withoutSecrets(urls string) (string, error) {
 	return strings.Join(shown, ","), nil
 }
 
-func dial(access Access, notice func(string)) (*link, error) {
+func dial(access Access, notice func(string), extra ...nats.Option) (*link, error) {
 	where, err := withoutSecrets(access.URL)
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func dial(access Access, notice func(string)) (*link, error) {
 	if err != nil {
 		return nil, fault.New(fault.Usage, "the credentials for NATS cannot be used: %s; see `glider cluster status --help`", oneLine(err))
 	}
-	l.conn, err = nats.Connect(access.URL, append(options,
+	l.conn, err = nats.Connect(access.URL, append(append(options, extra...),
 		nats.DisconnectErrHandler(func(conn *nats.Conn, _ error) {
 			if l.endSession(); !conn.IsClosed() {
 				notice("lost " + where + "; trying again")
@@ -159,7 +159,7 @@ func (l *link) sessions(ctx context.Context, notice func(string), use func(conte
 		l.mutex.Unlock()
 		var err error
 		if l.conn.IsConnected() {
-			if _, err = l.layOut(session); err == nil {
+			if err = l.layOut(session); err == nil {
 				err = use(session)
 			}
 		}

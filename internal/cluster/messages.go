@@ -77,8 +77,11 @@ func isMachineName(name string) bool {
 	return name != "" && len(name) <= 64 && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
 }
 
-// grant answers a claim. If it names a task, the order is in the object store.
-type grant struct{ Task queue.ID }
+// grant answers a claim. If it names a task, the order is in the object store, or with Wait on its way there.
+type grant struct {
+	Task queue.ID
+	Wait bool
+}
 
 func (g grant) valid() bool { return g.Task == "" || g.Task.Valid() }
 

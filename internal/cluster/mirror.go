@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"glider/internal/durable"
@@ -23,6 +24,8 @@ type mirror struct {
 	dir     string
 	// fetching is held from a claim until its code is stored, so that jobs which start together get the history once.
 	fetching sync.Mutex
+	// isMute is true while a claim goes unanswered. No more are made then.
+	isMute atomic.Bool
 }
 
 // The worker names this many of the commits that it last received, and gets only what they lack.

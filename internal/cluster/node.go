@@ -49,6 +49,8 @@ type node struct {
 	busy chan struct{}
 	// session counts the times that the link has come up.
 	session atomic.Int64
+	// falseStarts counts the latest tasks in a row that failed before their delegate started.
+	falseStarts atomic.Int64
 
 	mutex   sync.Mutex
 	jobs    map[queue.Lease]*job
@@ -69,7 +71,7 @@ func Work(ctx context.Context, access Access, options Options) error {
 	if n.bus, err = connect(ctx, access, n.Observer.Notice); err != nil {
 		return err
 	}
-	defer n.conn.Close()
+	defer n.close()
 	if _, err := n.conn.Subscribe(wordSubject(n.id), n.takeWord); err != nil {
 		return n.explain(err)
 	}
@@ -96,6 +98,9 @@ func (n *node) settleIn() (folder *lock.Lock, err error) {
 	}
 	if n.own.Config, err = config.LoadUser(); err != nil {
 		return nil, err
+	}
+	if err := worker.MustBeWritable(n.own.Config.Worktrees); err != nil {
+		return nil, fault.New(fault.NoResult, "%w", err).Next("set `worktrees` in %s to a folder that you can write to", config.UserFile())
 	}
 	n.Jobs = cmp.Or(n.Jobs, n.own.Config.Jobs)
 	if confined, err := runner.Confinement(n.own.Config); err != nil {

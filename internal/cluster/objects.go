@@ -40,21 +40,28 @@ func (b *bus) has(ctx context.Context, lease queue.Lease, p part) (bool, error) 
 	return err == nil, err
 }
 
-func (b *bus) upload(ctx context.Context, lease queue.Lease, p part, content io.Reader) error {
-	_, err := b.objects.Put(ctx, jetstream.ObjectMeta{Name: objectName(lease, p)}, content)
+// timeFor returns a context that is long enough to move that many bytes over a slow line.
+func timeFor(ctx context.Context, size uint64) (context.Context, context.CancelFunc) {
+	const slowestRate = 32 << 10
+	return context.WithTimeout(ctx, 15*time.Second+time.Duration(min(size, 1<<40)/slowestRate)*time.Second)
+}
+
+func (b *bus) upload(ctx context.Context, lease queue.Lease, p part, content io.ReaderAt, size int64) error {
+	ctx, cancel := timeFor(ctx, uint64(size))
+	defer cancel()
+	_, err := b.objects.Put(ctx, jetstream.ObjectMeta{Name: objectName(lease, p)}, io.NewSectionReader(content, 0, size))
 	return err
 }
 
 // download copies an object to a file, which it leaves at its start.
 func (b *bus) download(ctx context.Context, lease queue.Lease, p part, to *os.File) error {
-	const slowestRate = 64 << 10
 	info, err := b.objects.GetInfo(ctx, objectName(lease, p))
 	if err != nil {
 		return err
 	} else if limit := largest[p]; limit > 0 && info.Size > limit {
 		return fmt.Errorf("its %s is %w of %s", p, errTooLarge, text.Size(int64(limit)))
 	}
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second+time.Duration(min(info.Size, 1<<40)/slowestRate)*time.Second)
+	ctx, cancel := timeFor(ctx, info.Size)
 	defer cancel()
 	// A read that has stalled heeds only the deadline, so it is left behind.
 	copied := make(chan error, 1)

@@ -2,10 +2,12 @@ package cluster
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"glider/internal/adapter"
 	"glider/internal/worker"
 	"glider/queue"
 )
@@ -30,14 +32,13 @@ const mostOffers = 128
 
 func newOffers(s *server) *offers { return &offers{server: s, announced: map[needID]time.Time{}} }
 
-// needOf keeps a conversation for the worker that can resume it, for as long as that is heard.
+// needOf keeps a conversation for the worker that holds it, for as long as that is heard and can run the task.
 func (s *server) needOf(task *queue.Task) need {
 	needs := s.dispatcher.Needs(task)
 	last, heard := s.heard[worker.ResumesOn(task)]
-	if !heard {
-		last = s.since
-	}
-	if time.Since(last) < presenceLife {
+	isFit := (needs.Definition != nil || slices.Contains(last.Adapters, adapter.Base(needs.Adapter))) && (last.Sandbox || !needs.Sandbox) &&
+		!slices.ContainsFunc(needs.Labels, func(label queue.Label) bool { return !slices.Contains(last.Labels, label) })
+	if isFit && time.Since(last.HeardAt) < presenceLife || !heard && time.Since(*s.since.Load()) < presenceLife {
 		needs.Worker = worker.ResumesOn(task)
 	}
 	return need{Protocol: protocol, Needs: needs}

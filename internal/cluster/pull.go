@@ -108,25 +108,17 @@ func (n *node) pullOne(ctx context.Context, consumer jetstream.Consumer) error {
 	if offered == nil {
 		return message.Term()
 	}
-	free := n.tryJob()
-	if free == nil {
+	if n.mirrorOf(offered.Primary).isMute.Load() {
+		return message.NakWithDelay(2 * time.Second)
+	}
+	taken := &seat{busy: n.busy}
+	if !taken.try() {
 		return message.Nak()
 	}
-	if err := n.startJob(offered, message, free); err != nil {
-		free()
+	if err := n.startJob(offered, message, taken); err != nil {
+		taken.leave()
 		n.Observer.Notice(fmt.Sprintf("task %s was left to others: %v", offered.Task, err))
 		return errors.Join(err, message.Nak())
 	}
 	return nil
-}
-
-// tryJob takes a job, and returns what frees it, or nil if all are in use.
-func (n *node) tryJob() (free func()) {
-	// Another need's puller may hold the last one for its glance.
-	select {
-	case n.busy <- struct{}{}:
-		return sync.OnceFunc(func() { <-n.busy })
-	case <-time.After(time.Millisecond):
-		return nil
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -26,10 +27,10 @@ type server struct {
 	dispatcher *worker.Dispatcher
 	// life ends when the server does. Tasks are attended across sessions.
 	life context.Context
-	// heard is when each worker last was.
-	heard map[worker.ID]time.Time
+	// heard is each worker's last heartbeat, with the time here.
+	heard map[worker.ID]Sighting
 	// since is when this session began, before which no worker could be heard.
-	since time.Time
+	since atomic.Pointer[time.Time]
 	// judging lets in as many results as may have their verifiers run at once.
 	judging chan struct{}
 
@@ -50,7 +51,7 @@ func Serve(ctx context.Context, p *project.Project, access Access, observer work
 	if err != nil {
 		return err
 	}
-	defer b.conn.Close()
+	defer b.close()
 	id, err := identity(filepath.Join(p.Store.Private, "cluster-id"))
 	if err != nil {
 		return err
@@ -58,7 +59,7 @@ func Serve(ctx context.Context, p *project.Project, access Access, observer work
 	ctx, stop := context.WithCancel(ctx)
 	s := &server{
 		bus: b, p: p, id: primaryID(id), observer: observer, dispatcher: dispatcher, life: ctx,
-		heard: map[worker.ID]time.Time{}, judging: make(chan struct{}, p.Config.Jobs), attendants: map[queue.Lease]*attendant{},
+		heard: map[worker.ID]Sighting{}, judging: make(chan struct{}, p.Config.Jobs), attendants: map[queue.Lease]*attendant{},
 	}
 	defer s.running.Wait()
 	defer stop()
@@ -72,6 +73,8 @@ func Serve(ctx context.Context, p *project.Project, access Access, observer work
 }
 
 func (s *server) session(ctx context.Context, watcher *store.Watcher) error {
+	s.since.Store(new(time.Now()))
+	clear(s.heard)
 	claims := make(chan *nats.Msg, 1024)
 	subscription, err := s.conn.ChanSubscribe(claimSubject(s.id), claims)
 	if err != nil {
@@ -89,8 +92,6 @@ func (s *server) session(ctx context.Context, watcher *store.Watcher) error {
 	}
 	defer stopReports()
 
-	s.since = time.Now()
-	clear(s.heard)
 	offers, tick := newOffers(s), time.Tick(time.Second)
 	var changed <-chan struct{}
 	for due := true; err == nil; {
@@ -144,7 +145,9 @@ func (s *server) takeClaim(message *nats.Msg, offers *offers) (err error) {
 			a = s.attend(remote)
 		}
 	}
-	if a != nil {
+	if a != nil && a.sending.Load() {
+		_ = message.Respond(encode(grant{Task: a.task, Wait: true}))
+	} else if a != nil {
 		pass(a.claims, pendingClaim{bid, message})
 	} else if !known && err == nil {
 		_ = message.Respond(encode(grant{})) // a worker that gets no answer asks again
@@ -156,7 +159,7 @@ func (s *server) takeHeartbeat(beat *Worker) error {
 	if beat == nil {
 		return nil
 	}
-	s.heard[beat.ID] = time.Now()
+	s.heard[beat.ID] = Sighting{*beat, time.Now()}
 	for _, held := range beat.Tasks {
 		if held.Primary != s.id || !isName(held.Lease) {
 			continue

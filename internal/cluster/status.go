@@ -13,7 +13,6 @@ import (
 // Sighting is a worker as it was last heard.
 type Sighting struct {
 	Worker
-	// HeardAt is by the server's clock.
 	HeardAt time.Time `json:"heard_at"`
 }
 

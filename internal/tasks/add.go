@@ -79,7 +79,7 @@ func Add(p *project.Project, draft Draft) (Added, error) {
 		ID: cmp.Or(draft.ID, p.Store.NewID()), State: queue.Queued, Request: draft.Request, Attempt: queue.Attempt{Number: 1},
 		Sender: cmp.Or(draft.Sender, sender()), Conversation: draft.Conversation, Workspace: p.Root, CreatedAt: now, QueuedAt: now,
 	}}
-	for _, step := range []func() error{a.agentAndPrompt, a.lineage, a.adapter, a.scope, a.envelope, a.startingPoint, a.findContext, a.veto} {
+	for _, step := range []func() error{a.agentAndPrompt, a.lineage, a.adapter, a.scope, a.envelope, a.startingPoint, a.findContext, a.findCopies, a.veto} {
 		if err := step(); err != nil {
 			return Added{}, err
 		}

@@ -6,12 +6,16 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"glider/internal/project"
 	"glider/internal/text"
 	"glider/queue"
 	"glider/verify"
 )
 
-const serveCommand = "glider cluster serve --nats URL"
+const (
+	serveCommand  = "glider cluster serve --nats URL"
+	statusCommand = "glider cluster status --nats URL"
+)
 
 // NextSteps returns the commands that move a task on, the likeliest first.
 func NextSteps(task *queue.Task) []string {
@@ -38,7 +42,7 @@ func NextSteps(task *queue.Task) []string {
 		return []string{"git commit"}
 	case queue.Orphaned:
 		if task.Lease != "" && task.Result == "" {
-			return append([]string{"glider cluster status --nats URL", serveCommand}, on("queue reap %s", "queue cancel %s")...)
+			return append([]string{statusCommand, serveCommand}, on("queue reap %s", "queue cancel %s")...)
 		}
 		return on("queue reap %s", "queue cancel %s")
 	case queue.Violation:
@@ -67,6 +71,14 @@ func NextSteps(task *queue.Task) []string {
 	case queue.Undone, queue.Rejected, queue.Cancelled, queue.Abandoned:
 	}
 	return []string{"glider queue list"}
+}
+
+// NextStepsIn is NextSteps for a queue that may be served to a cluster, which needs no worker started.
+func NextStepsIn(p *project.Project, task *queue.Task) []string {
+	if task.State == queue.Queued && !StaysHere(task) && HasCluster(p) {
+		return []string{"glider queue wait " + string(task.ID)}
+	}
+	return NextSteps(task)
 }
 
 func violationSteps(task *queue.Task, on func(...string) []string) []string {

@@ -100,8 +100,12 @@ func (e explainer) explain(task *queue.Task) (Explanation, error) {
 	}
 	if why.Detail = "nothing holds it up; it starts when a worker has a free job"; task.Interactive {
 		why.Detail = "it is interactive, so it waits for a worker that runs on a terminal or inside tmux"
+	} else if e.hasCluster && StaysHere(task) {
+		why.Detail = "it waits for a worker here: " + whyCopiesStay(task)
+	} else if e.hasCluster && task.FollowUp != nil && task.FollowUp.Session != "" && task.FollowUp.Lease != "" {
+		why.Detail, why.Next = "it starts when the worker that holds its conversation has a free job, or is gone", []string{statusCommand}
 	} else if e.hasCluster {
-		why.Detail, why.Next = "nothing holds it up; it starts when a worker that has "+text.List(append([]string{task.Adapter}, labelWords(task)...))+" has a free job", []string{"glider cluster status --nats URL"}
+		why.Detail, why.Next = "nothing holds it up; it starts when a worker that has "+text.List(append([]string{task.Adapter}, labelWords(task)...))+" has a free job", []string{statusCommand}
 	} else if len(task.Labels) > 0 {
 		why.Detail = "it waits for a cluster worker that has " + text.List(labelWords(task)) + ", and this queue is served to no cluster"
 	} else if !e.hasWorker {

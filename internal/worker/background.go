@@ -65,7 +65,8 @@ func RunBackground(ctx context.Context, p *project.Project, observer Observer) e
 	return Run(ctx, p, Options{Drain: true, Observer: observer, outwaitsRateLimits: true})
 }
 
-func mustBeWritable(folders ...string) error {
+// MustBeWritable fails unless a worker could keep its files in the folders.
+func MustBeWritable(folders ...string) error {
 	for _, folder := range folders {
 		err := os.MkdirAll(folder, 0o700)
 		if err == nil {
@@ -93,7 +94,9 @@ func RunOne(ctx context.Context, p *project.Project, task *queue.Task, observer 
 		return nil, fault.New(fault.NoResult, "task %s is queued, but it is interactive and there is no terminal here", task.ID).Next("run `glider work --drain` in a terminal")
 	}
 	// Where nothing can run, a worker outside may be serving the queue.
-	if CanRunHere(p) == nil || !lock.Shared(p.Store.LockFile(store.Serving)) {
+	if tasks.HasCluster(p) && !tasks.StaysHere(task) {
+		observer.Notice("waiting for a cluster worker to run it")
+	} else if CanRunHere(p) == nil || !lock.Shared(p.Store.LockFile(store.Serving)) {
 		if err := Run(ctx, p, Options{Only: ids, Observer: observer}); err != nil {
 			return nil, fmt.Errorf("task %s is queued, but %w", task.ID, err)
 		}

@@ -137,7 +137,7 @@ func (w *worker) runsHere(task *queue.Task) bool {
 	if len(task.Labels) > 0 || task.Interactive {
 		return len(task.Labels) == 0 && runner.HasTerminal()
 	}
-	return !w.besideCluster || ResumesOn(task) == "" && w.p.CheckInstalled(w.p.AdapterName(task.Model, task.Adapter)) == nil
+	return !w.besideCluster || tasks.StaysHere(task) || ResumesOn(task) == "" && w.p.CheckInstalled(w.p.AdapterName(task.Model, task.Adapter)) == nil
 }
 
 // take returns nil if another command has the task, or has changed it since it was scheduled.

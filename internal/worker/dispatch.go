@@ -9,6 +9,7 @@ import (
 	"glider/internal/lock"
 	"glider/internal/project"
 	"glider/internal/store"
+	"glider/internal/tasks"
 	"glider/queue"
 )
 
@@ -73,7 +74,7 @@ func (d *Dispatcher) Startable() ([]*queue.Task, error) {
 	schedule, _, err := d.w.look()
 	var startable []*queue.Task
 	for id, blockers := range schedule.AllBlockers() {
-		if task := schedule.Tasks[id]; len(blockers) == 0 && !task.Interactive {
+		if task := schedule.Tasks[id]; len(blockers) == 0 && !tasks.StaysHere(task) {
 			startable = append(startable, task)
 		}
 	}
@@ -97,7 +98,7 @@ func (d *Dispatcher) Needs(task *queue.Task) Needs {
 // Claim gives the bidder the first task in line that it accepts, or returns nil.
 func (d *Dispatcher) Claim(bid Bid) (*Remote, error) {
 	accepts := bid.Accepts
-	bid.Accepts = func(task *queue.Task) bool { return !task.Interactive && accepts(task) }
+	bid.Accepts = func(task *queue.Task) bool { return !tasks.StaysHere(task) && accepts(task) }
 	d.w.bid, d.homes = &bid, map[string]*home{}
 	owned, _, err := d.w.claim()
 	if owned == nil {

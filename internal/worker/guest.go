@@ -49,6 +49,9 @@ func Host(ctx context.Context, cached *project.Project, order Order, dir string,
 	p := order.Needs.onto(*cached)
 	p.Config.Checks, p.Config.Setup, p.Config.Keep, p.Config.Protected = order.Checks, order.Setup, order.Keep, order.Protected
 	p.Config.Timeout, p.Config.Verifiers = order.Timeout, nil
+	if err := p.Repo.SetLocalRules(order.LocalRules); err != nil {
+		return Return{}, err
+	}
 	owned, err := admit(ctx, p, sent)
 	if err != nil {
 		return Return{}, err

@@ -7,6 +7,7 @@ import (
 
 	"glider/internal/adapter"
 	"glider/internal/config"
+	"glider/internal/git"
 	"glider/internal/project"
 	"glider/internal/runner"
 	"glider/internal/supervise"
@@ -22,6 +23,7 @@ type Order struct {
 	Files        queue.Commit
 	ObjectFormat string
 	Shallow      []queue.Commit
+	LocalRules   git.LocalRules
 	Needs        Needs
 	Notes        Notes
 	Context      [][]byte

@@ -5,20 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 
 	"glider/internal/config"
-	"glider/internal/fault"
 	"glider/internal/gate"
 	"glider/internal/git"
 	"glider/internal/project"
 	"glider/internal/store"
 	"glider/internal/tasks"
-	"glider/internal/text"
-	"glider/internal/worktree"
 	"glider/queue"
-	"glider/verify"
 )
 
 // Remote is the primary's side of an attempt that runs on another machine. It owns the task until it is released.
@@ -73,13 +68,17 @@ func (r *Remote) Order(bundle io.Writer, known []queue.Commit) (order Order, err
 		return order, err
 	}
 	order = Order{
-		ObjectFormat: a.p.Repo.ObjectFormat, Shallow: a.p.Repo.ShallowCommits(), Needs: needsOf(a.p, shared, a.Task),
+		ObjectFormat: a.p.Repo.ObjectFormat, Shallow: a.p.Repo.ShallowCommits(), LocalRules: a.p.Repo.LocalRules(), Needs: needsOf(a.p, shared, a.Task),
 		Checks: settings.Checks, Setup: settings.Setup, Keep: settings.Keep, Protected: settings.Protected, Timeout: settings.Timeout,
 	}
 	if order.Files, err = a.restore(); err != nil {
 		return order, err
-	} else if err := a.mustSendNoCopies(order.Files); err != nil {
-		return order, err
+	}
+	// No branch holds such a start, and what comes back is built on it.
+	if a.Base != "" || len(a.After) > 0 || a.FollowUp != nil {
+		if err := a.p.Store.KeepCommit(a.ID, order.Files); err != nil {
+			return order, err
+		}
 	}
 	if order.Notes, err = a.notes(); err != nil {
 		return order, err
@@ -102,30 +101,6 @@ func (r *Remote) Order(bundle io.Writer, known []queue.Commit) (order Order, err
 		}
 	}
 	return order, a.Save()
-}
-
-// mustSendNoCopies fails if a file in `copy` would travel: as context, or in uncommitted work that git does not ignore.
-func (a *attempt) mustSendNoCopies(files queue.Commit) error {
-	if len(a.Context) == 0 && a.Base == "" && len(a.After) == 0 {
-		return nil
-	}
-	copies, err := worktree.FindCopies(a.p.Repo, a.p.Config.Copy)
-	if err != nil || len(copies) == 0 {
-		return err
-	}
-	atStart, startErr := a.p.Repo.Files(a.Start)
-	found, foundErr := a.p.Repo.Files(files)
-	copies = slices.DeleteFunc(copies, func(file verify.Path) bool {
-		isIt := func(name string) bool {
-			return filepath.Clean(name) == string(file) || filepath.Clean(name) == filepath.Join(a.p.Repo.Root, string(file))
-		}
-		return atStart[file].Kind() == verify.Absent && found[file].Kind() == verify.Absent && !slices.ContainsFunc(a.Context, isIt)
-	})
-	if err := errors.Join(startErr, foundErr); err != nil || len(copies) == 0 {
-		return err
-	}
-	return fault.New(fault.NoResult, "files in `copy` never leave this machine, and the task would take %s along", text.List(copies)).
-		Next("keep them out of --context and have git ignore them, or run the task here with no cluster")
 }
 
 // Finish judges what came back. If ctx ends first, the task stays as it is and the error is ctx's.

@@ -206,5 +206,5 @@ func CanRunHere(p *project.Project) error {
 	if _, err := runner.Confinement(p.Config); err != nil {
 		return err
 	}
-	return mustBeWritable(p.Store.Private, p.Pool().Dir)
+	return MustBeWritable(p.Store.Private, p.Pool().Dir)
 }

@@ -1,0 +1,46 @@
+package tasks
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"glider/internal/fault"
+	"glider/internal/text"
+	"glider/internal/worktree"
+	"glider/queue"
+	"glider/verify"
+)
+
+// StaysHere reports whether the task is never given to a cluster worker.
+func StaysHere(task *queue.Task) bool { return task.Interactive || len(task.Copies) > 0 }
+
+func whyCopiesStay(task *queue.Task) string {
+	return fmt.Sprintf("it holds %s, and files in `copy` never leave this machine", text.List(task.Copies))
+}
+
+// findCopies notes the files in `copy` that the task takes in. It looks now, as they may be moved before the task starts.
+func (a *adder) findCopies() error {
+	if len(a.contextFiles) == 0 && !a.draft.WithUncommitted {
+		return nil
+	}
+	copies, err := worktree.FindCopies(a.p.Repo, a.p.Config.Copy)
+	if err != nil {
+		return err
+	}
+	ignored, err := a.p.Repo.Checkout().Ignored(copies)
+	a.Copies = slices.DeleteFunc(copies, func(file verify.Path) bool {
+		copied, _ := os.Stat(filepath.Join(a.p.Repo.Root, string(file)))
+		return (ignored[file] || !a.draft.WithUncommitted) && !slices.ContainsFunc(a.contextFiles, func(context string) bool {
+			given, _ := os.Stat(context)
+			return os.SameFile(copied, given)
+		})
+	})
+	if len(a.Copies) > 0 && len(a.Labels) > 0 {
+		return fault.New(fault.Usage, "the task cannot have a label: %s", whyCopiesStay(a.Task)).Next("keep them out of --context and have git ignore them, or leave --label out")
+	} else if len(a.Copies) > 0 && HasCluster(a.p) {
+		a.warn("only `glider work` will run this task: %s", whyCopiesStay(a.Task))
+	}
+	return err
+}
