@@ -2,8 +2,10 @@ package merge
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 
+	"glider/internal/durable"
 	"glider/internal/git"
 	"glider/verify"
 )
@@ -28,7 +30,9 @@ func switchFiles(checkout git.Checkout, planned *landing, mayPatch bool) error {
 func onlyWrites(repo *git.Repo, changes []git.Change) bool {
 	settings, err := repo.Settings()
 	return err == nil && !settings.IsTrue("core.sparsecheckout") && !slices.ContainsFunc(changes, func(change git.Change) bool {
-		wasOther := change.Before.Kind() != verify.File && change.Before.Kind() != verify.Absent
+		// Where a new file goes, there may be empty folders to remove.
+		isFree := change.Before.Kind() == verify.Absent && !durable.Exists(filepath.Join(repo.Root, string(change.Path)))
+		wasOther := change.Before.Kind() != verify.File && !isFree
 		return wasOther || change.After.Kind() != verify.File || path.Base(string(change.Path)) == ".gitattributes"
 	})
 }
