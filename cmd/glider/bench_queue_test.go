@@ -89,10 +89,20 @@ func BenchmarkWorkerMemory(b *testing.B) {
 	if _, err := os.Stat("/proc/self/smaps_rollup"); err != nil {
 		b.Skip("it reads memory from /proc")
 	}
+	const event = `{"type":"assistant","message":{"content":[{"type":"text","text":"One more line of what a model says."}]}}`
+	b.Run("text", func(b *testing.B) { streamSixteen(b, "shell", "seq 20000") })
+	b.Run("events", func(b *testing.B) { streamSixteen(b, "claude", "yes '"+event+"' | head -n 100") })
+}
+
+// streamSixteen runs the script as a shell task's, and as a stand-in for claude.
+func streamSixteen(b *testing.B, adapter, burst string) {
+	b.Helper()
 	const jobs = 16
 	w := newWorkbench(b, 5000)
+	script := "echo $PPID > ~/.cache/$GLIDER_TASK.pid; until test -e ~/stop; do " + burst + "; sleep 0.05; done"
+	w.check(os.WriteFile(w.program("claude"), []byte("#!/bin/sh\n"+script), 0o777))
 	for n := range jobs {
-		w.addShell(fmt.Sprint("out", n), fmt.Sprintf("echo $PPID > ~/.cache/%d.pid; until test -e ~/stop; do seq 20000; sleep 0.05; done", n))
+		w.run("glider", "queue", "add", "--adapter", adapter, "--allow", fmt.Sprint("out", n), script)
 	}
 	worker := w.command("glider", "work", "--drain", "--jobs", strconv.Itoa(jobs))
 	w.check(worker.Start())

@@ -63,7 +63,7 @@ func serve(orders *bufio.Reader) error {
 		}
 	}()
 	// The default would let garbage grow to 4 MB before it collects any.
-	debug.SetGCPercent(50)
+	debug.SetGCPercent(25)
 	outcome, err := run(job, cell, stop)
 	if err != nil {
 		return err

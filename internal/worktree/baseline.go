@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"weak"
 
 	"golang.org/x/sys/unix"
 
@@ -45,14 +46,23 @@ type storedBaseline struct {
 	Stamps []byte
 }
 
+// heldBaseline keeps a command from having any say through the baseline's file. While a long one runs, only the small form stays.
+type heldBaseline struct {
+	encoded []byte
+	decoded weak.Pointer[baseline]
+}
+
 const stampSize = 4 + 3*8 + 1
 
 // readBaseline returns nil if there is none that can be trusted.
 func (s *Slot) readBaseline() *baseline {
-	if s.baseline != nil {
-		return s.baseline
+	if held := s.baseline.decoded.Value(); held != nil {
+		return held
 	}
-	content, err := os.ReadFile(s.baselineFile())
+	content, err := s.baseline.encoded, error(nil)
+	if content == nil {
+		content, err = os.ReadFile(s.baselineFile())
+	}
 	var stored storedBaseline
 	if err != nil || gob.NewDecoder(bytes.NewReader(content)).Decode(&stored) != nil || len(stored.Folders) != len(stored.Counts) {
 		return nil
@@ -73,8 +83,9 @@ func (s *Slot) readBaseline() *baseline {
 		}
 		stored.Baseline.paths[stored.Folders[i]], entries = entries[:count:count], entries[count:]
 	}
-	s.baseline = &stored.Baseline
-	return s.baseline
+	read := new(stored.Baseline)
+	s.baseline = heldBaseline{content, weak.Make(read)}
+	return read
 }
 
 // writeBaseline returns once any later write to the worktree will show against it.
@@ -105,7 +116,7 @@ func (s *Slot) writeBaseline(b *baseline) error {
 	if err := durable.Write(s.baselineFile(), content.Bytes()); err != nil {
 		return err
 	}
-	s.baseline = b
+	s.baseline = heldBaseline{content.Bytes(), weak.Make(b)}
 	return s.outlast(b.paths)
 }
 
@@ -119,7 +130,7 @@ func (s *Slot) indexStamp() stamp {
 
 // dropBaseline makes a slot that is rebuilt from nothing, unless a new baseline is written.
 func (s *Slot) dropBaseline() error {
-	s.baseline = nil
+	s.baseline = heldBaseline{}
 	return durable.Remove(s.baselineFile())
 }
 

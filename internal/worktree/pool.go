@@ -48,8 +48,8 @@ type Slot struct {
 	dir   string
 	lease *lock.Lock
 	state slotState
-	// baseline is nil until it has been read or written.
-	baseline *baseline
+	// baseline is empty until it has been read or written.
+	baseline heldBaseline
 }
 
 type slotState struct {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -201,7 +202,7 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 		for round := range 4 {
 			start := rapid.SampledFrom(commits).Draw(rt, "start")
 			if round%2 == 1 {
-				slot.baseline = nil // as in a new process
+				slot.baseline = heldBaseline{} // as in a new process
 			}
 			_, err = slot.Prepare(furnished.recipe(rt, slot.Root, start))
 			check(rt, err)
@@ -213,6 +214,9 @@ func TestSnapshotAndPrepareAgreeWithGit(t *testing.T) {
 
 			switch rapid.SampledFrom([]string{"task", "task", "task", "check", "visit", "nothing"}).Draw(rt, "use") {
 			case "task":
+				if round >= 2 {
+					runtime.GC() // as during a long task
+				}
 				editSome(rt, slot.Root)
 				// By itself, `git add` keeps the files of a folder that became a symlink to itself.
 				want := plainGit(rt, user, slot.Root, fmt.Sprintf(`git read-tree %s; git -C %[2]s --work-tree=%[2]s ls-files -zo > "$GIT_DIR/made"
