@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -58,7 +57,7 @@ func natsFlags() (flags []cli.Flag) {
 	for _, option := range natsOptions {
 		flags = append(flags, &cli.StringFlag{Name: option.flag, EnvVars: []string{option.variable}, Usage: option.usage})
 	}
-	return slices.Clip(flags)
+	return flags
 }
 
 func (a *app) natsAccess(c *cli.Context) (cluster.Access, error) {

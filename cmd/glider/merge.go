@@ -47,11 +47,11 @@ func (a *app) merge(c *cli.Context) error {
 		a.hints.Linef("no task is ready")
 		a.hints.Next("glider queue list")
 	}
-	for i, id := range ids {
-		if !c.Bool("best") {
-			break
-		} else if task, err := p.Store.Get(id); err == nil {
-			ids[i] = tasks.Best(p, task).ID
+	if c.Bool("best") {
+		for i, id := range ids {
+			if task, err := p.Store.Get(id); err == nil {
+				ids[i] = tasks.Best(p, task).ID
+			}
 		}
 	}
 	ctx := interruptible(c)

@@ -30,7 +30,7 @@ const (
 	offerLife = 2 * time.Minute
 	// ackWait is how long the server waits for word of a message before it delivers that again.
 	ackWait = 10 * time.Second
-	// resendInterval is how often a worker sends a result that the primary has not settled. Within it the server drops repeats.
+	// resendInterval is how often a worker sends a result that the primary has not settled. The server drops repeats within half of it.
 	resendInterval = time.Minute
 	objectLife     = 7 * 24 * time.Hour
 )

@@ -73,7 +73,8 @@ func (m *mirror) store(order worker.Order, bundle string) error {
 	if err != nil {
 		return err
 	}
-	earlier, updates := slices.Sorted(maps.Keys(m.received())), map[git.Ref]git.Hash{}
+	received, _ := repo.Refs(receivedPrefix) // any that it misses only stay
+	earlier, updates := slices.Sorted(maps.Keys(received)), map[git.Ref]git.Hash{}
 	if err = repo.Unbundle(bundle, order.Shallow); err == nil {
 		if commit, _ := repo.Resolve(string(order.Files)); commit != order.Files {
 			err = fmt.Errorf("the commit %.12s did not arrive", order.Files)

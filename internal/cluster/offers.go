@@ -37,7 +37,7 @@ func (s *server) needOf(task *queue.Task) need {
 	needs := s.dispatcher.Needs(task)
 	last, heard := s.heard[worker.ResumesOn(task)]
 	isFit := (needs.Definition != nil || slices.Contains(last.Adapters, adapter.Base(needs.Adapter))) && (last.Sandbox || !needs.Sandbox) &&
-		!slices.ContainsFunc(needs.Labels, func(label queue.Label) bool { return !slices.Contains(last.Labels, label) })
+		needs.HasLabelsIn(last.Labels)
 	if isFit && time.Since(last.HeardAt) < presenceLife || !heard && time.Since(*s.since.Load()) < presenceLife {
 		needs.Worker = worker.ResumesOn(task)
 	}

@@ -241,8 +241,7 @@ func (c Checkout) Take(commit queue.Commit, paths []verify.Path) error {
 		return nil
 	}
 	// The variable that would say the same would reach the filters too.
-	literal := ":(literal)" + strings.ReplaceAll(strings.TrimSuffix(joinRecords(paths), "\x00"), "\x00", "\x00:(literal)")
-	return c.git.withConfig("core.preloadIndex=false").withInput(literal).
+	return c.git.withConfig("core.preloadIndex=false").withInput(joinPrefixed(":(literal)", paths)).
 		run("restore", "--quiet", "--overlay", "--staged", "--worktree", "--source="+string(commit), "--pathspec-from-file=-", "--pathspec-file-nul")
 }
 
@@ -292,8 +291,7 @@ func (c Checkout) Ignored(paths []verify.Path) (map[verify.Path]bool, error) {
 		return ignored, nil
 	}
 	// With ./ in front, a name that starts with a colon is not read as pathspec magic.
-	input := "./" + strings.ReplaceAll(strings.TrimSuffix(joinRecords(paths), "\x00"), "\x00", "\x00./") + "\x00"
-	records, err := c.git.withInput(input).records("check-ignore", "--no-index", "-z", "--stdin")
+	records, err := c.git.withInput(joinPrefixed("./", paths)).records("check-ignore", "--no-index", "-z", "--stdin")
 	if err != nil && !exitedWith(err, 1) {
 		return nil, err
 	}

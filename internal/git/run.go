@@ -155,10 +155,12 @@ func (c command) records(args ...string) ([]string, error) {
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
 }
 
-func joinRecords[S ~string](records []S) string {
+func joinRecords[S ~string](records []S) string { return joinPrefixed("", records) }
+
+func joinPrefixed[S ~string](prefix string, records []S) string {
 	var joined strings.Builder
 	for _, record := range records {
-		joined.WriteString(string(record) + "\x00")
+		joined.WriteString(prefix + string(record) + "\x00")
 	}
 	return joined.String()
 }

@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -39,15 +41,13 @@ func NewDispatcher(p *project.Project, observer Observer) (*Dispatcher, error) {
 		return nil, err
 	}
 	// Other commands take this lock for a glance.
-	held, err := lock.Try(p.Store.LockFile(store.Cluster))
-	for tries := 0; held == nil && err == nil && tries < 20; tries++ {
-		time.Sleep(10 * time.Millisecond)
-		held, err = lock.Try(p.Store.LockFile(store.Cluster))
-	}
-	if err != nil {
-		return nil, err
-	} else if held == nil {
+	glance, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	held, err := lock.WaitContext(glance, p.Store.LockFile(store.Cluster))
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.New(fault.Usage, "another `glider cluster serve` is running on this queue").Next("stop that one first")
+	} else if err != nil {
+		return nil, err
 	}
 	leave, err := announce(p, store.Working, store.Serving)
 	if err != nil {

@@ -98,7 +98,12 @@ func (n Needs) AreMetBy(own project.Project, id ID, labels []queue.Label) bool {
 	// A prompt that was meant for any agent is no script.
 	isMistaken := n.Adapter == config.AutoAdapter && adapter.Base(name) == "shell"
 	return err == nil && !isMistaken && p.CheckInstalled(name) == nil && !p.IsInteractive(name) && (!n.Local || !p.IsHosted(name)) &&
-		cmp.Or(n.Worker, id) == id && !slices.ContainsFunc(n.Labels, func(label queue.Label) bool { return !slices.Contains(labels, label) })
+		cmp.Or(n.Worker, id) == id && n.HasLabelsIn(labels)
+}
+
+// HasLabelsIn reports whether a worker with those labels has all that are needed.
+func (n Needs) HasLabelsIn(labels []queue.Label) bool {
+	return !slices.ContainsFunc(n.Labels, func(label queue.Label) bool { return !slices.Contains(labels, label) })
 }
 
 // ID identifies a cluster worker for as long as it keeps its folder. Each of its leases starts with it.
