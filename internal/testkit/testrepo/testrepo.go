@@ -17,7 +17,11 @@ type Repo struct {
 	t   *testing.T
 }
 
-var programs = []string{"git", "sh", "cat", "chmod", "ln", "mkdir", "rm"}
+var programs = []string{
+	"git", "sh", "cat", "chmod", "cp", "cut", "grep", "head", "ln", "ls", "mkdir", "mv", "rm", "sed", "sleep",
+	"sort", "tail",
+	"touch", "wc",
+}
 
 // New commits what script writes. It replaces the environment of the process, so the test cannot be parallel.
 func New(t *testing.T, script string) *Repo {
