@@ -23,8 +23,16 @@ tasks:
     cmd: go build -o glider ./cmd/glider
 
   test:
-    desc: Run the tests that need only Go and git
+    desc: Run the quick tests
     cmd: go test ./... {{.CLI_ARGS}}
+
+  test:slow:
+    desc: Run what the quick tests leave out, such as the crash tests and the cluster
+    cmd: go test -timeout 30m ./cmd/glider {{.CLI_ARGS}} -slow
+
+  test:all:
+    desc: Run the quick and the slow tests, which are all that need only Go and git
+    cmd: go test -timeout 30m -run . ./... {{.CLI_ARGS}}
 
   test:short:
     desc: Run the packages' own tests and a few stories, in under 30 seconds
@@ -32,7 +40,7 @@ tasks:
 
   test:race:
     desc: Run the tests under the race detector, but for the crash tests, which repeat the same few commands
-    cmd: go test -race -timeout 30m -skip AtEachWrite ./... {{.CLI_ARGS}}
+    cmd: go test -race -timeout 30m -run . -skip AtEachWrite ./... {{.CLI_ARGS}}
 
   test:race:concurrent:
     desc: Run the packages that start goroutines, the servers and the stories of work side by side under the race detector

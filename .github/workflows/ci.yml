@@ -44,4 +44,5 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: go test ./...
+      # With -run, the slow tests run too.
+      - run: go test -timeout 25m -run . ./...

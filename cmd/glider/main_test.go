@@ -18,7 +18,7 @@ import (
 
 // TestMain puts this binary on PATH as glider, so tests run the real command in real processes.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"glider": func() { armFailpoint(); main() }})
+	testscript.Main(oneSet{m}, map[string]func(){"glider": func() { armFailpoint(); main() }})
 }
 
 // armFailpoint kills this process at its nth write if KILL_AT=n, or fails that write as a full disk would if FAIL_AT=n.

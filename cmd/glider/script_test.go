@@ -35,6 +35,7 @@ import (
 // A shell task that starts with $HOLD waits until the script creates $HOME/go. The condition [sandbox] holds where this machine has one,
 // and [userns] where it gives user namespaces.
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, scriptParams("testdata/script", "ssh-keygen", "bash"))
 }
 
@@ -125,10 +126,14 @@ func cmdRefused(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// taskField returns the JSON of one value in a task.
-func taskField(ts *testscript.TestScript, id, path string) string {
-	ts.Check(ts.Exec("sh", "-c", `glider queue show --json "$0" > "$TMPDIR/task.json"`, id))
-	value := json.RawMessage(ts.ReadFile(ts.Getenv("TMPDIR") + "/task.json"))
+// showTask returns a task's JSON, and keeps it out of the story's log.
+func showTask(ts *testscript.TestScript, id string) json.RawMessage {
+	ts.Check(ts.Exec("sh", "-c", `exec glider queue show --json "$0" > "$TMPDIR/task.json"`, id))
+	return json.RawMessage(ts.ReadFile(ts.Getenv("TMPDIR") + "/task.json"))
+}
+
+// valueAt returns the JSON of one value in another.
+func valueAt(ts *testscript.TestScript, value json.RawMessage, path string) string {
 	for key := range strings.SplitSeq(path, ".") {
 		var object map[string]json.RawMessage
 		var array []json.RawMessage
@@ -145,15 +150,20 @@ func taskField(ts *testscript.TestScript, id, path string) string {
 	return string(compact)
 }
 
-func cmdField(ts *testscript.TestScript, args []string) {
-	if got := taskField(ts, args[0], args[1]); got != args[2] && got != strconv.Quote(args[2]) {
-		ts.Fatalf("%s is %s, want %s (%s)", args[1], got, args[2], taskField(ts, args[0], "detail"))
+func wantField(ts *testscript.TestScript, task json.RawMessage, path, want string) {
+	if got := valueAt(ts, task, path); got != want && got != strconv.Quote(want) {
+		ts.Fatalf("%s is %s, want %s (%s)", path, got, want, valueAt(ts, task, "detail"))
 	}
 }
 
+func cmdField(ts *testscript.TestScript, args []string) {
+	wantField(ts, showTask(ts, args[0]), args[1], args[2])
+}
+
 func cmdState(ts *testscript.TestScript, args []string) {
-	cmdField(ts, []string{args[0], "state", args[1]})
-	cmdField(ts, []string{args[0], "reason", append(args, "")[2]})
+	task := showTask(ts, args[0])
+	wantField(ts, task, "state", args[1])
+	wantField(ts, task, "reason", append(args, "")[2])
 }
 
 func cmdCovers(ts *testscript.TestScript, args []string) {
@@ -197,7 +207,8 @@ func cmdAwait(ts *testscript.TestScript, args []string) {
 }
 
 func cmdAwaitState(ts *testscript.TestScript, args []string) {
-	if !eventually(func() bool { return taskField(ts, args[0], "state") == strconv.Quote(args[1]) }) {
-		ts.Fatalf("the state is still %s", taskField(ts, args[0], "state"))
+	state := func() string { return valueAt(ts, showTask(ts, args[0]), "state") }
+	if !eventually(func() bool { return state() == strconv.Quote(args[1]) }) {
+		ts.Fatalf("the state is still %s", state())
 	}
 }

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// slowTests are left out of a plain `go test`, and are all that -slow runs. Each is a pattern as -run takes it.
+// Both sets come from this one list, so every test is in exactly one of them.
+var slowTests = []string{
+	"^TestCluster",
+	"AtEachWrite$",
+	"^TestRepositoryKinds$",
+	"^TestRequestsOnGitLab$",
+	"^TestScripts$/^(board_watch|many_writers_and_workers|sixteen_at_once)$",
+	"^TestSafety$/^(sandbox_go|sandbox_npm)$",
+}
+
+var onlySlow = flag.Bool("slow", false, "run the slow tests in place of the quick ones")
+
+// oneSet runs the quick tests, or the slow ones.
+type oneSet struct{ *testing.M }
+
+func (s oneSet) Run() int {
+	flag.Parse()
+	if err := chooseSet(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 2
+	}
+	return s.M.Run()
+}
+
+// chooseSet sets the flags of go test. It leaves them alone after -run, which picks from both sets.
+func chooseSet() error {
+	given := map[string]string{}
+	flag.Visit(func(f *flag.Flag) { given[f.Name] = f.Value.String() })
+	if given["test.run"] != "" {
+		if *onlySlow {
+			return errors.New("-run already picks from both sets: leave out -slow")
+		}
+		return nil
+	}
+	// The stories spend part of their time waiting for processes.
+	if given["test.parallel"] == "" {
+		if err := flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0))); err != nil {
+			return err
+		}
+	}
+	pattern := strings.Join(slowTests, "|")
+	if *onlySlow {
+		return flag.Set("test.run", pattern)
+	}
+	if skipped := given["test.skip"]; skipped != "" {
+		pattern += "|" + skipped
+	}
+	return flag.Set("test.skip", pattern)
+}
