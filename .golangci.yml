@@ -34,9 +34,8 @@ linters:
         front:
           files: ["**/internal/front/**/*.go", "${base-path}/hooks/*.go", "${base-path}/cmd/**/*.go", "!**/cmd/glider/main.go", "!$test"]
           deny:
-            - {pkg: glider/internal/engine, desc: a front calls ops}
-            - {pkg: glider/internal/data, desc: a front calls ops}
-            - {pkg: glider/internal/proc, desc: a front calls ops}
+            - {pkg: glider/internal/engine/project, desc: a front reaches a project and its tasks through ops}
+            - {pkg: glider/internal/data/store, desc: a front reaches a project and its tasks through ops}
             - {pkg: glider/internal/testkit, desc: only tests import it}
         cli:
           files: ["$all", "!**/cmd/glider/*.go"]
@@ -107,7 +106,6 @@ linters:
             - {pkg: github.com/go-git, desc: package git is the only way to git}
   exclusions:
     rules:
-      - {path: internal/ops/names.go, linters: [revive], text: comment on exported type}
       # What withEachCLI is given is a test's body, and no helper.
       - {path: 'clis.*_test\.go', linters: [thelper], text: should start from}
 

@@ -12,6 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/runner"
+	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
@@ -88,7 +90,7 @@ func (c exitCode) Error() string { return "exit code " + strconv.Itoa(int(c)) }
 // fail prints an error and returns its exit code.
 func (a *app) fail(err error) fault.Code {
 	code, next := fault.CodeOf(err), fault.NextStep(err)
-	if errors.Is(err, context.Canceled) || errors.Is(err, ops.ErrInterrupted) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, runner.ErrInterrupted) {
 		code, next = fault.Interrupted, "run the command again"
 	} else if _, explained := errors.AsType[*fault.Error](err); !explained {
 		next = "run `glider doctor`"
@@ -217,7 +219,7 @@ func (a *app) finish(c *cli.Context, client *ops.Client, ids []queue.ID, code fa
 }
 
 // changed tells what became of a task, and notes those that it holds up. It leaves stdout to --json, if that is set.
-func (a *app) changed(c *cli.Context, client *ops.Client, changed ops.Changed, err error) error {
+func (a *app) changed(c *cli.Context, client *ops.Client, changed tasks.Changed, err error) error {
 	if err != nil {
 		return err
 	}
@@ -230,7 +232,7 @@ func (a *app) changed(c *cli.Context, client *ops.Client, changed ops.Changed, e
 }
 
 // changedOne is changed for a command that takes one task, whose --json is that task.
-func (a *app) changedOne(c *cli.Context, client *ops.Client, changed ops.Changed, err error) error {
+func (a *app) changedOne(c *cli.Context, client *ops.Client, changed tasks.Changed, err error) error {
 	defer a.tellParked(client)
 	if err := a.changed(c, client, changed, err); err != nil || !c.Bool("json") {
 		return err

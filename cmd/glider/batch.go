@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
 	"glider/queue"
@@ -39,7 +40,7 @@ func (a *app) openBatchOrIDs(
 
 // changeEach is each for a change that may reach other tasks. For a batch, those are looked for only once.
 func (a *app) changeEach(
-	c *cli.Context, client *ops.Client, ids []queue.ID, change func(queue.ID) (ops.Changed, error),
+	c *cli.Context, client *ops.Client, ids []queue.ID, change func(queue.ID) (tasks.Changed, error),
 ) (failure error) {
 	changeAll := func() {
 		failure = a.each(c, client, ids, func(id queue.ID) error {

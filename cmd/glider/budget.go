@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/data/budget"
 	"glider/internal/front/report"
 	"glider/internal/ops"
 )
@@ -31,13 +32,13 @@ func (a *app) budgetCommand() *cli.Command {
 				return report.JSON(a.out, accounts, true)
 			}
 			const latest = 10
-			first := slices.IndexFunc(accounts, func(account ops.Account) bool { return account.Scope == ops.TaskAccount })
+			first := slices.IndexFunc(accounts, func(account budget.Account) bool { return account.Scope == budget.Task })
 			if first >= 0 && !c.Bool("all") {
 				accounts = slices.Delete(accounts, first, max(first, len(accounts)-latest))
 			}
 			a.out.Accounts(accounts)
 			for _, account := range accounts {
-				if account.Used >= ops.WarnAt {
+				if account.Used >= budget.WarnAt {
 					a.hints.Warn(account.Standing())
 				}
 			}
@@ -46,7 +47,7 @@ func (a *app) budgetCommand() *cli.Command {
 	}
 }
 
-func spending(c *cli.Context, client *ops.Client) ([]ops.Account, error) {
+func spending(c *cli.Context, client *ops.Client) ([]budget.Account, error) {
 	if c.IsSet("batch") {
 		return client.BatchSpending(c.String("batch"))
 	}

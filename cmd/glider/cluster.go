@@ -5,9 +5,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/cluster"
+	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -62,7 +63,7 @@ func natsFlags() (flags []cli.Flag) {
 	return flags
 }
 
-func (a *app) natsAccess(c *cli.Context) (ops.ClusterAccess, error) {
+func (a *app) natsAccess(c *cli.Context) (cluster.Access, error) {
 	// A delegate or a check that inherited them could publish tasks of its own.
 	for _, option := range natsOptions {
 		_ = os.Unsetenv(option.variable)
@@ -73,7 +74,7 @@ func (a *app) natsAccess(c *cli.Context) (ops.ClusterAccess, error) {
 		}
 		return a.file(c.String(flag))
 	}
-	access := ops.ClusterAccess{
+	access := cluster.Access{
 		URL: c.String("nats"), User: c.String("user"), Password: c.String("password"), Token: c.String("token"),
 		Creds: file("creds"), NKey: file("nkey"), Cert: file("tlscert"), Key: file("tlskey"), CA: file("tlsca"),
 	}
@@ -105,14 +106,14 @@ func (a *app) clusterWork(c *cli.Context) error {
 	if err := checkJobs(c); err != nil {
 		return err
 	}
-	labels, err := ops.CleanLabels(c.StringSlice("label"))
+	labels, err := tasks.CleanLabels(c.StringSlice("label"))
 	if err != nil {
 		return err
 	}
 	progress := report.NewProgress(a.hints)
 	defer progress.Close()
 	progress.OnFinished = func(task *queue.Task) { a.hints.Returned(task) }
-	return ops.ClusterWork(interruptible(c), access, ops.ClusterOptions{
+	return cluster.Work(interruptible(c), access, cluster.Options{
 		Name: c.String("name"), Labels: labels, Jobs: c.Int("jobs"), Observer: progress,
 	})
 }
@@ -122,7 +123,7 @@ func (a *app) clusterStatus(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	workers, err := ops.ClusterStatus(c.Context, access)
+	workers, err := cluster.Status(c.Context, access)
 	switch {
 	case err != nil:
 		return err

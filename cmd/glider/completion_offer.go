@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/data/config"
 	"glider/internal/front/completion"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -59,7 +59,7 @@ func (a *app) offer(ctx context.Context, words []string) completion.Offer {
 
 func expandHome(path string) string {
 	if rest, found := strings.CutPrefix(path+"/", "~/"); found {
-		return filepath.Join(ops.Home(), rest)
+		return filepath.Join(config.Home(), rest)
 	}
 	return path
 }

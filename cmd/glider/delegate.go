@@ -3,6 +3,9 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/runner"
+	"glider/internal/engine/tasks"
+	"glider/internal/engine/worker"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
@@ -25,10 +28,10 @@ func (a *app) delegateCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			if c.Bool("sync") || task.Interactive && ops.NeedsThisTerminal() {
+			if c.Bool("sync") || task.Interactive && worker.NeedsThisTerminal() {
 				return a.delegateAndWait(c, client, task)
 			}
-			if task.Interactive && !ops.HasTerminal() {
+			if task.Interactive && !runner.HasTerminal() {
 				defer a.hints.Next("in a terminal: glider work --drain")
 			} else if err := client.EnsureWorker(); err != nil {
 				a.hints.Warn("the task is queued, but " + err.Error())
@@ -72,5 +75,5 @@ func (a *app) delegateAndWait(c *cli.Context, client *ops.Client, task *queue.Ta
 	if err := a.explain(c.Context, a.hints, client, ended); err != nil {
 		return err
 	}
-	return exitCode(ops.ExitCode(ended))
+	return exitCode(tasks.ExitCode(ended))
 }

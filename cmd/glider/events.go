@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/data/events"
 	"glider/internal/front/report"
-	"glider/internal/ops"
 )
 
 func (a *app) eventsCommand() *cli.Command {
@@ -33,8 +33,8 @@ func (a *app) events(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	since := ops.Cursor(strings.TrimSpace(c.String("since")))
-	err = client.Events(interruptible(c), since, c.Bool("follow"), func(event ops.Event) error {
+	since := events.Cursor(strings.TrimSpace(c.String("since")))
+	err = client.Events(interruptible(c), since, c.Bool("follow"), func(event events.Event) error {
 		if c.Bool("json") {
 			return report.JSON(a.out, event, false)
 		}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"glider/internal/ops"
+	"glider/internal/engine/review"
 )
 
 func (a *app) execCommand() *cli.Command {
@@ -32,6 +32,6 @@ Examples:
 	}
 }
 
-func (a *app) voice() ops.Voice {
-	return ops.Voice{Progress: func(stage string) { a.hints.Linef("%s", stage) }, Warn: a.hints.Warn}
+func (a *app) voice() review.Voice {
+	return review.Voice{Progress: func(stage string) { a.hints.Linef("%s", stage) }, Warn: a.hints.Warn}
 }

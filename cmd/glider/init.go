@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/data/config"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 	"glider/internal/ops/scaffold"
 	"glider/internal/rules/toolchain"
 )
@@ -83,10 +83,10 @@ func (a *app) printSuggested(suggested []toolchain.Suggestion, written, hadCheck
 	}
 	switch {
 	case len(suggested) == 0:
-		a.out.Linef("found no tests that Glider knows how to run. Add your test command to %s:", ops.ConfigFile)
+		a.out.Linef("found no tests that Glider knows how to run. Add your test command to %s:", config.File)
 		a.out.Linef("      checks: [./run-tests.sh]")
 	case !written:
-		a.hints.Warn(ops.ConfigFile + " was kept and has no checks; add these commands under `setup` and `checks`")
+		a.hints.Warn(config.File + " was kept and has no checks; add these commands under `setup` and `checks`")
 	}
 }
 

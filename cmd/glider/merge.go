@@ -5,6 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/merge"
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
 	"glider/queue"
@@ -39,7 +41,7 @@ Examples:
 }
 
 func (a *app) merge(c *cli.Context) error {
-	options := ops.MergeOptions{
+	options := merge.Options{
 		Message: c.String("message"), Into: queue.Branch(c.String("into")), NewBranch: queue.Branch(c.String("branch")),
 		Stage: c.Bool("stage"), InScopeOnly: c.Bool("in-scope-only"), SkipChecks: c.Bool("skip-checks"),
 		Waiver: c.String("reason"), OneByOne: c.Bool("one-by-one"),
@@ -67,7 +69,7 @@ func (a *app) merge(c *cli.Context) error {
 		}
 	}
 	code, last := fault.OK, ""
-	client.MergeAll(interruptible(c), ids, options, func(outcome ops.MergeOutcome) {
+	client.MergeAll(interruptible(c), ids, options, func(outcome merge.Outcome) {
 		switch {
 		case outcome.Err == nil && c.Bool("json"):
 		case outcome.Err == nil:
@@ -84,7 +86,7 @@ func (a *app) merge(c *cli.Context) error {
 		}
 		a.tellOfRest(outcome.Result)
 		if len(ids) < 10 {
-			a.hints.Next(ops.NextSteps(outcome.Task)...)
+			a.hints.Next(tasks.NextSteps(outcome.Task)...)
 		}
 	})
 	return a.finish(c, client, client.InOrder(ids), code)
@@ -109,7 +111,7 @@ func (a *app) openToMerge(c *cli.Context) (*ops.Client, []queue.ID, error) {
 	return a.openBatchOrIDs(c, (*ops.Client).InBatch, "all", (*ops.Client).Ready)
 }
 
-func (a *app) tellOfRest(result ops.Merged) {
+func (a *app) tellOfRest(result merge.Result) {
 	if result.Rest != "" {
 		a.hints.Linef("the rest is kept; `git cherry-pick -n %s` brings it in, unchecked", result.Rest)
 	}

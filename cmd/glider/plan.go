@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
-	"glider/internal/ops"
 )
 
 func (a *app) planCommand() *cli.Command {
@@ -36,7 +36,7 @@ func (a *app) planShowCommand() *cli.Command {
 	}
 }
 
-func (a *app) printPlan(c *cli.Context, view ops.PlanView) error {
+func (a *app) printPlan(c *cli.Context, view tasks.PlanView) error {
 	if c.Bool("json") {
 		return report.JSON(a.out, view, true)
 	}

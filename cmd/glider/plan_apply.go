@@ -5,9 +5,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
+	"glider/internal/rules/planfile"
 )
 
 func (a *app) planApplyCommand() *cli.Command {
@@ -47,7 +48,7 @@ func (a *app) applyPlan(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	applied, err := client.ApplyPlan(c.Context, plan, ops.Draft{}, c.Bool("dry-run"))
+	applied, err := client.ApplyPlan(c.Context, plan, tasks.Draft{}, c.Bool("dry-run"))
 	if err != nil {
 		return err
 	}
@@ -73,13 +74,13 @@ func (a *app) applyPlan(c *cli.Context) error {
 	return nil
 }
 
-func (a *app) readPlan(file string) (ops.Plan, error) {
+func (a *app) readPlan(file string) (planfile.Plan, error) {
 	if file != "-" {
-		return ops.ReadPlan(a.file(file))
+		return tasks.ReadPlan(a.file(file))
 	}
-	content, err := text.Read(os.Stdin, ops.MaxTaskFile)
+	content, err := text.Read(os.Stdin, tasks.MaxTaskFile)
 	if err != nil {
-		return ops.Plan{}, fault.New(fault.Usage, "the plan on stdin: %w", err).Next("pass a YAML file")
+		return planfile.Plan{}, fault.New(fault.Usage, "the plan on stdin: %w", err).Next("pass a YAML file")
 	}
-	return ops.ParsePlan(content, "")
+	return tasks.ParsePlan(content, "")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/publish"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
@@ -46,7 +47,7 @@ Examples:
 }
 
 func (a *app) prOpen(c *cli.Context) error {
-	options := ops.RequestOptions{
+	options := publish.Options{
 		Batch: strings.TrimSpace(c.String("batch")), Separate: c.Bool("separate"), Draft: c.Bool("draft"),
 		DryRun: c.Bool("dry-run"), Reviewers: names(c, "reviewer", "@"), Labels: names(c, "label", ""),
 		Base: queue.Branch(c.String("base")), Branch: queue.Branch(c.String("branch")),
@@ -68,7 +69,7 @@ func (a *app) prOpen(c *cli.Context) error {
 	if options.DryRun {
 		a.hints.Linef("nothing was pushed")
 		if c.Bool("json") {
-			return cmp.Or[error](report.JSON(a.out, append([]*ops.RequestPreview{}, listener.previews...), true),
+			return cmp.Or[error](report.JSON(a.out, append([]*publish.Preview{}, listener.previews...), true),
 				exitCode(listener.code))
 		}
 	} else if listener.code == fault.OK {
@@ -84,7 +85,7 @@ func (a *app) prSyncCommand() *cli.Command {
 		Flags: []cli.Flag{
 			switchFlag("watch", "go on until every request is merged or closed"),
 			textFlag("interval", "with --watch, look every `DURATION` (default: 30s)"),
-			&cli.IntFlag{Name: "rounds", Usage: "send a task back at most `N` times in all", Value: ops.DefaultRounds},
+			&cli.IntFlag{Name: "rounds", Usage: "send a task back at most `N` times in all", Value: publish.DefaultRounds},
 			jsonFlag(),
 		},
 		Description: `It runs the delegates' turns itself. Only comments of people who may write to the repository are sent.

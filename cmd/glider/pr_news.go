@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/engine/publish"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
 	"glider/queue"
@@ -17,14 +18,14 @@ type requestListener struct {
 	isJSON, printsAddress bool
 	code                  fault.Code
 	tasks                 []queue.ID
-	previews              []*ops.RequestPreview
+	previews              []*publish.Preview
 }
 
 func (l *requestListener) ops() ops.RequestListener {
 	return ops.RequestListener{Tell: l.tell, Progress: l.voice().Progress}
 }
 
-func (l *requestListener) tell(news ops.RequestNews) {
+func (l *requestListener) tell(news publish.News) {
 	for _, id := range news.Tasks {
 		if !slices.Contains(l.tasks, id) {
 			l.tasks = append(l.tasks, id)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
@@ -70,8 +71,8 @@ func (a *app) addEach(c *cli.Context) error {
 	return nil
 }
 
-func (a *app) items(c *cli.Context, client *ops.Client) (ops.Each, error) {
-	each := ops.Each{Label: c.String("issues-labelled"), DryRun: c.Bool("dry-run")}
+func (a *app) items(c *cli.Context, client *ops.Client) (tasks.Each, error) {
+	each := tasks.Each{Label: c.String("issues-labelled"), DryRun: c.Bool("dry-run")}
 	glob, list := c.String("each"), c.String("each-line")
 	if c.IsSet("each") && strings.TrimSpace(glob) == "" || c.IsSet("each-line") && list == "" {
 		return each, fault.New(fault.Usage, "--each or --each-line is empty").Next("give it a value, or leave it out")

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 )
 
 func (a *app) allowCommand() *cli.Command {
@@ -28,7 +28,7 @@ Examples:
 			if err != nil {
 				return err
 			}
-			grant := ops.Grant{
+			grant := tasks.Grant{
 				Paths: client.RepoPaths(c.StringSlice("path")...), Tools: c.StringSlice("tool"),
 				ChangeTests: c.Bool("change-tests"), Secret: c.Bool("secret"),
 			}

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/ops"
 	"glider/queue"
 )
@@ -20,7 +21,9 @@ func (a *app) cancelCommand() *cli.Command {
 			if len(ids) == 0 {
 				a.hints.Linef("no task of the batch is in progress")
 			}
-			return a.changeEach(c, client, ids, func(id queue.ID) (ops.Changed, error) { return client.Cancel(c.Context, id) })
+			return a.changeEach(c, client, ids, func(id queue.ID) (tasks.Changed, error) {
+				return client.Cancel(c.Context, id)
+			})
 		},
 	}
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -39,7 +39,7 @@ func (a *app) list(c *cli.Context) error {
 		return err
 	}
 	if c.IsSet("batch") {
-		if listing.Tasks, err = ops.OfBatch(listing.Tasks, c.String("batch")); err != nil {
+		if listing.Tasks, err = tasks.OfBatch(listing.Tasks, c.String("batch")); err != nil {
 			return err
 		}
 	}

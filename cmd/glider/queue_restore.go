@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 )
 
 func (a *app) restoreCommand() *cli.Command {
@@ -29,7 +29,7 @@ Example:
 			if err := a.changedOne(c, client, changed, err); err != nil || changed.Task.State.InProgress() {
 				return err
 			}
-			return exitCode(ops.ExitCode(changed.Task))
+			return exitCode(tasks.ExitCode(changed.Task))
 		},
 	}
 }

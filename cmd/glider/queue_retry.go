@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/ops"
 	"glider/queue"
 )
@@ -27,7 +28,7 @@ func (a *app) retryCommand() *cli.Command {
 			if c.NArg() == 0 {
 				retry = client.RetryOrResume
 			}
-			return a.changeEach(c, client, client.InOrder(ids), func(id queue.ID) (ops.Changed, error) {
+			return a.changeEach(c, client, client.InOrder(ids), func(id queue.ID) (tasks.Changed, error) {
 				return retry(c.Context, id, queue.Branch(c.String("target")))
 			})
 		},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
@@ -47,7 +48,7 @@ func (a *app) wait(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	ended := slices.DeleteFunc(slices.Clone(waited), func(w ops.Waited) bool { return w.Going })
+	ended := slices.DeleteFunc(slices.Clone(waited), func(w tasks.Waited) bool { return w.Going })
 	if c.Bool("any") && len(ended) > 0 {
 		waited = ended
 	}
@@ -73,14 +74,14 @@ func (a *app) printWaited(c *cli.Context, client *ops.Client, all []*queue.Task)
 	return nil
 }
 
-func outcomeOf(waited []ops.Waited) (fault.Code, []*queue.Task) {
+func outcomeOf(waited []tasks.Waited) (fault.Code, []*queue.Task) {
 	code, all := fault.OK, []*queue.Task{}
 	for _, one := range waited {
 		all = append(all, one.Task)
 		if one.Going {
 			code = fault.Pending
 		} else if code == fault.OK {
-			code = ops.ExitCode(one.Task)
+			code = tasks.ExitCode(one.Task)
 		}
 	}
 	return code, all

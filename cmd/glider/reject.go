@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/ops"
 	"glider/queue"
 )
@@ -20,7 +21,7 @@ func (a *app) rejectCommand() *cli.Command {
 			if len(ids) == 0 {
 				a.hints.Linef("every task of the batch is closed")
 			}
-			return a.changeEach(c, client, ids, func(id queue.ID) (ops.Changed, error) {
+			return a.changeEach(c, client, ids, func(id queue.ID) (tasks.Changed, error) {
 				return client.Reject(id, c.String("reason"))
 			})
 		},

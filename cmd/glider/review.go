@@ -12,6 +12,8 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/review"
+	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
@@ -75,7 +77,7 @@ func (a *app) review(c *cli.Context) error {
 	if c.Bool("worktree") {
 		return a.reviewWorktree(c, client, task)
 	}
-	view, err := client.View(c.Context, task, ops.Focus{
+	view, err := client.View(c.Context, task, review.Focus{
 		Attempt: c.Int("attempt"), Since: c.Int("since"), Paths: client.RepoPaths(c.Args().Tail()...),
 	})
 	if err != nil {
@@ -91,7 +93,7 @@ func (a *app) review(c *cli.Context) error {
 }
 
 // showReview takes the task as it is now.
-func (a *app) showReview(c *cli.Context, client *ops.Client, task *queue.Task, view ops.View) error {
+func (a *app) showReview(c *cli.Context, client *ops.Client, task *queue.Task, view review.View) error {
 	if err := client.ReadHunks(c.Context, view.Files); err != nil {
 		return err
 	}
@@ -118,7 +120,7 @@ func (a *app) showReview(c *cli.Context, client *ops.Client, task *queue.Task, v
 	})
 }
 
-func stepsAfter(task *queue.Task, view ops.View) []string {
+func stepsAfter(task *queue.Task, view review.View) []string {
 	id := string(task.ID)
 	if view.Task.Number != task.Number {
 		steps := []string{fmt.Sprintf("glider review %s --since %d", id, view.Task.Number)}
@@ -130,7 +132,7 @@ func stepsAfter(task *queue.Task, view ops.View) []string {
 		}
 		return steps
 	}
-	steps := ops.StepsAfterReview(task)
+	steps := tasks.StepsAfterReview(task)
 	// As while it waits for a limit, the task's work may all be in the earlier attempt.
 	if view.Previous > 0 && task.Result == "" {
 		return append(steps, "glider review "+id+" --attempt "+strconv.Itoa(view.Previous))
@@ -142,8 +144,8 @@ func stepsAfter(task *queue.Task, view ops.View) []string {
 }
 
 // reviewElsewhere hands the diff to another program.
-func (a *app) reviewElsewhere(c *cli.Context, client *ops.Client, view ops.View) (err error) {
-	if err := ops.MustHaveResult(view.Task); err != nil {
+func (a *app) reviewElsewhere(c *cli.Context, client *ops.Client, view review.View) (err error) {
+	if err := review.MustHaveResult(view.Task); err != nil {
 		return err
 	}
 	if view.Notice != "" {
@@ -151,7 +153,7 @@ func (a *app) reviewElsewhere(c *cli.Context, client *ops.Client, view ops.View)
 	}
 	files, folded := view.Files, []string{}
 	if c.Bool("tool") {
-		files = slices.DeleteFunc(slices.Clone(files), func(file ops.DiffFile) bool { return file.Generated })
+		files = slices.DeleteFunc(slices.Clone(files), func(file review.File) bool { return file.Generated })
 		for _, file := range view.Files[len(files):] {
 			folded = append(folded, string(file.Path))
 		}
@@ -190,7 +192,7 @@ func (a *app) reviewWorktree(c *cli.Context, client *ops.Client, task *queue.Tas
 }
 
 // unfolder returns the command that shows one file of the same view, from the current folder.
-func unfolder(client *ops.Client, task *queue.Task, view ops.View) func(verify.Path) string {
+func unfolder(client *ops.Client, task *queue.Task, view review.View) func(verify.Path) string {
 	return func(path verify.Path) string {
 		words := []string{"glider", "review", string(task.ID)}
 		if view.Task.Number != task.Number {

@@ -12,6 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/merge"
+	"glider/internal/engine/review"
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/ask"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
@@ -26,7 +29,7 @@ type walker struct {
 	c      *cli.Context
 	client *ops.Client
 	task   *queue.Task
-	view   ops.View
+	view   review.View
 }
 
 // turn is how one task's turn goes on after a key.
@@ -101,7 +104,7 @@ func (w *walker) visit(id queue.ID, place string) (next turn, err error) {
 	}
 	// No key widens a scope or runs a task again.
 	if w.task.State != queue.Ready && w.task.State != queue.Done {
-		w.hints.Next(ops.StepsAfterReview(w.task)...)
+		w.hints.Next(tasks.StepsAfterReview(w.task)...)
 	}
 	for next == askAgain {
 		keys, prompt := w.choices()
@@ -127,7 +130,7 @@ func (w *walker) show(id queue.ID, since int) (err error) {
 		return err
 	}
 	client.Rank(w.c.Context, task)
-	view, err := client.View(w.c.Context, task, ops.Focus{Since: since})
+	view, err := client.View(w.c.Context, task, review.Focus{Since: since})
 	if err != nil {
 		return err
 	}
@@ -160,11 +163,11 @@ func (w *walker) press(key byte) (turn, error) {
 	case 'm':
 		return w.merge()
 	case 'r':
-		return w.decide("reply (Ctrl-C goes back): ", func(message string) (ops.Changed, error) {
+		return w.decide("reply (Ctrl-C goes back): ", func(message string) (tasks.Changed, error) {
 			return w.client.Reply(id, message)
 		})
 	case 'x':
-		return w.decide("reason, if any (Enter rejects, Ctrl-C goes back): ", func(reason string) (ops.Changed, error) {
+		return w.decide("reason, if any (Enter rejects, Ctrl-C goes back): ", func(reason string) (tasks.Changed, error) {
 			return w.client.Reject(id, reason)
 		})
 	case 'd':
@@ -177,7 +180,7 @@ func (w *walker) press(key byte) (turn, error) {
 	return nextTask, nil
 }
 
-func (w *walker) decide(prompt string, do func(typed string) (ops.Changed, error)) (turn, error) {
+func (w *walker) decide(prompt string, do func(typed string) (tasks.Changed, error)) (turn, error) {
 	typed, err := ask.Text(prompt)
 	if err != nil {
 		return askAgain, nil //nolint:nilerr // the user has gone back, or the next question meets the error too
@@ -197,7 +200,7 @@ func (w *walker) merge() (turn, error) {
 	ctx, stop := signal.NotifyContext(w.c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	w.hints.Linef("merging %s", w.task.ID)
-	result, err := w.client.Merge(ctx, w.task.ID, ops.MergeOptions{Expect: w.view.Result})
+	result, err := w.client.Merge(ctx, w.task.ID, merge.Options{Expect: w.view.Result})
 	if err != nil {
 		if task, getErr := w.client.Get(w.task.ID); getErr == nil {
 			w.task = task

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/ops"
@@ -61,10 +62,10 @@ func taskFlags() []cli.Flag {
 	}
 }
 
-func (a *app) draft(c *cli.Context, client *ops.Client) (ops.Draft, error) {
+func (a *app) draft(c *cli.Context, client *ops.Client) (tasks.Draft, error) {
 	r, err := a.request(c)
 	if err != nil {
-		return ops.Draft{}, err
+		return tasks.Draft{}, err
 	}
 	repoPaths := client.RepoPaths
 	if hasItems(c) {
@@ -107,12 +108,12 @@ func (a *app) draft(c *cli.Context, client *ops.Client) (ops.Draft, error) {
 	}
 	if c.IsSet("priority") {
 		if err := r.Priority.UnmarshalText([]byte(c.String("priority"))); err != nil {
-			return ops.Draft{}, fault.New(fault.Usage, "%w", err)
+			return tasks.Draft{}, fault.New(fault.Usage, "%w", err)
 		}
 	}
 	timeout, err := duration(c, "timeout")
 	r.Timeout = cmp.Or(timeout, r.Timeout)
-	return ops.Draft{
+	return tasks.Draft{
 		Request: r, Issue: c.String("issue"), WithUncommitted: c.Bool("with-uncommitted"),
 		Delegated: c.Command.Name == "delegate",
 	}, err
@@ -134,7 +135,7 @@ func (a *app) request(c *cli.Context) (request queue.Request, err error) {
 		if c.String("file") == "-" {
 			file = "/dev/stdin"
 		}
-		request, err = ops.ReadTaskFile(file)
+		request, err = tasks.ReadFile(file)
 		request.Agent = cmp.Or(c.Args().First(), request.Agent)
 		return request, err
 	}
@@ -155,7 +156,7 @@ func textOrStdin(arg string) (string, error) {
 	if arg != "-" {
 		return arg, nil
 	}
-	read, err := text.Read(os.Stdin, ops.MaxPrompt)
+	read, err := text.Read(os.Stdin, tasks.MaxPrompt)
 	if err != nil {
 		return "", fault.New(fault.Usage, "the prompt on stdin: %w", err).Next("pass a large or binary file with --context")
 	}

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 	"glider/internal/ops/guard"
 )
 
@@ -58,7 +58,7 @@ func (a *app) verifyTask(c *cli.Context) error {
 	if err := a.changedOne(c, client, changed, err); err != nil {
 		return err
 	}
-	return exitCode(ops.ExitCode(changed.Task))
+	return exitCode(tasks.ExitCode(changed.Task))
 }
 
 func (a *app) verifyChange(c *cli.Context) error {

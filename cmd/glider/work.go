@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"glider/internal/engine/worker"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -17,7 +17,7 @@ func (a *app) workCommand() *cli.Command {
 			switchFlag("drain", "exit 0 once nothing more can start, whatever the tasks' outcomes"),
 			switchFlag("wait-for-limits", "with --drain, sleep until a usage limit ends, and go on"),
 			switchFlag("json", "print each finished task as a line of JSON"),
-			&cli.BoolFlag{Name: ops.BackgroundFlag, Hidden: true},
+			&cli.BoolFlag{Name: worker.BackgroundFlag, Hidden: true},
 		},
 		Description: `Ctrl-C stops the running tasks and saves their work so far.
 
@@ -42,13 +42,13 @@ func (a *app) work(c *cli.Context) error {
 	}
 	ctx, progress := interruptible(c), a.progress(c)
 	defer progress.Close()
-	if c.Bool(ops.BackgroundFlag) {
+	if c.Bool(worker.BackgroundFlag) {
 		return client.WorkInBackground(ctx, progress)
 	}
 	if !c.Bool("drain") {
 		progress.Notice("waiting for tasks; Ctrl-C to stop")
 	}
-	if err := client.Work(ctx, ops.WorkOptions{
+	if err := client.Work(ctx, worker.Options{
 		Jobs: c.Int("jobs"), Drain: c.Bool("drain"), WaitForLimits: c.Bool("wait-for-limits"), Observer: progress,
 	}); err != nil || !c.Bool("drain") {
 		return err

@@ -15,7 +15,7 @@ import (
 )
 
 // AddEach queues a task for each item, all or none.
-func (c *Client) AddEach(ctx context.Context, draft Draft, each Each) (AddedMany, error) {
+func (c *Client) AddEach(ctx context.Context, draft tasks.Draft, each tasks.Each) (tasks.AddedMany, error) {
 	return tasks.AddEach(ctx, c.p, draft, each)
 }
 
@@ -119,7 +119,7 @@ func (c *Client) BatchProgress(name string) (board.Batch, error) {
 }
 
 // BatchSpending returns what a batch has spent in all, and then the accounts of its tasks.
-func (c *Client) BatchSpending(name string) ([]Account, error) {
+func (c *Client) BatchSpending(name string) ([]budget.Account, error) {
 	members, err := c.BatchTasks(name)
 	if err != nil {
 		return nil, err

@@ -43,6 +43,9 @@ func Open(ctx context.Context, dir string, options Options) (*Client, error) {
 	return c, nil
 }
 
+// MustBePrimaryIn fails for a delegate, which is known by its environment or by dir being in its worktree.
+func MustBePrimaryIn(dir string) error { return project.MustBePrimaryIn(dir) }
+
 // Recover is the part of Open that NoRecovery leaves out.
 func (c *Client) Recover(ctx context.Context) {
 	notices, err := merge.CatchUp(ctx, c.p)

@@ -40,8 +40,8 @@ func (c *Client) DraftPlan(ctx context.Context, request queue.Request, observer 
 		return Drafted{}, err
 	}
 	request.Prompt, request.ReadOnly = "Goal: "+goal+"\n\n"+string(instructions), true
-	request.Subject = "Draft a plan: " + text.Clip(text.Headline(goal, 100), 150)
-	added, err := c.Add(ctx, Draft{Request: request, Veto: mustAnswer})
+	request.Subject = "tasks.Draft a plan: " + text.Clip(text.Headline(goal, 100), 150)
+	added, err := c.Add(ctx, tasks.Draft{Request: request, Veto: mustAnswer})
 	if err != nil {
 		return Drafted{}, err
 	}
@@ -80,7 +80,7 @@ func (c *Client) runDraft(ctx context.Context, task *queue.Task, observer worker
 		return Drafted{}, err
 	}
 	if ended.State != queue.Done {
-		return Drafted{}, fault.New(max(ExitCode(ended), fault.Refused), "no plan was written: task %s is %s: %s",
+		return Drafted{}, fault.New(max(tasks.ExitCode(ended), fault.Refused), "no plan was written: task %s is %s: %s",
 			ended.ID, ended.State, text.Headline(ended.Detail, 300)).
 			Next("see %s", advice.On(advice.Show, ended.ID))
 	}
@@ -90,7 +90,7 @@ func (c *Client) runDraft(ctx context.Context, task *queue.Task, observer worker
 	if err == nil {
 		// Under a name of its own, every task is new and so is checked.
 		plan.Name = "draft-" + string(ended.ID)
-		_, err = c.ApplyPlan(ctx, plan, Draft{}, true)
+		_, err = c.ApplyPlan(ctx, plan, tasks.Draft{}, true)
 	}
 	drafted.Flaw = err
 	return drafted, ctx.Err()

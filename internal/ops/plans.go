@@ -6,22 +6,25 @@ import (
 	"slices"
 
 	"glider/internal/engine/tasks"
+	"glider/internal/rules/planfile"
 	"glider/queue"
 )
 
 // ApplyPlan queues what is new or changed in a plan, all or none. from says who sends its tasks.
-func (c *Client) ApplyPlan(ctx context.Context, plan Plan, from Draft, dryRun bool) (Applied, error) {
+func (c *Client) ApplyPlan(
+	ctx context.Context, plan planfile.Plan, from tasks.Draft, dryRun bool,
+) (tasks.Applied, error) {
 	return tasks.ApplyPlan(ctx, c.p, plan, from, dryRun)
 }
 
 // ShowPlan returns the graph of the plan in file, or if there is no such file, of the applied plan of that name.
-func (c *Client) ShowPlan(file, name string) (PlanView, error) {
+func (c *Client) ShowPlan(file, name string) (tasks.PlanView, error) {
 	if info, err := os.Stat(file); err != nil || info.IsDir() {
 		return tasks.QueuedPlan(c.p, name)
 	}
 	plan, err := tasks.ReadPlan(file)
 	if err != nil {
-		return PlanView{}, err
+		return tasks.PlanView{}, err
 	}
 	return tasks.ComparePlan(c.p, plan)
 }

@@ -6,25 +6,11 @@ import (
 	"time"
 
 	"glider/internal/engine/publish"
+	"glider/internal/engine/tasks"
 	"glider/internal/engine/worker"
 	"glider/internal/lib/text"
 	"glider/queue"
 )
-
-// What a front sends and shows for pull requests.
-type (
-	// RequestOptions say how requests are opened.
-	RequestOptions = publish.Options
-	// RequestNews is one thing that happened to a request, or an error that stopped only that request.
-	RequestNews = publish.News
-	// RequestPreview is a request that a dry run would open.
-	RequestPreview = publish.Preview
-	// RequestReport is all the news of one look at the requests.
-	RequestReport = publish.Report
-)
-
-// DefaultRounds is how often a task goes back to its delegate before a person has to look.
-const DefaultRounds = publish.DefaultRounds
 
 // SyncOptions say how requests are followed.
 type SyncOptions struct {
@@ -36,7 +22,7 @@ type SyncOptions struct {
 
 // RequestListener hears at once of what a report has only at the end. Both may be nil.
 type RequestListener struct {
-	Tell     func(RequestNews)
+	Tell     func(publish.News)
 	Progress func(stage string)
 }
 
@@ -48,22 +34,22 @@ func (c *Client) session(listener RequestListener) *publish.Session {
 
 // OpenRequests pushes ready tasks, and opens their pull requests.
 func (c *Client) OpenRequests(
-	ctx context.Context, ids []queue.ID, options RequestOptions, listener RequestListener,
-) (RequestReport, error) {
+	ctx context.Context, ids []queue.ID, options publish.Options, listener RequestListener,
+) (publish.Report, error) {
 	return c.session(listener).Open(ctx, ids, options)
 }
 
 // SyncRequests looks once at the requests of those tasks, or at all. It leaves the report's Waiting to a worker.
 func (c *Client) SyncRequests(
 	ctx context.Context, ids []queue.ID, rounds int, listener RequestListener,
-) (RequestReport, error) {
+) (publish.Report, error) {
 	return c.session(listener).Sync(ctx, ids, rounds)
 }
 
 // FollowRequests is SyncRequests that also runs the delegates' turns, and pushes what comes of them.
 func (c *Client) FollowRequests(
 	ctx context.Context, ids []queue.ID, options SyncOptions, listener RequestListener, observer worker.Observer,
-) (RequestReport, error) {
+) (publish.Report, error) {
 	session := c.session(listener)
 	for {
 		report, err := session.Sync(ctx, ids, options.Rounds)
@@ -91,7 +77,7 @@ func (c *Client) runTurns(ctx context.Context, ids []queue.ID, observer worker.O
 		return false, nil
 	}
 	waited, err := c.RunAll(ctx, ids, observer)
-	return slices.ContainsFunc(waited, func(w Waited) bool { return !w.State.InProgress() }), err
+	return slices.ContainsFunc(waited, func(w tasks.Waited) bool { return !w.State.InProgress() }), err
 }
 
 func stillOpen(task *queue.Task) []string {

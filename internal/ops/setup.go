@@ -7,6 +7,7 @@ import (
 	"glider/agents"
 	"glider/internal/engine/checks"
 	"glider/internal/engine/project"
+	"glider/internal/engine/review"
 	"glider/internal/engine/tasks"
 	"glider/internal/ops/cleanup"
 	"glider/internal/ops/guard"
@@ -69,9 +70,9 @@ func (c *Client) Init(ctx context.Context, services, fronts []string) (done Init
 }
 
 // Check tries the gate on the branch's tip, and on a copy that is broken on purpose.
-func (c *Client) Check(ctx context.Context, progress func(stage string)) (Trial, error) {
+func (c *Client) Check(ctx context.Context, progress func(stage string)) (checks.Trial, error) {
 	if err := project.MustBePrimary(); err != nil {
-		return Trial{}, err
+		return checks.Trial{}, err
 	}
 	return checks.Try(ctx, c.p, progress)
 }
@@ -100,7 +101,7 @@ func (c *Client) cleanScope(terms *guard.Terms) error {
 }
 
 // CleanUp frees disk.
-func (c *Client) CleanUp(ctx context.Context, dryRun bool, voice Voice) (cleanup.Report, error) {
+func (c *Client) CleanUp(ctx context.Context, dryRun bool, voice review.Voice) (cleanup.Report, error) {
 	return cleanup.Run(ctx, c.p, dryRun, voice.Progress)
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // Work runs tasks in this process.
-func (c *Client) Work(ctx context.Context, options WorkOptions) error {
+func (c *Client) Work(ctx context.Context, options worker.Options) error {
 	return worker.Run(ctx, c.p, options)
 }
 
@@ -35,7 +35,7 @@ func (c *Client) RunOne(ctx context.Context, task *queue.Task, observer worker.O
 }
 
 // RunAll is RunOne for several tasks.
-func (c *Client) RunAll(ctx context.Context, ids []queue.ID, observer worker.Observer) ([]Waited, error) {
+func (c *Client) RunAll(ctx context.Context, ids []queue.ID, observer worker.Observer) ([]tasks.Waited, error) {
 	first, err := c.Get(ids[0])
 	if err != nil {
 		return nil, err
@@ -49,12 +49,12 @@ func (c *Client) RunAll(ctx context.Context, ids []queue.ID, observer worker.Obs
 }
 
 // Wait returns when the tasks, or with anyOne the first, can go no further, or when ctx ends.
-func (c *Client) Wait(ctx context.Context, ids []queue.ID, anyOne bool, noWorker func()) ([]Waited, error) {
+func (c *Client) Wait(ctx context.Context, ids []queue.ID, anyOne bool, noWorker func()) ([]tasks.Waited, error) {
 	return tasks.Wait(ctx, c.p, ids, anyOne, noWorker)
 }
 
 // ServeCluster hands the queue's tasks to a cluster's workers.
-func (c *Client) ServeCluster(ctx context.Context, access ClusterAccess, observer worker.Observer) error {
+func (c *Client) ServeCluster(ctx context.Context, access cluster.Access, observer worker.Observer) error {
 	return cluster.Serve(ctx, c.p, access, observer)
 }
 

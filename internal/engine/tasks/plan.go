@@ -14,20 +14,17 @@ import (
 	"glider/queue"
 )
 
-// Plan is a plan file that has been read. Its name is that of its batch.
-type Plan = planfile.Plan
-
 // ReadPlan reads and checks a plan file, whose name is the plan's unless it gives another.
-func ReadPlan(path string) (Plan, error) {
+func ReadPlan(path string) (planfile.Plan, error) {
 	content, err := text.ReadFile(path, MaxTaskFile)
 	if err != nil {
-		return Plan{}, fault.New(fault.Usage, "the plan cannot be read: %w", err).Next("name a YAML file")
+		return planfile.Plan{}, fault.New(fault.Usage, "the plan cannot be read: %w", err).Next("name a YAML file")
 	}
 	return ParsePlan(content, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 }
 
 // ParsePlan is ReadPlan for text. fallbackName may be "".
-func ParsePlan(content, fallbackName string) (Plan, error) {
+func ParsePlan(content, fallbackName string) (planfile.Plan, error) {
 	plan, err := planfile.Parse(content)
 	if err != nil {
 		return plan, fault.New(fault.Usage, "%s: %w", strings.TrimSpace("the plan "+fallbackName), err).
@@ -109,7 +106,7 @@ func (t *PlanTask) standsAs(task *queue.Task) {
 	t.ID, t.State, t.Reason = task.ID, task.State, task.Reason
 }
 
-func (v versions) compare(plan Plan) PlanView {
+func (v versions) compare(plan planfile.Plan) PlanView {
 	view, keptIDs := PlanView{Name: plan.Name}, map[string]queue.ID{}
 	for _, entry := range plan.Tasks {
 		one := PlanTask{
@@ -132,7 +129,7 @@ func (v versions) compare(plan Plan) PlanView {
 }
 
 // ComparePlan says what applying the plan would queue.
-func ComparePlan(p *project.Project, plan Plan) (PlanView, error) {
+func ComparePlan(p *project.Project, plan planfile.Plan) (PlanView, error) {
 	queued, err := versionsOf(p, plan.Name)
 	return queued.compare(plan), err
 }

@@ -23,7 +23,7 @@ type Applied struct {
 
 // ApplyPlan queues what is new or changed in a plan, all or none.
 // Every task is drafted as from is, but for its request.
-func ApplyPlan(ctx context.Context, p *project.Project, plan Plan, from Draft, dryRun bool) (Applied, error) {
+func ApplyPlan(ctx context.Context, p *project.Project, plan planfile.Plan, from Draft, dryRun bool) (Applied, error) {
 	if err := project.MayDelegate(); err != nil {
 		return Applied{}, err
 	}

@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"glider/internal/engine/merge"
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -20,7 +21,7 @@ type outcome struct {
 }
 
 // changed reports an operation, and makes sure that a task which it queued will run.
-func (c *call) changed(changed ops.Changed, err error) (outcome, error) {
+func (c *call) changed(changed tasks.Changed, err error) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
@@ -47,7 +48,7 @@ type addInput struct {
 }
 
 func (c *call) add(ctx context.Context, in addInput) (outcome, error) {
-	draft := ops.Draft{Request: in.Request, WithUncommitted: in.WithUncommitted, Sender: "dashboard"}
+	draft := tasks.Draft{Request: in.Request, WithUncommitted: in.WithUncommitted, Sender: "dashboard"}
 	if in.Each != "" {
 		return c.addEach(ctx, draft, in.Each)
 	}
@@ -56,11 +57,11 @@ func (c *call) add(ctx context.Context, in addInput) (outcome, error) {
 		c.Notices = append(c.Notices, warning.In(pageTerms{}))
 	}
 	c.Notices = append(c.Notices, added.Choices...)
-	return c.changed(ops.Changed{Task: added.Task}, err)
+	return c.changed(tasks.Changed{Task: added.Task}, err)
 }
 
-func (c *call) addEach(ctx context.Context, draft ops.Draft, glob string) (outcome, error) {
-	added, err := c.AddEach(ctx, draft, ops.Each{Glob: glob})
+func (c *call) addEach(ctx context.Context, draft tasks.Draft, glob string) (outcome, error) {
+	added, err := c.AddEach(ctx, draft, tasks.Each{Glob: glob})
 	if err != nil {
 		return outcome{}, err
 	}
@@ -68,7 +69,7 @@ func (c *call) addEach(ctx context.Context, draft ops.Draft, glob string) (outco
 		c.Notices = append(c.Notices, warning.In(pageTerms{}))
 	}
 	c.Notices = append(c.Notices, added.Choices...)
-	out, err := c.changed(ops.Changed{Task: added.Tasks[0]}, nil)
+	out, err := c.changed(tasks.Changed{Task: added.Tasks[0]}, nil)
 	out.Batch = added.Batch
 	return out, err
 }
@@ -86,7 +87,7 @@ func (c *call) merge(ctx context.Context, in mergeInput) (outcome, error) {
 		return outcome{}, fault.New(fault.Usage, "no result of task %s is on screen", c.task.ID).
 			Next("reload the page, and read its diff")
 	}
-	result, err := c.Merge(ctx, c.task.ID, ops.MergeOptions{
+	result, err := c.Merge(ctx, c.task.ID, merge.Options{
 		Expect: in.Result, Message: in.Message, NewBranch: in.NewBranch, InScopeOnly: in.InScopeOnly,
 	})
 	c.Notices = append(c.Notices, result.Warnings...)
@@ -99,7 +100,7 @@ func (c *call) merge(ctx context.Context, in mergeInput) (outcome, error) {
 	if len(result.Rejected) > 0 {
 		c.Notices = append(c.Notices, "rejected the other candidates: "+text.List(result.Rejected))
 	}
-	return c.changed(ops.Changed{Task: result.Task}, err)
+	return c.changed(tasks.Changed{Task: result.Task}, err)
 }
 
 type rejectInput struct {
@@ -138,7 +139,7 @@ func (c *call) read(_ context.Context, in attemptInput) (outcome, error) {
 	return outcome{ID: c.task.ID, State: c.task.State}, nil
 }
 
-func (c *call) allow(ctx context.Context, grant ops.Grant) (outcome, error) {
+func (c *call) allow(ctx context.Context, grant tasks.Grant) (outcome, error) {
 	if grant.IsEmpty() {
 		return outcome{}, fault.New(fault.Usage, "there is nothing to grant").Next("name a path or a tool")
 	}

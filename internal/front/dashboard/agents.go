@@ -10,7 +10,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"glider/agents"
-	"glider/internal/ops"
+	"glider/internal/data/config"
+	"glider/internal/proc/adapter"
 )
 
 // catalog is who can be given a task, and through which CLIs.
@@ -46,7 +47,7 @@ const (
 )
 
 func ollamaState() serverState {
-	switch program, isElsewhere := ops.FindOllama(); {
+	switch program, isElsewhere := adapter.FindOllama(); {
 	case isElsewhere:
 		return serverElsewhere
 	case program == "":
@@ -87,8 +88,8 @@ func (c *call) adapterEntry(name string) adapterEntry {
 	settings := c.Config.Adapters[name]
 	program, _ := c.Program(name) // the error is that it is not installed
 	entry := adapterEntry{
-		Name: name, Program: c.shortPath(program), IsDefault: ops.AdapterBase(c.AdapterName()) == name,
-		Unverified: slices.Contains(ops.UnverifiedAdapters, name) && settings.OwnCommand() == nil,
+		Name: name, Program: c.shortPath(program), IsDefault: adapter.Base(c.AdapterName()) == name,
+		Unverified: slices.Contains(adapter.Unverified, name) && settings.OwnCommand() == nil,
 	}
 	if name == "ollama" && settings.OwnCommand() == nil {
 		entry.Server = ollamaState()
@@ -99,7 +100,7 @@ func (c *call) adapterEntry(name string) adapterEntry {
 			own.Command = settings.OwnCommand()
 		}
 		entry.Templates = append(entry.Templates, templateEntry{
-			Name: template, IsDefault: template == cmp.Or(settings.Default, ops.DefaultTemplate(name)),
+			Name: template, IsDefault: template == cmp.Or(settings.Default, adapter.DefaultTemplate(name)),
 			Interactive: c.IsInteractive(name + ":" + template),
 			Command:     shellquote.Join(slices.Concat(own.Command, settings.Args, own.Args)...),
 			Model:       cmp.Or(own.Model, settings.Model),
@@ -112,7 +113,7 @@ func (c *call) shortPath(path string) string {
 	if inside, ok := strings.CutPrefix(path, c.Root+"/"); ok {
 		return inside
 	}
-	if inside, ok := strings.CutPrefix(path, ops.Home()+"/"); ok && ops.Home() != "" {
+	if inside, ok := strings.CutPrefix(path, config.Home()+"/"); ok && config.Home() != "" {
 		return filepath.Join("~", inside)
 	}
 	return path

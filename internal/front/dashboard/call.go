@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
@@ -65,7 +66,7 @@ func action[In any](ctx context.Context, s *server, do func(*call, context.Conte
 		}
 		out, err := do(c, ctx, in)
 		return out, sent.blame(err)
-	}), ops.MaxTaskFile)
+	}), tasks.MaxTaskFile)
 }
 
 type failure struct {

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"glider/internal/engine/review"
 	"glider/internal/front/dashboard/syntax"
-	"glider/internal/ops"
+	"glider/internal/proc/git"
 	"glider/queue"
 	"glider/verify"
 )
@@ -84,7 +85,7 @@ func (c *call) diff(ctx context.Context) (diff, error) {
 	return shown, err
 }
 
-func describe(change ops.Change) (note string) {
+func describe(change git.Change) (note string) {
 	before, after := change.Before, change.After
 	switch {
 	case after.Kind() == verify.Absent:
@@ -99,8 +100,8 @@ func describe(change ops.Change) (note string) {
 }
 
 // colouredHunks reads both sides whole, since a hunk may begin inside a comment or a string.
-func (c *call) colouredHunks(ctx context.Context, file ops.DiffFile, deadline time.Time) [][]diffLine {
-	tokens := func(entry ops.Entry) [][]syntax.Token {
+func (c *call) colouredHunks(ctx context.Context, file review.File, deadline time.Time) [][]diffLine {
+	tokens := func(entry git.Entry) [][]syntax.Token {
 		if entry.Kind() != verify.File || len(file.Hunks) == 0 || time.Now().After(deadline) {
 			return nil
 		}
@@ -128,7 +129,7 @@ func (c *call) colouredHunks(ctx context.Context, file ops.DiffFile, deadline ti
 
 // overlay cuts a line's words where its tokens end.
 // The text always comes from the words, whatever the lexer made of it.
-func overlay(words []ops.DiffSpan, tokens []syntax.Token) []span {
+func overlay(words []review.Span, tokens []syntax.Token) []span {
 	spans, used := []span{}, 0
 	for _, word := range words {
 		for rest := word.Text; rest != ""; {

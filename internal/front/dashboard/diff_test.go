@@ -4,12 +4,12 @@ import (
 	"slices"
 	"testing"
 
+	"glider/internal/engine/review"
 	"glider/internal/front/dashboard/syntax"
-	"glider/internal/ops"
 )
 
 func TestOverlay(t *testing.T) {
-	words := []ops.DiffSpan{{Text: `return "a `}, {Text: "b", Changed: true}, {Text: `"`}}
+	words := []review.Span{{Text: `return "a `}, {Text: "b", Changed: true}, {Text: `"`}}
 	keyword := syntax.Token{Text: "return", Class: syntax.Keyword}
 	for name, test := range map[string]struct {
 		tokens []syntax.Token

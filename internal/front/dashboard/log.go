@@ -10,8 +10,8 @@ import (
 	"os"
 	"slices"
 
+	"glider/internal/engine/review"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -69,14 +69,14 @@ func (c *call) log(context.Context) (logTail, error) {
 }
 
 // output is that of one of an attempt's checks, which count from 0.
-func (c *call) output(context.Context) (ops.CheckOutput, error) {
+func (c *call) output(context.Context) (review.Output, error) {
 	then, attemptErr := c.attempt()
 	check, checkErr := c.number("check")
 	if err := cmp.Or(attemptErr, checkErr); err != nil {
-		return ops.CheckOutput{}, err
+		return review.Output{}, err
 	}
 	if check >= int64(len(then.CheckResults)) {
-		return ops.CheckOutput{}, fault.New(fault.Usage, "attempt %d of task %s has no such check", then.Number, then.ID).
+		return review.Output{}, fault.New(fault.Usage, "attempt %d of task %s has no such check", then.Number, then.ID).
 			Next("reload the page")
 	}
 	return c.CheckOutput(then, then.CheckResults[check]), nil

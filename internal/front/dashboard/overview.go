@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"glider/internal/data/budget"
 	"glider/internal/lib/text"
 	"glider/internal/ops"
 	"glider/internal/ops/board"
@@ -15,14 +16,14 @@ import (
 
 // overview is the whole queue at a glance.
 type overview struct {
-	Project  string        `json:"project"`
-	Board    board.Board   `json:"board"`
-	Runs     []run         `json:"runs"`
-	Accounts []ops.Account `json:"accounts"`
-	WarnAt   float64       `json:"warn_at"`
+	Project  string           `json:"project"`
+	Board    board.Board      `json:"board"`
+	Runs     []run            `json:"runs"`
+	Accounts []budget.Account `json:"accounts"`
+	WarnAt   float64          `json:"warn_at"`
 	// Period is the day, week or month that Accounts cover, or "" if they never start again. AllTime covers every period.
-	Period  string        `json:"period"`
-	AllTime []ops.Account `json:"all_time"`
+	Period  string           `json:"period"`
+	AllTime []budget.Account `json:"all_time"`
 	// Unread has the start of each answer that nobody has been shown.
 	Unread map[queue.ID]string `json:"unread"`
 }
@@ -45,7 +46,7 @@ func (c *call) overview(ctx context.Context) (overview, error) {
 	cards.Warnings = append(cards.Warnings, c.Notices...)
 	accounts, all, err := c.Spending()
 	shown := overview{
-		Project: filepath.Base(c.Root), Board: cards, Runs: c.runs(all), WarnAt: ops.WarnAt,
+		Project: filepath.Base(c.Root), Board: cards, Runs: c.runs(all), WarnAt: budget.WarnAt,
 		Accounts: shared(accounts), AllTime: shared(ops.AllTimeSpending(all)), Unread: map[queue.ID]string{},
 	}
 	for _, task := range all {
@@ -59,8 +60,8 @@ func (c *call) overview(ctx context.Context) (overview, error) {
 	return shown, err
 }
 
-func shared(accounts []ops.Account) []ops.Account {
-	return slices.DeleteFunc(accounts, func(account ops.Account) bool { return account.Scope == ops.TaskAccount })
+func shared(accounts []budget.Account) []budget.Account {
+	return slices.DeleteFunc(accounts, func(account budget.Account) bool { return account.Scope == budget.Task })
 }
 
 // runs returns the attempts of the tasks that are in hand or ran last, in the order in which they started.

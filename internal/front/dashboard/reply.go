@@ -11,7 +11,7 @@ import (
 
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
+	"glider/internal/proc/adapter"
 	"glider/queue"
 	"glider/verify"
 )
@@ -41,7 +41,7 @@ type replyInput struct {
 }
 
 // takesComments is false for a shell task, which would run them and the code that they quote.
-func takesComments(task *queue.Task) bool { return !ops.IsShell(task.Adapter) }
+func takesComments(task *queue.Task) bool { return !adapter.IsShell(task.Adapter) }
 
 func (c *call) reply(_ context.Context, in replyInput) (outcome, error) {
 	if len(in.Comments) > 0 && !takesComments(c.task) {

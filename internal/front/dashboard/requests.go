@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"glider/internal/engine/publish"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
@@ -23,15 +24,15 @@ func (c *call) publish(ctx context.Context, in publishInput) (outcome, error) {
 		return outcome{}, fault.New(fault.Conflict, "the diff on screen is not the latest result of task %s", c.task.ID).
 			Next("%s, and read it", advice.Do(advice.Review, c.task.ID))
 	}
-	return c.told(c.OpenRequests(ctx, []queue.ID{c.task.ID}, ops.RequestOptions{Draft: in.Draft}, ops.RequestListener{}))
+	return c.told(c.OpenRequests(ctx, []queue.ID{c.task.ID}, publish.Options{Draft: in.Draft}, ops.RequestListener{}))
 }
 
 func (c *call) sync(ctx context.Context, _ struct{}) (outcome, error) {
-	return c.told(c.SyncRequests(ctx, []queue.ID{c.task.ID}, ops.DefaultRounds, ops.RequestListener{}))
+	return c.told(c.SyncRequests(ctx, []queue.ID{c.task.ID}, publish.DefaultRounds, ops.RequestListener{}))
 }
 
 // told reports what became of a request, and makes sure that the turns which it queued will run.
-func (c *call) told(report ops.RequestReport, err error) (outcome, error) {
+func (c *call) told(report publish.Report, err error) (outcome, error) {
 	if len(report.Waiting) > 0 {
 		c.ensureWorker()
 	}

@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"context"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/board"
 	"glider/queue"
 )
 
 // detail is all that a task's page shows, besides its diff and its log.
 type detail struct {
-	Task          *queue.Task     `json:"task"`
-	Title         string          `json:"title"`
-	Why           ops.Explanation `json:"why"`
-	Replies       []string        `json:"replies"`
-	TakesComments bool            `json:"takes_comments"`
+	Task          *queue.Task       `json:"task"`
+	Title         string            `json:"title"`
+	Why           tasks.Explanation `json:"why"`
+	Replies       []string          `json:"replies"`
+	TakesComments bool              `json:"takes_comments"`
 	// Edits tells of those in the review worktree. The task's result and violations are then as they are with them.
 	Edits string `json:"edits"`
 	// Candidates are the tasks of its best-of run, the best first.

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"glider/internal/engine/checks"
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/board"
 	"glider/queue"
 )
@@ -70,7 +71,7 @@ func explain(err error) string {
 }
 
 // nextStep says which tool moves a task on, or which command where no tool does.
-func nextStep(task *queue.Task, why ops.Explanation) string {
+func nextStep(task *queue.Task, why tasks.Explanation) string {
 	commands := strings.Join(why.Next, ", or ")
 	switch {
 	case len(why.Holds) == 1 && !why.Holds[0].Until.IsZero():
@@ -114,7 +115,7 @@ func nextStep(task *queue.Task, why ops.Explanation) string {
 		return "Reply to have it put the tests back, allow change_tests if the user agrees, or reject."
 	case task.Reason == queue.ReasonSecret:
 		return "Reply to have it take out what detail names, allow secret if the user agrees, or reject."
-	case ops.IsBlameless(task):
+	case checks.IsBlameless(task):
 		return "The branch was already red, so a reply will not help. Mend the branch first, " +
 			"then retry."
 	case task.Reason == queue.ReasonChecksFailed, task.Reason == queue.ReasonVerdictFail,

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -30,7 +30,7 @@ func (c *call) retry(ctx context.Context, in retryInput) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
-	var changed ops.Changed
+	var changed tasks.Changed
 	if in.Attempt != 0 {
 		stop := c.showProgress(ctx, task.ID)
 		changed, err = c.Restore(ctx, task.ID, in.Attempt)
@@ -72,7 +72,7 @@ func (c *call) retryBatch(ctx context.Context, in retryInput) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
-	return c.startBatch(ctx, ops.AddedMany{Batch: in.Batch}, in.waitChoice)
+	return c.startBatch(ctx, tasks.AddedMany{Batch: in.Batch}, in.waitChoice)
 }
 
 func (c *call) verify(ctx context.Context, in taskInput) (report, error) {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/board"
 	"glider/queue"
 	"glider/verify"
@@ -38,8 +38,8 @@ func (c *call) warn(warnings []advice.Phrase) {
 	}
 }
 
-func (c *call) delegateEach(ctx context.Context, draft ops.Draft, in delegateInput) (report, error) {
-	each := ops.Each{Glob: in.Each, Items: in.Items, Label: in.IssuesLabelled, DryRun: in.DryRun}
+func (c *call) delegateEach(ctx context.Context, draft tasks.Draft, in delegateInput) (report, error) {
+	each := tasks.Each{Glob: in.Each, Items: in.Items, Label: in.IssuesLabelled, DryRun: in.DryRun}
 	added, err := c.AddEach(ctx, draft, each)
 	if err != nil {
 		return report{}, err
@@ -55,7 +55,7 @@ func (c *call) delegateEach(ctx context.Context, draft ops.Draft, in delegateInp
 	return c.startBatch(ctx, added, in.waitChoice)
 }
 
-func (c *call) preview(added ops.AddedMany) report {
+func (c *call) preview(added tasks.AddedMany) report {
 	out := report{Tasks: []summary{}, Choices: added.Choices}
 	for _, task := range added.Tasks[:min(len(added.Tasks), mostListed)] {
 		out.WouldQueue = append(out.WouldQueue,
@@ -67,7 +67,7 @@ func (c *call) preview(added ops.AddedMany) report {
 	return out
 }
 
-func (c *call) startBatch(ctx context.Context, added ops.AddedMany, choice waitChoice) (report, error) {
+func (c *call) startBatch(ctx context.Context, added tasks.AddedMany, choice waitChoice) (report, error) {
 	if !c.ensureWorker() || choice.inBackground(added.Background) {
 		c.limit = 0
 	}
@@ -125,7 +125,7 @@ func urgency(task *queue.Task) int {
 
 // closeBatch carries on past a task that it cannot close, and says so.
 func (c *call) closeBatch(
-	ctx context.Context, in closeInput, pick func(string) ([]queue.ID, error), end func(queue.ID) (ops.Changed, error),
+	ctx context.Context, in closeInput, pick func(string) ([]queue.ID, error), end func(queue.ID) (tasks.Changed, error),
 ) (report, error) {
 	if in.ID != "" {
 		return report{}, idsOrBatch()

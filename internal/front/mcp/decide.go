@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 	"glider/queue"
 	"glider/verify"
 )
@@ -37,7 +37,7 @@ func (c *call) reply(ctx context.Context, in replyInput) (report, error) {
 }
 
 // resume runs and waits for a task that a decision has queued again.
-func (c *call) resume(ctx context.Context, changed ops.Changed, choice waitChoice) (report, error) {
+func (c *call) resume(ctx context.Context, changed tasks.Changed, choice waitChoice) (report, error) {
 	if !changed.Task.State.InProgress() {
 		return c.changed(ctx, changed, nil)
 	}
@@ -46,13 +46,13 @@ func (c *call) resume(ctx context.Context, changed ops.Changed, choice waitChoic
 	return c.start(ctx, []queue.ID{changed.Task.ID}, choice.inBackground(err == nil && agent.IsBackground))
 }
 
-func (c *call) noteParked(changed ops.Changed) {
+func (c *call) noteParked(changed tasks.Changed) {
 	for _, parked := range changed.Parked {
 		c.Notices = append(c.Notices, fmt.Sprintf("task %s builds on this one, and now needs attention", parked.ID))
 	}
 }
 
-func (c *call) changed(ctx context.Context, changed ops.Changed, err error) (report, error) {
+func (c *call) changed(ctx context.Context, changed tasks.Changed, err error) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
@@ -78,7 +78,7 @@ func (c *call) allow(ctx context.Context, in allowInput) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
-	grant := ops.Grant{Paths: in.Paths, Tools: in.Tools, ChangeTests: in.ChangeTests, Secret: in.Secret}
+	grant := tasks.Grant{Paths: in.Paths, Tools: in.Tools, ChangeTests: in.ChangeTests, Secret: in.Secret}
 	if grant.IsEmpty() {
 		return report{}, fault.New(fault.Usage, "there is nothing to allow").
 			Next("give paths or tools, or change_tests, or secret")
@@ -112,7 +112,7 @@ type rejectInput struct {
 
 func (c *call) reject(ctx context.Context, in rejectInput) (report, error) {
 	if in.Batch != "" {
-		return c.closeBatch(ctx, in.closeInput, c.ToReject, func(id queue.ID) (ops.Changed, error) {
+		return c.closeBatch(ctx, in.closeInput, c.ToReject, func(id queue.ID) (tasks.Changed, error) {
 			return c.Reject(id, in.Reason)
 		})
 	}
@@ -126,7 +126,7 @@ func (c *call) reject(ctx context.Context, in rejectInput) (report, error) {
 
 func (c *call) cancel(ctx context.Context, in closeInput) (report, error) {
 	if in.Batch != "" {
-		return c.closeBatch(ctx, in, c.ToCancel, func(id queue.ID) (ops.Changed, error) { return c.Cancel(ctx, id) })
+		return c.closeBatch(ctx, in, c.ToCancel, func(id queue.ID) (tasks.Changed, error) { return c.Cancel(ctx, id) })
 	}
 	task, err := c.Find(in.ID)
 	if err != nil {

@@ -3,8 +3,8 @@ package mcp
 import (
 	"context"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
 	"glider/queue"
 	"glider/verify"
 )
@@ -83,7 +83,7 @@ func (c *call) delegate(ctx context.Context, in delegateInput) (report, error) {
 	if err := c.shortenWait(in.MaxWait); err != nil {
 		return report{}, err
 	}
-	draft := ops.Draft{
+	draft := tasks.Draft{
 		Delegated: true,
 		Request:   request, Issue: in.Issue, WithUncommitted: in.WithUncommitted, Sender: c.sender(),
 		Conversation: c.conversation(), Veto: c.vetShell,

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/engine/merge"
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/queue"
 	"glider/verify"
 )
@@ -42,7 +43,7 @@ func (c *call) merge(ctx context.Context, in mergeInput) (report, error) {
 	if in.Only != nil && (len(in.Only) == 0 || len(ids) > 1 || in.Batch != "") {
 		return report{}, fault.New(fault.Usage, "only takes one task, and at least one path").Next("give id and paths")
 	}
-	options := ops.MergeOptions{
+	options := merge.Options{
 		Message: in.Message, Into: in.Into, NewBranch: in.Branch, Stage: in.Stage, Only: in.Only,
 		SkipChecks: in.SkipChecks, Waiver: in.Reason,
 	}
@@ -82,12 +83,12 @@ func (c *call) toMerge(ctx context.Context, in mergeInput) ([]queue.ID, error) {
 }
 
 // land fails only if nothing has landed. Otherwise the notices say why any task has not.
-func (c *call) land(ctx context.Context, ids []queue.ID, options ops.MergeOptions) error {
+func (c *call) land(ctx context.Context, ids []queue.ID, options merge.Options) error {
 	defer c.showProgress(ctx, ids...)()
 	var refusals []error
 	var notices []string
 	landed := 0
-	c.MergeAll(ctx, ids, options, func(outcome ops.MergeOutcome) {
+	c.MergeAll(ctx, ids, options, func(outcome merge.Outcome) {
 		if outcome.Err == nil {
 			landed, notices = landed+1, append(notices, landingNotices(outcome, len(ids) > 1)...)
 			return
@@ -118,7 +119,7 @@ func (c *call) land(ctx context.Context, ids []queue.ID, options ops.MergeOption
 	return nil
 }
 
-func landingNotices(outcome ops.MergeOutcome, isOneOfMany bool) []string {
+func landingNotices(outcome merge.Outcome, isOneOfMany bool) []string {
 	notices := slices.Clone(outcome.Warnings)
 	if outcome.AlreadyThere {
 		notices = append(notices, "the branch already had this change, so no commit was made")
@@ -138,7 +139,7 @@ func landingNotices(outcome ops.MergeOutcome, isOneOfMany bool) []string {
 func (c *call) reportMerged(ctx context.Context, ids []queue.ID) (report, error) {
 	all, err := c.load(ids)
 	if len(all) == 1 {
-		return c.changed(ctx, ops.Changed{Task: all[0]}, err)
+		return c.changed(ctx, tasks.Changed{Task: all[0]}, err)
 	}
 	if err != nil {
 		return report{}, err

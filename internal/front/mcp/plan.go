@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
+	"glider/internal/rules/planfile"
 )
 
 type planReport struct {
-	ops.PlanView
+	tasks.PlanView
 
 	Next    string   `json:"next,omitempty"`
 	Choices []string `json:"choices,omitempty"`
@@ -30,7 +31,7 @@ func (c *call) applyPlan(ctx context.Context, in applyPlanInput) (planReport, er
 		return planReport{}, err
 	}
 	applied, err := c.ApplyPlan(ctx, plan,
-		ops.Draft{Delegated: true, Sender: c.sender(), Conversation: c.conversation(), Veto: c.vetShell}, in.DryRun)
+		tasks.Draft{Delegated: true, Sender: c.sender(), Conversation: c.conversation(), Veto: c.vetShell}, in.DryRun)
 	if err != nil {
 		return planReport{}, err
 	}
@@ -44,14 +45,14 @@ func (c *call) applyPlan(ctx context.Context, in applyPlanInput) (planReport, er
 	return planReport{PlanView: applied.View, Next: next, Choices: applied.Choices, Notices: c.Notices}, nil
 }
 
-func (c *call) readPlan(in applyPlanInput) (ops.Plan, error) {
+func (c *call) readPlan(in applyPlanInput) (planfile.Plan, error) {
 	if (in.YAML == "") == (in.File == "") {
-		return ops.Plan{}, fault.New(fault.Usage, "a plan comes as yaml or as a file").Next("give one of the two")
+		return planfile.Plan{}, fault.New(fault.Usage, "a plan comes as yaml or as a file").Next("give one of the two")
 	}
 	if in.File != "" {
-		return ops.ReadPlan(c.fromRoot(in.File))
+		return tasks.ReadPlan(c.fromRoot(in.File))
 	}
-	return ops.ParsePlan(in.YAML, "")
+	return tasks.ParsePlan(in.YAML, "")
 }
 
 func (c *call) fromRoot(file string) string {

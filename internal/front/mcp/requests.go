@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"glider/internal/engine/publish"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
 	"glider/queue"
@@ -30,11 +31,11 @@ func (c *call) pullRequest(ctx context.Context, in requestInput) (report, error)
 		return report{}, fault.New(fault.Usage, "no task is named").Next("give ids or batch")
 	}
 	defer c.showProgress(ctx, ids...)()
-	var done ops.RequestReport
+	var done publish.Report
 	if in.Sync {
-		done, err = c.SyncRequests(ctx, ids, ops.DefaultRounds, ops.RequestListener{})
+		done, err = c.SyncRequests(ctx, ids, publish.DefaultRounds, ops.RequestListener{})
 	} else {
-		done, err = c.OpenRequests(ctx, ids, ops.RequestOptions{Batch: in.Batch, Draft: in.Draft}, ops.RequestListener{})
+		done, err = c.OpenRequests(ctx, ids, publish.Options{Batch: in.Batch, Draft: in.Draft}, ops.RequestListener{})
 	}
 	if len(done.Waiting) > 0 {
 		c.ensureWorker()
@@ -49,7 +50,7 @@ func (c *call) pullRequest(ctx context.Context, in requestInput) (report, error)
 }
 
 // noteNews puts the news into the notices, and returns the tasks that it is of.
-func (c *call) noteNews(all []ops.RequestNews) (ids []queue.ID) {
+func (c *call) noteNews(all []publish.News) (ids []queue.ID) {
 	for i, news := range all {
 		ids = append(ids, news.Tasks...)
 		if news.Err != nil {

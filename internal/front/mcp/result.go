@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/engine/review"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/verify"
 )
 
@@ -26,10 +26,10 @@ func (c *call) result(ctx context.Context, in resultInput) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
-	var view ops.View
+	var view review.View
 	wantsDiff := in.IncludeDiff || in.Since != 0 || len(in.Paths) > 0
 	if wantsDiff {
-		view, err = c.View(ctx, task, ops.Focus{Attempt: in.Attempt, Since: in.Since, Paths: in.Paths})
+		view, err = c.View(ctx, task, review.Focus{Attempt: in.Attempt, Since: in.Since, Paths: in.Paths})
 	} else {
 		view.Task, view.Pending, err = c.OfAttempt(ctx, task, in.Attempt)
 	}
@@ -58,13 +58,13 @@ func (c *call) result(ctx context.Context, in resultInput) (report, error) {
 }
 
 // patch says in the notices which files it lacks.
-func (c *call) patch(ctx context.Context, view ops.View, isNarrowed bool) (_ string, err error) {
+func (c *call) patch(ctx context.Context, view review.View, isNarrowed bool) (_ string, err error) {
 	if len(view.Files) == 0 {
 		c.Notices = append(c.Notices, "no file has changed")
 		return "", nil
 	}
 	pending := view.Pending
-	shown := slices.DeleteFunc(slices.Clone(view.Files), func(file ops.DiffFile) bool { return file.Generated })
+	shown := slices.DeleteFunc(slices.Clone(view.Files), func(file review.File) bool { return file.Generated })
 	folded := view.Files[len(shown):]
 	if len(folded) > 0 {
 		c.Notices = append(c.Notices, "diff leaves out these generated files, which paths would show: "+nameAll(folded))
@@ -87,7 +87,7 @@ func (c *call) patch(ctx context.Context, view ops.View, isNarrowed bool) (_ str
 	return text.Safe(string(patch.kept)), nil
 }
 
-func nameAll(files []ops.DiffFile) string {
+func nameAll(files []review.File) string {
 	var names []string
 	for _, file := range files[:min(len(files), ample().paths)] {
 		names = append(names, text.Inline(string(file.Path)))

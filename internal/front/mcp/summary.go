@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"glider/internal/engine/checks"
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/board"
 	"glider/queue"
 	"glider/verify"
@@ -94,7 +95,7 @@ func (c *call) report(ctx context.Context, space room, all ...*queue.Task) (repo
 	return out, nil
 }
 
-func summarise(task *queue.Task, why ops.Explanation, space room) summary {
+func summarise(task *queue.Task, why tasks.Explanation, space room) summary {
 	s := summary{
 		ID: task.ID, Title: task.Title(), Agent: task.Agent, Adapter: task.Adapter, State: task.State, Reason: task.Reason,
 		Verdict: verdict(task), Detail: text.Headline(why.Detail, 600), Group: task.Group, Rank: task.Rank,
@@ -152,9 +153,9 @@ func (r room) fit(written string, limit int) string {
 // verdict says what has been proven, and no more.
 func verdict(task *queue.Task) string {
 	files := text.Count(len(task.Changed), "file")
-	failed := ops.CheckFailure(task.CheckResults) != ""
+	failed := checks.Failure(task.CheckResults) != ""
 	who := "Glider"
-	if machine := ops.ReportedBy(task); machine != "" {
+	if machine := checks.ReportedBy(task); machine != "" {
 		who = "the cluster worker " + machine
 	}
 	switch passed := task.State.AwaitsMerge() || task.State == queue.Merged; {
@@ -175,7 +176,7 @@ func verdict(task *queue.Task) string {
 		return fmt.Sprintf("Held: %s changed, and the change weakens the tests.", files)
 	case task.Reason == queue.ReasonSecret:
 		return fmt.Sprintf("Held: %s changed, and the change adds a secret. No check has run.", files)
-	case ops.IsBlameless(task):
+	case checks.IsBlameless(task):
 		return fmt.Sprintf("Refused: %s changed, and a check fails that also fails without the change.", files)
 	case failed:
 		return fmt.Sprintf("Refused: %s changed, and a check failed when %s ran it.", files, who)

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/data/config"
 	"glider/internal/lib/fault"
-	"glider/internal/ops"
+	"glider/internal/proc/adapter"
 	"glider/queue"
 )
 
@@ -15,7 +16,7 @@ func needSwitch(isOn bool, key, action string) error {
 		return nil
 	}
 	return fault.New(fault.Usage, "%s is turned off over MCP", action).
-		Next("do without it, or tell the user, who alone may set `mcp: {%s: true}` in %s", key, ops.UserConfigFile())
+		Next("do without it, or tell the user, who alone may set `mcp: {%s: true}` in %s", key, config.UserFile())
 }
 
 // vetShell refuses a task whose text any of its adapters would run as a script.
@@ -27,7 +28,7 @@ func (c *call) vetShell(task *queue.Task) error {
 		}
 	}
 	for _, written := range adapters {
-		if ops.IsShell(strings.ToLower(strings.TrimSpace(ops.AdapterBase(written)))) {
+		if adapter.IsShell(strings.ToLower(strings.TrimSpace(adapter.Base(written)))) {
 			return needSwitch(c.Config.MCP.ShellAdapter, "shell_adapter", "the shell adapter")
 		}
 	}

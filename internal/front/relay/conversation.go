@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/data/config"
 	"glider/internal/front/trailing"
 	"glider/internal/lib/durable"
 	"glider/internal/ops"
+	"glider/internal/proc/adapter"
 )
 
 // memory is what lasts from one hook of a conversation to the next.
@@ -42,7 +44,7 @@ func recallConversation(m Message) *conversation {
 
 func (c *conversation) file() string {
 	digest := sha256.Sum256([]byte(cmp.Or(c.Conversation, c.Dir)))
-	return filepath.Join(ops.StateFolder(), "conversations", fmt.Sprintf("%s-%x.json", c.Front, digest[:12]))
+	return filepath.Join(config.StateFolder(), "conversations", fmt.Sprintf("%s-%x.json", c.Front, digest[:12]))
 }
 
 func (c *conversation) save() (err error) {
@@ -86,7 +88,7 @@ func (c *conversation) folder(typed string) string {
 		return cmp.Or(c.Workspace, c.Dir)
 	}
 	if rest, found := strings.CutPrefix(typed+"/", "~/"); found {
-		return filepath.Join(ops.Home(), rest)
+		return filepath.Join(config.Home(), rest)
 	}
 	if filepath.IsAbs(typed) {
 		return filepath.Clean(typed)
@@ -101,7 +103,7 @@ func (c *conversation) IsFolder(typed string) bool {
 
 // IsAdapter knows the built-in names where no project opens, so that the reply can say what is wrong there.
 func (c *conversation) IsAdapter(name, workspace string) bool {
-	if slices.Contains(ops.BuiltInAdapters, strings.ToLower(name)) {
+	if slices.Contains(adapter.Names(nil), strings.ToLower(name)) {
 		return true
 	}
 	client, err := ops.Open(context.Background(), c.folder(workspace), ops.Options{NoRecovery: true})

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"glider/internal/engine/runner"
+	"glider/internal/engine/tasks"
+	"glider/internal/engine/worker"
 	"glider/internal/front/trailing"
 	"glider/internal/lib/durable"
 	"glider/internal/lib/fault"
@@ -70,26 +73,27 @@ func (c *conversation) enter(ctx context.Context, typed string) (*ops.Client, er
 	return client, c.save()
 }
 
-func (c *conversation) queueTask(ctx context.Context, client *ops.Client, d trailing.Directive) (ops.Added, error) {
+func (c *conversation) queueTask(ctx context.Context, client *ops.Client, d trailing.Directive) (tasks.Added, error) {
 	const howToScope = "list paths on one line, with commas between them and a full stop after them: `Scope: " +
 		"src/a.go, docs.`"
 	request := queue.Request{Prompt: d.Prompt, Adapter: d.Adapter, ReadOnly: !d.Scoped, ChangeOptional: d.Scoped}
 	if d.Scoped && len(d.Scope) == 0 {
-		return ops.Added{}, fault.New(fault.Usage, "`Scope:` names no path").Next(howToScope)
+		return tasks.Added{}, fault.New(fault.Usage, "`Scope:` names no path").Next(howToScope)
 	}
 	for _, listed := range d.Scope {
 		path := client.RepoPaths(listed.Typed)[0]
 		if listed.MayBeProse && !durable.Exists(filepath.Join(client.Root, string(path))) {
-			return ops.Added{}, fault.New(fault.Usage, "%q after `Scope:` has a space and does not exist", listed.Typed).
+			return tasks.Added{}, fault.New(fault.Usage, "%q after `Scope:` has a space and does not exist", listed.Typed).
 				Next("%s Put a new path that has a space in quotes", howToScope)
 		}
 		request.AllowedPaths = append(request.AllowedPaths, path)
 	}
 	if d.Prompt == "" {
-		return ops.Added{}, fault.New(fault.Usage, "the message does not say what to do").Next("put the task before the flag")
+		return tasks.Added{}, fault.New(fault.Usage, "the message does not say what to do").
+			Next("put the task before the flag")
 	}
 	client.Recover(ctx)
-	return client.Add(ctx, ops.Draft{Request: request, Delegated: true, Sender: c.Front, Conversation: c.Conversation})
+	return client.Add(ctx, tasks.Draft{Request: request, Delegated: true, Sender: c.Front, Conversation: c.Conversation})
 }
 
 // follow has a worker take the task, and waits for its end unless there is no answer to wait for.
@@ -102,7 +106,7 @@ func (r *reply) follow(ctx context.Context, background bool) {
 	r.next = []string{wait}
 	if r.task.Interactive {
 		r.pending = "is interactive, so no answer will come back here; its change goes through the same gate"
-		if !ops.HasTerminal() || ops.NeedsThisTerminal() {
+		if !runner.HasTerminal() || worker.NeedsThisTerminal() {
 			r.notes, r.next = append(r.notes, "outside tmux it opens only when you run the next command in a terminal"),
 				[]string{"glider work --drain"}
 		}

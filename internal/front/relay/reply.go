@@ -7,10 +7,12 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"glider/internal/engine/checks"
 	"glider/internal/front/trailing"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/ops"
+	"glider/internal/proc/adapter"
 	"glider/queue"
 )
 
@@ -42,7 +44,7 @@ func (r *reply) note(err error) {
 // String never ends in a flag, since some CLIs submit the reply as a prompt.
 func (r *reply) String() string {
 	task := r.task
-	name := ops.AdapterBase(task.Adapter)
+	name := adapter.Base(task.Adapter)
 	lines := []string{
 		fmt.Sprintf("%s%s: task %s %s.",
 			delegatedOpening, text.Inline(name), task.ID, text.Inline(cmp.Or(r.pending, "has ended"))),
@@ -103,7 +105,7 @@ func verdict(task *queue.Task) string {
 	switch {
 	case task.State.AwaitsMerge():
 		return fmt.Sprintf("%s (%s changed, in scope, %s)",
-			task.State, text.Count(len(task.Changed), "file"), ops.CheckSummary(task))
+			task.State, text.Count(len(task.Changed), "file"), checks.Summary(task))
 	case task.State == queue.Done:
 		return "done (it answered, and changed nothing)"
 	case task.State == queue.Violation:

@@ -5,12 +5,12 @@ import (
 	"strconv"
 	"strings"
 
+	"glider/internal/data/budget"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 )
 
 // Accounts prints what has been spent, against the limits.
-func (p Printer) Accounts(accounts []ops.Account) {
+func (p Printer) Accounts(accounts []budget.Account) {
 	var rows [][]string
 	for _, account := range accounts {
 		tokens, used := strconv.FormatInt(account.Tokens, 10), "no limit"
@@ -23,7 +23,7 @@ func (p Printer) Accounts(accounts []ops.Account) {
 		switch {
 		case account.IsSpent():
 			used = p.paint(red, used+", nothing more starts")
-		case account.Used >= ops.WarnAt:
+		case account.Used >= budget.WarnAt:
 			used = p.paint(yellow, used)
 		case account.MaxTokens == 0 && account.MaxUSD > 0 && account.CostUSD == nil && account.UnknownCostRuns > 0:
 			used = "unknown"
@@ -35,7 +35,7 @@ func (p Printer) Accounts(accounts []ops.Account) {
 	p.table([]string{"BUDGET", "TOKENS", "COST", "USED"}, rows)
 }
 
-func cost(account ops.Account) string {
+func cost(account budget.Account) string {
 	spent := "$0"
 	switch {
 	case account.CostUSD != nil && account.UnknownCostRuns > 0:

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"glider/internal/data/config"
+	"glider/internal/engine/checks"
+	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -23,7 +25,7 @@ func (p Printer) check(result queue.CheckResult, note string) {
 	line := text.Inline(result.Command)
 	switch {
 	case result.Problem != "", result.Flaky:
-		line += " " + ops.DescribeCheck(result)
+		line += " " + checks.Describe(result)
 	case result.FailsOnBase:
 		line += fmt.Sprintf(": exit code %d, and it already fails on the start", result.ExitCode)
 	case result.ExitCode != 0:
@@ -35,12 +37,12 @@ func (p Printer) check(result queue.CheckResult, note string) {
 	if result.ExitCode == 0 && !result.Flaky {
 		return
 	}
-	first, end, isLong := strings.Cut(result.Output, ops.OutputGap+"\n")
+	first, end, isLong := strings.Cut(result.Output, runner.Gap+"\n")
 	if !isLong {
-		p.block(text.LastLines(first, ops.ShownLines))
+		p.block(text.LastLines(first, runner.ShownLines))
 		return
 	}
-	p.block(first + ops.OutputGap + "\n" + text.LastLines(end, ops.ShownLines))
+	p.block(first + runner.Gap + "\n" + text.LastLines(end, runner.ShownLines))
 }
 
 func (p Printer) weakened(evidence []string, isAccepted bool) {
@@ -71,7 +73,7 @@ func (p Printer) environment(notes []string) {
 }
 
 // Trial prints how the gate did on the branch's tip and on a broken copy.
-func (p Printer) Trial(trial ops.Trial) {
+func (p Printer) Trial(trial checks.Trial) {
 	if len(trial.Checks) > 0 {
 		p.heading(fmt.Sprintf("Checks on %.12s", trial.Commit))
 	}
@@ -95,7 +97,7 @@ func (p Printer) Trial(trial ops.Trial) {
 	for _, advice := range trial.Advice {
 		fmt.Fprintln(p, p.verdict(false, text.Inline(advice.Cause)))
 		if advice.Config != "" {
-			p.Linef("  add to %s: %s", ops.ConfigFile, text.Inline(advice.Config))
+			p.Linef("  add to %s: %s", config.File, text.Inline(advice.Config))
 		}
 	}
 	if trial.Passed {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"strings"
 
+	"glider/internal/engine/cluster"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
 // Workers prints one row for each cluster worker.
-func (p Printer) Workers(workers []ops.Sighting) {
+func (p Printer) Workers(workers []cluster.Sighting) {
 	var rows [][]string
 	for _, worker := range workers {
 		var held []string

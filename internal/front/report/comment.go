@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/engine/gate"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/ci"
 	"glider/internal/rules/inert"
 	"glider/internal/rules/secrets"
@@ -40,12 +40,13 @@ func commentWithin(run ci.Report, mask func(string) string, room int) string {
 	for _, warning := range run.Warnings {
 		line("⚠️", warning)
 	}
-	doubted := slices.DeleteFunc(slices.Clone(run.Commits), func(c ops.CommitVerdict) bool {
-		return c.Standing == ops.InScope
+	doubted := slices.DeleteFunc(slices.Clone(run.Commits), func(c gate.CommitVerdict) bool {
+		return c.Standing == gate.InScope
 	})
 	for _, commit := range doubted[:min(len(doubted), mostCommits)] {
 		commit.Subject = mask(commit.Subject)
-		line(map[ops.Standing]string{ops.OutOfScope: mark[false], ops.NotCheckable: "❔"}[commit.Standing], commitLine(commit))
+		marks := map[gate.Standing]string{gate.OutOfScope: mark[false], gate.NotCheckable: "❔"}
+		line(marks[commit.Standing], commitLine(commit))
 	}
 	if more := len(doubted) - mostCommits; more > 0 {
 		fmt.Fprintf(&comment, "\nThe job's log has %s more.\n", text.Count(more, "commit"))

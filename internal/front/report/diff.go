@@ -4,29 +4,30 @@ import (
 	"fmt"
 	"strings"
 
+	"glider/internal/engine/gate"
+	"glider/internal/engine/review"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/verify"
 )
 
-func fileName(file ops.DiffFile) string {
+func fileName(file review.File) string {
 	if file.From != "" {
 		return text.Inline(string(file.From + " → " + file.Path))
 	}
 	return text.Inline(string(file.Path))
 }
 
-func (p Printer) violationMark(file ops.DiffFile, causes map[verify.Path]verify.Cause) string {
+func (p Printer) violationMark(file review.File, causes map[verify.Path]verify.Cause) string {
 	for _, path := range []verify.Path{file.Path, file.From} {
 		if cause := causes[path]; cause != "" {
-			return p.paint(red, "✗ "+ops.ExplainCause(cause))
+			return p.paint(red, "✗ "+gate.Explain(cause))
 		}
 	}
 	return ""
 }
 
 // Stat prints one row for each changed file.
-func (p Printer) Stat(files []ops.DiffFile, causes map[verify.Path]verify.Cause) {
+func (p Printer) Stat(files []review.File, causes map[verify.Path]verify.Cause) {
 	if len(files) == 0 {
 		return
 	}
@@ -47,7 +48,7 @@ func (p Printer) Stat(files []ops.DiffFile, causes map[verify.Path]verify.Cause)
 
 // Diff prints the files' changes, with the changed words marked.
 // A generated file is folded, with the command that unfold gives for it.
-func (p Printer) Diff(files []ops.DiffFile, causes map[verify.Path]verify.Cause, unfold func(verify.Path) string) {
+func (p Printer) Diff(files []review.File, causes map[verify.Path]verify.Cause, unfold func(verify.Path) string) {
 	for _, file := range files {
 		title := fmt.Sprintf("%s %s", file.Verb(), fileName(file))
 		switch before, after := file.Before, file.After; {
@@ -74,7 +75,7 @@ func (p Printer) Diff(files []ops.DiffFile, causes map[verify.Path]verify.Cause,
 	}
 }
 
-func (p Printer) diffLine(line ops.DiffLine) {
+func (p Printer) diffLine(line review.Line) {
 	colour := map[byte]style{'-': red, '+': green}[line.Sign]
 	printed := p.paint(colour, string(line.Sign))
 	for i, span := range line.Spans {

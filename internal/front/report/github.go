@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"glider/internal/engine/gate"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/ci"
 )
 
@@ -34,7 +34,7 @@ func (p Printer) Annotations(run ci.Report) {
 			annotationText.Replace(text.Plain(message)))
 	}
 	for _, commit := range run.Commits {
-		if commit.Standing == ops.NotCheckable {
+		if commit.Standing == gate.NotCheckable {
 			annotate("warning", "", "Glider scope", commitLine(commit))
 		}
 		for _, path := range commit.Violations {
@@ -57,8 +57,8 @@ func Summary(out io.Writer, run ci.Report) error {
 	var summary strings.Builder
 	fmt.Fprintf(&summary, "## %s Glider: %s\n\n", mark[run.Passed], conclusion(run))
 	for _, commit := range run.Commits {
-		icon := map[ops.Standing]string{
-			ops.InScope: mark[true], ops.OutOfScope: mark[false], ops.NotCheckable: "❔",
+		icon := map[gate.Standing]string{
+			gate.InScope: mark[true], gate.OutOfScope: mark[false], gate.NotCheckable: "❔",
 		}[commit.Standing]
 		fmt.Fprintf(&summary, "<p>%s <code>%s</code></p>\n\n", icon, escape(commitLine(commit)))
 	}

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -25,7 +25,7 @@ func (p Printer) Inbox(all []*queue.Task) {
 		if task.State == queue.Done {
 			p.block(opening(task.Answer))
 		}
-		p.Next(ops.NextSteps(task)[0])
+		p.Next(tasks.NextSteps(task)[0])
 	}
 }
 
@@ -40,7 +40,7 @@ func opening(answer string) string {
 }
 
 // Candidates prints the tasks of a best-of run, if there are any, best first.
-func (p Printer) Candidates(candidates []ops.Candidate) {
+func (p Printer) Candidates(candidates []tasks.Candidate) {
 	if len(candidates) == 0 {
 		return
 	}

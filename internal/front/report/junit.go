@@ -4,8 +4,8 @@ import (
 	"encoding/xml"
 	"fmt"
 
+	"glider/internal/engine/gate"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/ci"
 )
 
@@ -52,11 +52,11 @@ func JUnit(run ci.Report) ([]byte, error) {
 	for _, commit := range run.Commits {
 		one := junitCase{Class: "glider.scope", Name: fmt.Sprintf("%.12s %s", commit.Commit, text.Inline(commit.Subject))}
 		switch note := (&junitNote{Message: commitLine(commit)}); commit.Standing {
-		case ops.OutOfScope:
+		case gate.OutOfScope:
 			one.Failure, suite.Failures = note, suite.Failures+1
-		case ops.NotCheckable:
+		case gate.NotCheckable:
 			one.Skipped, suite.Skipped = note, suite.Skipped+1
-		case ops.InScope:
+		case gate.InScope:
 		}
 		suite.Cases = append(suite.Cases, one)
 	}

@@ -3,14 +3,14 @@ package report
 import (
 	"slices"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/queue"
 )
 
 // Plan draws a plan's graph. A task hangs under the last of those that it comes after, and names the others.
-func (p Printer) Plan(view ops.PlanView) {
-	children, place := map[string][]ops.PlanTask{}, map[string]int{}
+func (p Printer) Plan(view tasks.PlanView) {
+	children, place := map[string][]tasks.PlanTask{}, map[string]int{}
 	for i, task := range view.Tasks {
 		parent := ""
 		for _, name := range task.After {
@@ -43,12 +43,12 @@ func (p Printer) Plan(view ops.PlanView) {
 	p.table([]string{"PLAN " + text.Inline(view.Name), "STATE", "ID", "TASK"}, rows)
 }
 
-func (p Printer) planState(task ops.PlanTask) string {
+func (p Printer) planState(task tasks.PlanTask) string {
 	state := p.state(&queue.Task{State: task.State, Reason: task.Reason})
 	switch {
 	case task.State == "":
 		return p.paint(yellow, string(task.Change))
-	case task.Change == ops.IsUnchanged:
+	case task.Change == tasks.IsUnchanged:
 		return state
 	}
 	return state + ", " + p.paint(yellow, string(task.Change))

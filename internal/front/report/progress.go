@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/terminal"
-	"glider/internal/ops"
 	"glider/internal/ops/board"
 	"glider/queue"
 )
@@ -86,7 +86,7 @@ func (p *Progress) Finished(task *queue.Task) {
 		}
 		p.out.Outcome(task)
 		if task.State != queue.Queued {
-			p.out.Next(ops.NextSteps(task)[0])
+			p.out.Next(tasks.NextSteps(task)[0])
 		}
 	})
 }

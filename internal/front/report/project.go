@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	"glider/agents"
+	"glider/internal/data/config"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/cleanup"
 	"glider/internal/ops/doctor"
 )
 
 // ShortPath returns path from root if it is below it, or else from the home folder.
 func ShortPath(root, path string) string {
-	for _, base := range [][2]string{{root, ""}, {ops.Home(), "~/"}} {
+	for _, base := range [][2]string{{root, ""}, {config.Home(), "~/"}} {
 		if relative, err := filepath.Rel(base[0], path); err == nil && filepath.IsLocal(relative) {
 			return text.Inline(base[1] + relative)
 		}

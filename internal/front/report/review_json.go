@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"glider/internal/ops"
+	"glider/internal/engine/review"
 	"glider/queue"
 	"glider/verify"
 )
@@ -20,7 +20,7 @@ type reviewedFile struct {
 }
 
 // ReviewJSON prints the task with one more key, for the files of the diff on show.
-func ReviewJSON(out io.Writer, task *queue.Task, files []ops.DiffFile) error {
+func ReviewJSON(out io.Writer, task *queue.Task, files []review.File) error {
 	listed := []reviewedFile{}
 	for _, file := range files {
 		listed = append(listed, reviewedFile{file.Path, file.From, file.Verb(), file.Added, file.Removed, file.Generated})

@@ -6,8 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"glider/internal/engine/checks"
+	"glider/internal/engine/gate"
+	"glider/internal/engine/merge"
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/board"
 	"glider/queue"
 	"glider/verify"
@@ -70,7 +73,7 @@ func (p Printer) Tasks(all []*queue.Task) {
 func (p Printer) Outcome(task *queue.Task) {
 	detail := text.Headline(task.Detail, 2000)
 	if detail == "" && task.State.AwaitsMerge() {
-		detail = fmt.Sprintf("%s changed, in scope, %s", text.Count(len(task.Changed), "file"), ops.CheckSummary(task))
+		detail = fmt.Sprintf("%s changed, in scope, %s", text.Count(len(task.Changed), "file"), checks.Summary(task))
 	}
 	if detail == "" && task.State == queue.Queued && task.Number > 1 {
 		detail = fmt.Sprintf("for attempt %d", task.Number)
@@ -209,11 +212,11 @@ func (p Printer) scope(task *queue.Task) {
 
 // Violation prints a path that changed and may not.
 func (p Printer) Violation(path verify.Path, cause verify.Cause) {
-	fmt.Fprintln(p, " ", p.verdict(false, text.Inline(string(path))+": "+ops.ExplainCause(cause)))
+	fmt.Fprintln(p, " ", p.verdict(false, text.Inline(string(path))+": "+gate.Explain(cause)))
 }
 
 // Why prints what holds a task up, and the commands that free it.
-func (p Printer) Why(task *queue.Task, why ops.Explanation) {
+func (p Printer) Why(task *queue.Task, why tasks.Explanation) {
 	explained := *task
 	explained.Detail = why.Detail
 	p.Outcome(&explained)
@@ -223,7 +226,7 @@ func (p Printer) Why(task *queue.Task, why ops.Explanation) {
 }
 
 // Landed prints where a task went.
-func (p Printer) Landed(result ops.Merged) {
+func (p Printer) Landed(result merge.Result) {
 	task := result.Task
 	where := fmt.Sprintf("%.12s on %s", task.Landing.Commit, task.Landing.Branch)
 	if task.State == queue.Staged {

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"glider/hooks"
+	"glider/internal/engine/gate"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/ops"
 	"glider/internal/ops/ci"
 	"glider/internal/ops/guard"
 )
@@ -40,10 +40,10 @@ func (p Printer) Verdict(verdict guard.Verdict) {
 	}
 }
 
-func commitLine(commit ops.CommitVerdict) string {
+func commitLine(commit gate.CommitVerdict) string {
 	line := fmt.Sprintf("%.12s %s (task %s): %s", commit.Commit, text.Headline(commit.Subject, 50), commit.Task,
-		map[ops.Standing]string{
-			ops.InScope: "in scope", ops.OutOfScope: "violation", ops.NotCheckable: "not checkable",
+		map[gate.Standing]string{
+			gate.InScope: "in scope", gate.OutOfScope: "violation", gate.NotCheckable: "not checkable",
 		}[commit.Standing])
 	if commit.Detail != "" {
 		line += ": " + commit.Detail
@@ -51,12 +51,12 @@ func commitLine(commit ops.CommitVerdict) string {
 	return text.Inline(line)
 }
 
-func (p Printer) commits(commits []ops.CommitVerdict) {
+func (p Printer) commits(commits []gate.CommitVerdict) {
 	for _, commit := range commits {
-		if commit.Standing == ops.NotCheckable {
+		if commit.Standing == gate.NotCheckable {
 			fmt.Fprintln(p, p.paint(yellow, "? ")+commitLine(commit))
 		} else {
-			fmt.Fprintln(p, p.verdict(commit.Standing == ops.InScope, commitLine(commit)))
+			fmt.Fprintln(p, p.verdict(commit.Standing == gate.InScope, commitLine(commit)))
 		}
 	}
 }
