@@ -13,7 +13,7 @@ import (
 )
 
 // FormatVersion is the version of the queue that this release writes, and the newest that it reads.
-const FormatVersion = 2
+const FormatVersion = 3
 
 // strayHeader finds the keys of a header that a title, a code fence or a missing first line has pushed into the prompt.
 var strayHeader = text.Pattern(`(?m)(?:\A\s*|^---+[ \t]*\n\s*)(agent|adapter|model|allowed_paths|denied_paths|readonly|checks|verifiers|priority|after|timeout):`)
@@ -100,5 +100,6 @@ func Decode(file []byte) (*Task, error) {
 		return nil, fmt.Errorf("the header has no valid id and state (found %q and %q)", task.ID, task.State)
 	}
 	task.Prompt = strings.TrimSuffix(body, "\n")
+	migrate(task, stored.Format)
 	return task, nil
 }

@@ -49,6 +49,10 @@ const (
 	ReasonSecret        Reason = "secret"
 )
 
+// ReasonViolation is the reason of a Hold for a change that breaks its scope.
+// A task has the state Violation for that, and no reason.
+const ReasonViolation Reason = "violation"
+
 // States returns every state, in the order of a task's life.
 func States() []State {
 	return []State{

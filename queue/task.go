@@ -47,6 +47,8 @@ type Task struct {
 	// Group holds the ids of all candidates of a best-of run, this task's included.
 	Group        []ID     `json:"group"         yaml:"group,omitempty"`
 	GrantedTools []string `json:"granted_tools" yaml:"granted_tools,omitempty"`
+	// AcceptedTests holds each finding of weakened tests that the user has accepted, in any attempt.
+	AcceptedTests []AcceptedTest `json:"accepted_tests" yaml:"accepted_tests,omitempty"`
 	// AcceptedSecrets holds the Digest of each Secret that the user has accepted, in any attempt.
 	AcceptedSecrets []string `json:"-" yaml:"accepted_secrets,omitempty"`
 	// Workspace is the checkout that the task was queued from, which supplies its config and agents.
@@ -92,25 +94,11 @@ type Attempt struct {
 	Start  Commit `json:"start"  yaml:"start,omitempty"`
 	Result Commit `json:"result" yaml:"result,omitempty"`
 	// BuiltOn holds the result that each dependency had when the attempt started.
-	BuiltOn         map[ID]Commit                `json:"built_on"         yaml:"built_on,omitempty"`
-	Changed         []verify.Path                `json:"changed"          yaml:"changed,omitempty"`
-	Violations      []verify.Path                `json:"violations"       yaml:"violations,omitempty"`
-	ViolationCauses map[verify.Path]verify.Cause `json:"violation_causes" yaml:"violation_causes,omitempty"`
-	CheckResults    []CheckResult                `json:"check_results"    yaml:"check_results,omitempty"`
-	Verdicts        []VerifierResult             `json:"verdicts"         yaml:"verdicts,omitempty"`
-	// WeakenedTests is the evidence that the result weakens the tests, a line for each finding.
-	// It stays once that is accepted.
-	WeakenedTests []string `json:"weakened_tests" yaml:"weakened_tests,omitempty"`
-	// Secrets is the keys and tokens that the result adds.
-	Secrets []Secret `json:"secrets" yaml:"secrets,omitempty"`
+	BuiltOn  map[ID]Commit `json:"built_on" yaml:"built_on,omitempty"`
+	Evidence `yaml:",inline"`
 	// Environment says which inherited variables were rewritten or dropped, and why. It holds no values.
 	Environment []string `json:"environment" yaml:"environment,omitempty"`
-	// ChecksReported is true while CheckResults is only the word of Machine.
-	ChecksReported bool `json:"-" yaml:"checks_reported,omitempty"`
-	// Proven is true if Result has passed the whole gate.
-	Proven bool `json:"proven" yaml:"proven,omitempty"`
-	// Passed identifies the tree, commands and setup inputs with which the checks last passed.
-	Passed  string `json:"-"        yaml:"passed,omitempty"`
+
 	Answer  string `json:"answer"   yaml:"answer,omitempty"`
 	Session string `json:"session"  yaml:"session,omitempty"`
 	Usage   Usage  `json:"usage"    yaml:"usage,omitempty"`
@@ -122,35 +110,6 @@ type Attempt struct {
 
 // Lease identifies one attempt on one cluster worker. A result that comes back under any other is never judged.
 type Lease string
-
-// CheckResult is the outcome of one check, as Glider saw it.
-type CheckResult struct {
-	Command  string `json:"command"   yaml:"command"`
-	ExitCode int    `json:"exit_code" yaml:"exit_code"`
-	// Output is the end of what the command printed, after its first failure if it had one.
-	Output string `json:"output" yaml:"output,omitempty"`
-	// Problem says what is wrong that the exit code does not show, in words that follow the command.
-	Problem string `json:"problem" yaml:"problem,omitempty"`
-	// FailsOnBase is true for a failed check that also fails without the change.
-	FailsOnBase bool `json:"fails_on_base" yaml:"fails_on_base,omitempty"`
-	// Flaky is true for a pass that came after a failure. Output is then the failure's.
-	Flaky bool `json:"flaky" yaml:"flaky,omitempty"`
-	// Tests is how many tests the command said that it ran.
-	Tests int `json:"tests" yaml:"tests,omitempty"`
-	// The attempt's log has all that the command printed, from byte LogFrom up to LogTo. Both are 0 if that is not known.
-	LogFrom int64 `json:"log_from" yaml:"log_from,omitempty"`
-	LogTo   int64 `json:"log_to"   yaml:"log_to,omitempty"`
-}
-
-// Passed reports whether the check lets the change through.
-func (r CheckResult) Passed() bool { return r.ExitCode == 0 && r.Problem == "" }
-
-// VerifierResult is what one verifier agent concluded.
-type VerifierResult struct {
-	Agent   string         `json:"agent"   yaml:"agent"`
-	Verdict verify.Verdict `json:"verdict" yaml:"verdict"`
-	Answer  string         `json:"answer"  yaml:"answer,omitempty"`
-}
 
 // FollowUp is what an attempt takes over from the one before it.
 type FollowUp struct {
@@ -190,6 +149,17 @@ type Landing struct {
 	// Checkout is where the task was staged, and Head is the commit that it was at.
 	Checkout string `json:"checkout" yaml:"checkout,omitempty"`
 	Head     Commit `json:"head"     yaml:"head,omitempty"`
+	// Whole is set while only a part of the result is staged.
+	Whole *Whole `json:"-" yaml:"whole,omitempty"`
+}
+
+// Whole is a task's whole result, and the gate's ruling on it. The task gets it back if its staged part is discarded.
+type Whole struct {
+	Result   Commit `yaml:"result"`
+	State    State  `yaml:"state"`
+	Reason   Reason `yaml:"reason,omitempty"`
+	Detail   string `yaml:"detail,omitempty"`
+	Evidence `yaml:",inline"`
 }
 
 // Event puts a decision about a task on record.

@@ -20,7 +20,7 @@ func recorded(t *testing.T) (*store.Store, *queue.Task) {
 	check(t, err)
 	s, err := store.Open(repo)
 	check(t, err)
-	task := &queue.Task{ID: "a", State: queue.Ready, Attempt: queue.Attempt{Number: 1, Passed: "key"}}
+	task := &queue.Task{ID: "a", State: queue.Ready, Attempt: queue.Attempt{Number: 1, Evidence: queue.Evidence{Passed: "key"}}}
 	task.Charge("writer", "claude", queue.Usage{InputTokens: 7})
 	check(t, s.Create(task))
 	check(t, Record(s, task))

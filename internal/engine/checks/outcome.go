@@ -1,11 +1,11 @@
 package checks
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"glider/internal/lib/text"
+	"glider/internal/rules/holds"
 	"glider/internal/rules/secrets"
 	"glider/internal/rules/testdiff"
 	"glider/queue"
@@ -33,7 +33,7 @@ func (o *Outcome) addEvidence(findings []testdiff.Finding, finder *secrets.Finde
 
 // Refusal says why the outcome keeps a request's change out. The reason is "" if it does not.
 func (o Outcome) Refusal(request queue.Request) (reason queue.Reason, detail string) {
-	if failure := Failure(o.Results); failure != "" {
+	if failure := holds.CheckFailure(o.Results); failure != "" {
 		return queue.ReasonChecksFailed, failure
 	}
 	if len(o.Weakened) == 0 || request.MayChangeTests {
@@ -45,36 +45,6 @@ func (o Outcome) Refusal(request queue.Request) (reason queue.Reason, detail str
 		detail += "; and more"
 	}
 	return queue.ReasonWeakenedTests, detail
-}
-
-// Failure describes the first check that the change broke, or else one that fails without it too.
-// It is "" if all passed.
-func Failure(results []queue.CheckResult) (failure string) {
-	for _, result := range results {
-		if result.Passed() || result.FailsOnBase && failure != "" {
-			continue
-		}
-		failure = fmt.Sprintf("the check `%s` %s", text.Headline(result.Command, 80), Describe(result))
-		if !result.FailsOnBase {
-			break
-		}
-	}
-	return failure
-}
-
-// Describe puts a result into words that follow its command.
-func Describe(result queue.CheckResult) string {
-	switch {
-	case result.Problem != "":
-		return text.Inline(result.Problem)
-	case result.FailsOnBase:
-		return fmt.Sprintf("failed with exit code %d, and already fails on the start, without this change", result.ExitCode)
-	case result.ExitCode != 0:
-		return fmt.Sprintf("failed with exit code %d", result.ExitCode)
-	case result.Flaky:
-		return "is flaky: it passed only after it had failed"
-	}
-	return "passed"
 }
 
 // Summary says what a task's checks have proven, and who ran them if Glider did not.
@@ -110,7 +80,7 @@ func ToMend(task *queue.Task) []queue.CheckResult {
 
 // HasNothingToMend reports whether the task was stopped only by checks that fail on its start too, and are not its own.
 func HasNothingToMend(task *queue.Task) bool {
-	return task.Reason == queue.ReasonChecksFailed && Failure(task.CheckResults) != "" && len(ToMend(task)) == 0
+	return task.Reason == queue.ReasonChecksFailed && holds.CheckFailure(task.CheckResults) != "" && len(ToMend(task)) == 0
 }
 
 // IsBlameless is HasNothingToMend for a task that is not known to break more of their tests.

@@ -109,7 +109,8 @@ func TestRefusalAndBlame(t *testing.T) {
 		"leave waives none":   {outcome: Outcome{results{broken}, weakened}, request: leave, reason: failed},
 	} {
 		reason, detail := c.outcome.Refusal(c.request)
-		task := &queue.Task{Reason: reason, Request: c.request, Attempt: queue.Attempt{CheckResults: c.outcome.Results}}
+		task := &queue.Task{Reason: reason, Request: c.request, Attempt: queue.Attempt{}}
+		task.CheckResults = c.outcome.Results
 		if reason != c.reason || !strings.Contains(detail, c.names) || IsBlameless(task) != c.blameless {
 			t.Errorf("%s: got %q, %q, blameless %t", name, reason, detail, IsBlameless(task))
 		}

@@ -11,6 +11,7 @@ import (
 	"glider/internal/engine/runner"
 	"glider/internal/lib/durable"
 	"glider/internal/lib/text"
+	"glider/internal/rules/holds"
 	"glider/internal/rules/testdiff"
 	"glider/internal/rules/toolchain"
 	"glider/verify"
@@ -120,7 +121,7 @@ func (p Plan) judge(r *runner.Runner, c check, done, start *execution) []testdif
 		return nil
 	}
 	if done.Flaky {
-		r.Warn("the check `%s` %s", name, Describe(done.CheckResult))
+		r.Warn("the check `%s` %s", name, holds.DescribeCheck(done.CheckResult))
 	}
 	p.judgeWrites(r, name, done, cmp.Or(start, &execution{}))
 	if done.Doubt != "" {

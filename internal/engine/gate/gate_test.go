@@ -63,7 +63,8 @@ func TestDecide(t *testing.T) {
 		"a worker's pass": {result: edit, reported: checks.Outcome{Results: passed}, want: "ready"},
 	} {
 		// It has passed before, which must count for nothing.
-		task := &queue.Task{ID: "t1", Attempt: queue.Attempt{Start: start, Result: c.result, Proven: true}}
+		task := &queue.Task{ID: "t1", Attempt: queue.Attempt{Start: start, Result: c.result}}
+		task.Proven = true
 		task.AllowedPaths = []verify.Path{"src"}
 		if c.reported.Results != nil {
 			task.Checks = []string{"true"}

@@ -13,6 +13,7 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -146,7 +147,7 @@ func (t *train) prove(ctx context.Context, cars []car) error {
 		return err
 	case again == nil:
 		cars[failing-1].warn("the checks are flaky: they passed only on a second run; in the first, " +
-			cmp.Or(checks.Failure(failure.Task.CheckResults), failure.Detail))
+			cmp.Or(holds.CheckFailure(failure.Task.CheckResults), failure.Detail))
 	case t.needsOwnRuling(cars[failing-1], run, again):
 		t.refused[cars[failing-1].ID] = errAlone
 	default:

@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"glider/internal/data/budget"
@@ -12,6 +11,7 @@ import (
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/rules/briefing"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -154,9 +154,7 @@ func Continue(task *store.Owned, evidence string) error {
 	if task.Result != "" {
 		next = project.FollowUpOf(task.Task)
 		next.Evidence = restoredNote(task.Task)
-		// These say that the start itself is the trouble.
-		reasons := []queue.Reason{queue.ReasonConflict, queue.ReasonChecksFailed, queue.ReasonDependency}
-		next.Rebase = task.State == queue.NeedsAttention && slices.Contains(reasons, task.Reason)
+		next.Rebase = task.State == queue.NeedsAttention && holds.RuleOf(task.Task).NewStart
 	}
 	if next != nil {
 		next.Evidence = strings.TrimSpace(next.Evidence + "\n\n" + evidence)

@@ -13,6 +13,7 @@ import (
 	"glider/internal/engine/review"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -80,7 +81,7 @@ func restore(ctx context.Context, p *project.Project, task *store.Owned, then *q
 	if err := gate.Rejudge(ctx, p, task.Task); err != nil {
 		return err
 	}
-	if task.State == queue.Ready && wasCutShort(then) {
+	if task.State == queue.Ready && holds.RuleOf(then).Unfinished {
 		task.Warnings = append(task.Warnings,
 			fmt.Sprintf("attempt %d had stopped (%s), so its work may be unfinished", then.Number, then.Reason))
 	}
@@ -97,20 +98,14 @@ func restored(then *queue.Task, number int) queue.Attempt {
 	next := queue.Attempt{
 		Number: number, RestoredFrom: then.Number, StartedAt: time.Now().UTC(),
 		Start: then.Start, Result: then.Result, StackedOn: then.StackedOn, BuiltOn: map[queue.ID]queue.Commit{},
-		Violations: then.Violations, ViolationCauses: then.ViolationCauses, Answer: then.Answer, Warnings: then.Warnings,
+		Answer: then.Answer, Warnings: then.Warnings,
+		Evidence: queue.Evidence{Violations: then.Violations, ViolationCauses: then.ViolationCauses},
 	}
 	maps.Copy(next.BuiltOn, then.BuiltOn)
 	if then.FollowUp != nil && len(then.FollowUp.Conflicts) > 0 {
 		next.FollowUp = &queue.FollowUp{Start: then.Start, Result: then.Result, Conflicts: then.FollowUp.Conflicts}
 	}
 	return next
-}
-
-func wasCutShort(task *queue.Task) bool {
-	return slices.Contains([]queue.Reason{
-		queue.ReasonTimedOut, queue.ReasonInterrupted, queue.ReasonQuestion, queue.ReasonToolDenied,
-		queue.ReasonAgentError, queue.ReasonAuth, queue.ReasonRateLimited, queue.ReasonNoCredit, queue.ReasonBudget,
-	}, task.Reason)
 }
 
 // restoredNote keeps a delegate from taking the replies that led to the later attempts for work still to do.

@@ -10,6 +10,7 @@ import (
 
 	"glider/internal/engine/project"
 	"glider/internal/lib/fault"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -17,16 +18,10 @@ const pollInterval = 50 * time.Millisecond
 
 // ExitCode is what `wait` and `delegate --sync` exit with for a task that is not going any further by itself.
 func ExitCode(task *queue.Task) fault.Code {
-	switch {
-	case task.State.AwaitsMerge(), task.State == queue.Done, task.State == queue.Merged:
+	if task.State.AwaitsMerge() || task.State == queue.Done || task.State == queue.Merged {
 		return fault.OK
-	case task.State == queue.Violation, task.Reason == queue.ReasonChecksFailed, task.Reason == queue.ReasonWeakenedTests,
-		task.Reason == queue.ReasonVerdictFail, task.Reason == queue.ReasonNoVerdict, task.Reason == queue.ReasonSecret:
-		return fault.Refused
-	case task.Reason == queue.ReasonConflict:
-		return fault.Conflict
 	}
-	return fault.NoResult
+	return holds.RuleOf(task).Exit
 }
 
 // Waited is a task as a wait last saw it.

@@ -9,6 +9,7 @@ import (
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
 	"glider/internal/ops/board"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -153,7 +154,7 @@ func (r room) fit(written string, limit int) string {
 // verdict says what has been proven, and no more.
 func verdict(task *queue.Task) string {
 	files := text.Count(len(task.Changed), "file")
-	failed := checks.Failure(task.CheckResults) != ""
+	failed := holds.CheckFailure(task.CheckResults) != ""
 	who := "Glider"
 	if machine := checks.ReportedBy(task); machine != "" {
 		who = "the cluster worker " + machine

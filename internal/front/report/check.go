@@ -8,6 +8,7 @@ import (
 	"glider/internal/engine/checks"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -25,7 +26,7 @@ func (p Printer) check(result queue.CheckResult, note string) {
 	line := text.Inline(result.Command)
 	switch {
 	case result.Problem != "", result.Flaky:
-		line += " " + checks.Describe(result)
+		line += " " + holds.DescribeCheck(result)
 	case result.FailsOnBase:
 		line += fmt.Sprintf(": exit code %d, and it already fails on the start", result.ExitCode)
 	case result.ExitCode != 0:

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"glider/internal/data/store"
-	"glider/internal/engine/checks"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/merge"
 	"glider/internal/engine/project"
@@ -15,6 +14,7 @@ import (
 	"glider/internal/lib/lock"
 	"glider/internal/proc/git"
 	"glider/internal/proc/worktree"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -114,8 +114,8 @@ func (c *checker) ready(ctx context.Context, task *queue.Task) {
 		c.broken(fix, "task %s is ready, but changes nothing", task.ID)
 	case len(judgement.Violations) > 0:
 		c.broken(fix, "task %s is ready, but %s", task.ID, judgement.Summary())
-	case checks.Failure(task.CheckResults) != "":
-		c.broken(fix, "task %s is ready, but %s", task.ID, checks.Failure(task.CheckResults))
+	case holds.CheckFailure(task.CheckResults) != "":
+		c.broken(fix, "task %s is ready, but %s", task.ID, holds.CheckFailure(task.CheckResults))
 	}
 }
 

@@ -34,7 +34,8 @@ func withTasks(t *testing.T) (*project.Project, *testrepo.Repo) {
 	} {
 		task := &queue.Task{ID: id, State: c.state}
 		task.Adapter, task.AllowedPaths = "shell", []verify.Path{"src"}
-		task.Attempt = queue.Attempt{Number: 1, Start: start, Proven: c.state == queue.Ready}
+		task.Attempt = queue.Attempt{Number: 1, Start: start}
+		task.Proven = c.state == queue.Ready
 		task.Result = r.Aside(c.script, trailer.SnapshotMessage(task, ""))
 		r.Sh("git tag $1 $2", string(id), string(task.Result))
 		_, err := gate.JudgeResult(t.Context(), p.Repo, p.Config.ScopeOf(task.Request), task, nil)

@@ -1,0 +1,74 @@
+package queue
+
+import "glider/verify"
+
+// Evidence is what the gate has found out about one change.
+type Evidence struct {
+	Changed         []verify.Path                `json:"changed"          yaml:"changed,omitempty"`
+	Violations      []verify.Path                `json:"violations"       yaml:"violations,omitempty"`
+	ViolationCauses map[verify.Path]verify.Cause `json:"violation_causes" yaml:"violation_causes,omitempty"`
+	// ViolationSummary says in one line what was done to those paths.
+	ViolationSummary string `json:"-" yaml:"-"`
+	// Secrets is the keys and tokens that the change adds.
+	Secrets []Secret `json:"secrets" yaml:"secrets,omitempty"`
+	// Unresolved lists the files that still have Glider's conflict markers.
+	Unresolved   []verify.Path `json:"-"             yaml:"unresolved,omitempty"`
+	CheckResults []CheckResult `json:"check_results" yaml:"check_results,omitempty"`
+	// ChecksReported is true while CheckResults is only the word of a cluster worker.
+	ChecksReported bool `json:"-" yaml:"checks_reported,omitempty"`
+	// Passed identifies the trees, commands and setup inputs with which the checks passed.
+	Passed string `json:"-" yaml:"passed,omitempty"`
+	// WeakenedTests has a line for each way in which the change weakens the tests. It stays once that is accepted.
+	WeakenedTests []string `json:"weakened_tests" yaml:"weakened_tests,omitempty"`
+	// WeakenedDigests identifies, for a line that does not tell all of its finding, the rest of it.
+	WeakenedDigests map[string]string `json:"-"        yaml:"weakened_digests,omitempty"`
+	Verdicts        []VerifierResult  `json:"verdicts" yaml:"verdicts,omitempty"`
+	// Unverified is why a verifier did not pass the change.
+	Unverified *Hold `json:"-" yaml:"unverified,omitempty"`
+	// Proven is true if the task's result has passed the whole gate.
+	Proven bool `json:"proven" yaml:"proven,omitempty"`
+}
+
+// Hold is one reason why a change may not land.
+type Hold struct {
+	Reason Reason `json:"reason" yaml:"reason"`
+	// Detail explains it to a person.
+	Detail string `json:"detail" yaml:"detail,omitempty"`
+}
+
+// AcceptedTest is one finding of weakened tests that the user has accepted, and the result in which they saw it.
+type AcceptedTest struct {
+	Finding string `json:"finding" yaml:"finding"`
+	Result  Commit `json:"result"  yaml:"result"`
+	// Digest is the finding's entry in WeakenedDigests.
+	Digest string `json:"-" yaml:"digest,omitempty"`
+}
+
+// CheckResult is the outcome of one check, as Glider saw it.
+type CheckResult struct {
+	Command  string `json:"command"   yaml:"command"`
+	ExitCode int    `json:"exit_code" yaml:"exit_code"`
+	// Output is the end of what the command printed, after its first failure if it had one.
+	Output string `json:"output" yaml:"output,omitempty"`
+	// Problem says what is wrong that the exit code does not show, in words that follow the command.
+	Problem string `json:"problem" yaml:"problem,omitempty"`
+	// FailsOnBase is true for a failed check that also fails without the change.
+	FailsOnBase bool `json:"fails_on_base" yaml:"fails_on_base,omitempty"`
+	// Flaky is true for a pass that came after a failure. Output is then the failure's.
+	Flaky bool `json:"flaky" yaml:"flaky,omitempty"`
+	// Tests is how many tests the command said that it ran.
+	Tests int `json:"tests" yaml:"tests,omitempty"`
+	// The attempt's log has all that the command printed, from byte LogFrom up to LogTo. Both are 0 if that is not known.
+	LogFrom int64 `json:"log_from" yaml:"log_from,omitempty"`
+	LogTo   int64 `json:"log_to"   yaml:"log_to,omitempty"`
+}
+
+// Passed reports whether the check lets the change through.
+func (r CheckResult) Passed() bool { return r.ExitCode == 0 && r.Problem == "" }
+
+// VerifierResult is what one verifier agent concluded.
+type VerifierResult struct {
+	Agent   string         `json:"agent"   yaml:"agent"`
+	Verdict verify.Verdict `json:"verdict" yaml:"verdict"`
+	Answer  string         `json:"answer"  yaml:"answer,omitempty"`
+}
