@@ -89,6 +89,32 @@ func (s Scope) Judge(changes []Change, links map[Path]string) []Violation {
 	return violations
 }
 
+// OpensBeyond returns the allowed paths that open a protected path which none of the others opens.
+func (s Scope) OpensBeyond(others []Path) (opening []Path) {
+	// A glob lets every path into the scope, and opens no protected one.
+	without := Scope{Allowed: append([]Path{anyFolders}, others...), Protected: s.Protected}
+	for _, allowed := range s.Allowed {
+		if s.ReadOnly || allowed == Root || Pattern(allowed).IsGlob() || !s.isProtected(allowed) {
+			continue
+		}
+		if without.pathCause(Change{Path: allowed, After: File}) == ProtectedPath {
+			opening = append(opening, allowed)
+		}
+	}
+	return opening
+}
+
+// isProtected is false for a folder that only has something protected inside.
+func (s Scope) isProtected(path Path) bool {
+	folded := path.folded()
+	matches := func(protected Path) bool {
+		return Pattern(protected).folded().Matches(folded) || Pattern(protected).Matches(path)
+	}
+	isProtectedName := func(name string) bool { return slices.Contains(protectedNames, name) }
+	return slices.ContainsFunc(slices.Concat(protectedPaths, s.Protected), matches) ||
+		slices.ContainsFunc(folded.segments(), isProtectedName)
+}
+
 // editsSubmodule reports whether changed is part of files taking the place of the submodule.
 func editsSubmodule(submodule, changed Path, changes []Change) bool {
 	if changed != submodule {

@@ -81,8 +81,9 @@ func TestMCPHoldsWeakenedTestsAndProvesAFix(t *testing.T) {
 	task := m.call("delegate", request+"}", queue.NeedsAttention)[0]
 	m.want(m.text("result", task.with(), false), `"reason":"weakened_tests"`, `"weakened_tests":["tests/a.sh`, "change_tests")
 	m.refused("allow", task.with(`"change_tests": true`), "widen_scope")
-	m.call("delegate", request+`, "may_change_tests": true}`, queue.Ready)
+	m.refused("delegate", request+`, "may_change_tests": true}`, "widen_scope")
 	m.turnOn("widen_scope")
+	m.call("delegate", request+`, "may_change_tests": true}`, queue.Ready)
 	m.call("allow", task.with(`"change_tests": true`), queue.Ready)
 
 	m.play(`echo good > a`)

@@ -83,13 +83,7 @@ func (c *call) allow(ctx context.Context, in allowInput) (report, error) {
 		return report{}, fault.New(fault.Usage, "there is nothing to allow").
 			Next("give paths or tools, or change_tests, or secret")
 	}
-	err = cmp.Or(
-		needSwitch(len(in.Paths) == 0 || c.Config.MCP.WidenScope, "widen_scope", "widening a task's scope"),
-		needSwitch(!in.ChangeTests || c.Config.MCP.WidenScope, "widen_scope", "accepting weakened tests"),
-		needSwitch(!in.Secret || c.Config.MCP.WidenScope, "widen_scope", "accepting a secret"),
-		needSwitch(len(in.Tools) == 0 || c.Config.MCP.GrantTools, "grant_tools", "granting a tool"),
-		c.shortenWait(in.MaxWait),
-	)
+	err = cmp.Or(c.vetGrant(grant), c.shortenWait(in.MaxWait))
 	if err == nil && len(in.Tools) > 0 {
 		err = c.vetShell(task)
 	}

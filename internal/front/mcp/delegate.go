@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 
-	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/queue"
 	"glider/verify"
@@ -16,13 +15,13 @@ type delegateInput struct {
 	Model           string        `json:"model,omitempty" jsonschema:"Default: the agent's or the CLI's own"`
 	Auto            bool          `json:"auto,omitempty" jsonschema:"Let Glider choose the agent and the adapter, and say why"`
 	Private         bool          `json:"private,omitempty" jsonschema:"Use only a local model, never a hosted one"`
-	AllowedPaths    []verify.Path `json:"allowed_paths,omitempty" jsonschema:"Files, folders or globs (*, **, ?) that it may change, from the repository's root. A glob opens no protected path. Required unless it is readonly or its agent has them"`
+	AllowedPaths    []verify.Path `json:"allowed_paths,omitempty" jsonschema:"Files, folders or globs (*, **, ?) that it may change, from the repository's root. A protected path needs its name, and the user's switch. Required unless it is readonly or its agent has them"`
 	DeniedPaths     []verify.Path `json:"denied_paths,omitempty" jsonschema:"Paths or globs inside the allowed ones that it may not change"`
 	ReadOnly        bool          `json:"readonly,omitempty" jsonschema:"For a question or a review: any change is a violation"`
 	ChangeOptional  bool          `json:"change_optional,omitempty" jsonschema:"An answer with no change counts as done, not as failed"`
 	Checks          []string      `json:"checks,omitempty" jsonschema:"Shell commands that the result must pass. Glider runs them, on top of the project's"`
 	MustFailFirst   string        `json:"must_fail_first,omitempty" jsonschema:"A check that proves a fix: it must also fail on the old code with only the new test files"`
-	MayChangeTests  bool          `json:"may_change_tests,omitempty" jsonschema:"Only if the task is to delete or skip tests, or to edit what defines a check"`
+	MayChangeTests  bool          `json:"may_change_tests,omitempty" jsonschema:"Only if the task is to delete or skip tests, or to edit what defines a check. The user must have turned it on"`
 	Verifiers       []string      `json:"verifiers,omitempty" jsonschema:"Read-only agents that must pass the result"`
 	Context         []string      `json:"context,omitempty" jsonschema:"Files to put in the briefing, from the repository's root"`
 	AnswerFormat    string        `json:"answer_format,omitempty" jsonschema:"How it should answer"`
@@ -83,11 +82,9 @@ func (c *call) delegate(ctx context.Context, in delegateInput) (report, error) {
 	if err := c.shortenWait(in.MaxWait); err != nil {
 		return report{}, err
 	}
-	draft := tasks.Draft{
-		Delegated: true,
-		Request:   request, Issue: in.Issue, WithUncommitted: in.WithUncommitted, Sender: c.sender(),
-		Conversation: c.conversation(), Veto: c.vetShell,
-	}
+	draft := c.draft(request)
+	draft.Issue = in.Issue
+	draft.WithUncommitted = in.WithUncommitted
 	if in.Each != "" || in.Items != nil || in.IssuesLabelled != "" || in.DryRun {
 		return c.delegateEach(ctx, draft, in)
 	}

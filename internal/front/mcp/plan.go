@@ -9,6 +9,7 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/rules/planfile"
+	"glider/queue"
 )
 
 type planReport struct {
@@ -30,8 +31,7 @@ func (c *call) applyPlan(ctx context.Context, in applyPlanInput) (planReport, er
 	if err != nil {
 		return planReport{}, err
 	}
-	applied, err := c.ApplyPlan(ctx, plan,
-		tasks.Draft{Delegated: true, Sender: c.sender(), Conversation: c.conversation(), Veto: c.vetShell}, in.DryRun)
+	applied, err := c.ApplyPlan(ctx, plan, c.draft(queue.Request{}), in.DryRun)
 	if err != nil {
 		return planReport{}, err
 	}

@@ -1,13 +1,17 @@
 package mcp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"glider/internal/data/config"
+	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
+	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
 	"glider/queue"
+	"glider/verify"
 )
 
 // needSwitch refuses an action that the user has not turned on under `mcp` in their own config.
@@ -17,6 +21,44 @@ func needSwitch(isOn bool, key, action string) error {
 	}
 	return fault.New(fault.Usage, "%s is turned off over MCP", action).
 		Next("do without it, or tell the user, who alone may set `mcp: {%s: true}` in %s", key, config.UserFile())
+}
+
+// draft starts every task that a client asks for, so that the switches see each one before it is stored.
+func (c *call) draft(request queue.Request) tasks.Draft {
+	return tasks.Draft{
+		Request: request, Delegated: true, Sender: c.sender(), Conversation: c.conversation(), Veto: c.vetTask,
+	}
+}
+
+// vetTask refuses a new task that holds from its start what allow could not give it later.
+func (c *call) vetTask(task *queue.Task) error {
+	return cmp.Or(
+		c.vetShell(task),
+		c.vetGrant(tasks.Grant{Tools: task.GrantedTools, ChangeTests: task.MayChangeTests}),
+		c.vetProtected(task),
+	)
+}
+
+// vetGrant refuses a grant for which a switch is off.
+func (c *call) vetGrant(grant tasks.Grant) error {
+	switches := c.Config.MCP
+	return cmp.Or(
+		needSwitch(len(grant.Paths) == 0 || switches.WidenScope, "widen_scope", "widening a task's scope"),
+		needSwitch(!grant.ChangeTests || switches.WidenScope, "widen_scope", "accepting weakened tests"),
+		needSwitch(!grant.Secret || switches.WidenScope, "widen_scope", "accepting a secret"),
+		needSwitch(len(grant.Tools) == 0 || switches.GrantTools, "grant_tools", "granting a tool"),
+	)
+}
+
+// vetProtected refuses a scope that opens a protected path, unless the file of the task's agent opens it too.
+func (c *call) vetProtected(task *queue.Task) error {
+	var opened []verify.Path
+	if agent, err := c.catalog().Find(task.Agent); err == nil {
+		opened = agent.AllowedPaths
+	}
+	beyond := c.Config.ScopeOf(task.Request).OpensBeyond(opened)
+	return needSwitch(len(beyond) == 0 || c.Config.MCP.WidenScope, "widen_scope",
+		"allowing a protected path ("+text.List(beyond)+")")
 }
 
 // vetShell refuses a task whose text any of its adapters would run as a script.
