@@ -120,12 +120,30 @@ type adder struct {
 }
 
 func (a *adder) check(ctx context.Context) error {
-	for _, step := range []func() error{
-		a.agentAndPrompt, a.fillItem, a.names, a.lineage, a.adapter, a.fillScript, a.takeIssue, a.scope,
-		a.mustNotOpenProtected, a.envelope, a.checks, a.startingPoint, a.findContext, a.findCopies, a.veto, ctx.Err,
+	// A step's bad input is about its field, unless the error names another.
+	for _, step := range []struct {
+		check func() error
+		field advice.Field
+	}{
+		{a.agentAndPrompt, advice.Agent},
+		{a.fillItem, advice.Each},
+		{a.names, advice.Title},
+		{a.lineage, advice.After},
+		{a.adapter, advice.Adapter},
+		{a.fillScript, advice.Each},
+		{a.takeIssue, advice.Issue},
+		{a.scope, advice.AllowedPaths},
+		{a.mustNotOpenProtected, advice.Each},
+		{a.envelope, advice.Labels},
+		{a.checks, advice.Checks},
+		{a.startingPoint, ""},
+		{a.findContext, advice.Context},
+		{a.findCopies, ""},
+		{a.veto, ""},
+		{ctx.Err, ""},
 	} {
-		if err := step(); err != nil {
-			return err
+		if err := step.check(); err != nil {
+			return fault.Blame(step.field, err)
 		}
 	}
 	return nil
@@ -181,14 +199,15 @@ func (a *adder) agentAndPrompt() error {
 	for i, name := range a.Verifiers {
 		verifier, err := catalog.Find(name)
 		if err != nil {
-			return fault.New(fault.Usage, "verifier: %w", err).Next("see %s", advice.ListAgents)
+			return fault.New(fault.Usage, "verifier: %w", err).About(advice.Verifiers).
+				Next("see %s", advice.ListAgents)
 		}
 		a.Verifiers[i] = verifier.Name
 	}
 	if a.issue != nil {
 		return nil
 	}
-	return CheckPrompt(a.Prompt, a.Agent)
+	return fault.Blame(advice.Prompt, CheckPrompt(a.Prompt, a.Agent))
 }
 
 // CheckPrompt refuses text that cannot be given to a delegate.
@@ -219,11 +238,14 @@ func (a *adder) envelope() error {
 	const mostRepairs = 10
 	if a.Repair < 0 || a.Repair > mostRepairs {
 		return fault.New(fault.Usage, "repair is %d, and must be from 0 to %d", a.Repair, mostRepairs).
+			About(advice.Repair).
 			Next("give %s a smaller number, such as 2", advice.Repair)
 	}
-	if a.MaxTokens < 0 || !(a.MaxUSD >= 0) || math.IsInf(a.MaxUSD, 0) {
-		return fault.New(fault.Usage, "a budget must be a positive number").
-			Next("mend %s or %s, or leave it out", advice.MaxTokens, advice.MaxUSD)
+	if a.MaxTokens < 0 {
+		return badBudget(advice.MaxTokens)
+	}
+	if !(a.MaxUSD >= 0) || math.IsInf(a.MaxUSD, 0) {
+		return badBudget(advice.MaxUSD)
 	}
 	var err error
 	if a.Labels, err = CleanLabels(a.Labels); err != nil {
@@ -240,16 +262,23 @@ func (a *adder) envelope() error {
 	deadline, ok := parseDeadline(a.Deadline, a.CreatedAt)
 	if !ok {
 		return fault.New(fault.Usage, "deadline %q is not a time", a.Deadline).
+			About(advice.Deadline).
 			Next("write a length of time such as 2h, or a time such as \"2030-01-31 17:00\"")
 	}
 	a.Deadline = deadline.UTC().Format(time.RFC3339)
 	return nil
 }
 
+func badBudget(field advice.Field) error {
+	return fault.New(fault.Usage, "a budget must be a positive number").About(field).
+		Next("fix %s, or leave it out", field)
+}
+
 func (a *adder) checks() error {
 	a.Checks = slices.Concat(a.agent.Checks, a.Checks)
 	if a.MustFailFirst != "" && a.ReadOnly {
 		return fault.New(fault.Usage, "a read-only task fixes nothing, so nothing can fail first").
+			About(advice.MustFailFirst).
 			Next("leave %s out, or use %s", advice.MustFailFirst, advice.Checks)
 	}
 	for _, step := range checks.StepsWithin(a.p.Config, a.Request, a.AllowedPaths) {
@@ -326,7 +355,7 @@ func (a *adder) lineage() error {
 	}
 	var err error
 	if a.Parent, err = a.common.resolveID(parent); err != nil {
-		return fmt.Errorf("parent: %w", err)
+		return fault.Blame(advice.Parent, fmt.Errorf("parent: %w", err))
 	}
 	return nil
 }

@@ -33,7 +33,8 @@ func (a *adder) names() (err error) {
 func CleanBatch(written string) (string, error) {
 	name := strings.ToLower(strings.TrimSpace(written))
 	if !text.IsName(name) {
-		return "", fault.New(fault.Usage, "%q cannot name a batch", text.Headline(written, 80)).Next("use %s", text.NameRule)
+		return "", fault.New(fault.Usage, "%q cannot name a batch", text.Headline(written, 80)).About(advice.Batch).
+			Next("use %s", text.NameRule)
 	}
 	return name, nil
 }

@@ -44,11 +44,12 @@ func (a *adder) adapter() error {
 		a.Model = ""
 	} else if strings.HasPrefix(a.Model, "-") {
 		return fault.New(fault.Usage, "%q is not a model's name", a.Model).
+			About(advice.Model).
 			Next("give %s a name, or leave it out", advice.Model)
 	}
 	a.BestOf, a.Fallback = a.adapterNames(a.BestOf), a.adapterNames(a.Fallback)
 	if err := a.checkBestOf(); err != nil {
-		return err
+		return fault.Blame(advice.BestOf, err)
 	}
 	if len(a.BestOf) > 0 {
 		a.Adapter = a.BestOf[0]
@@ -61,21 +62,33 @@ func (a *adder) adapter() error {
 	for _, name := range slices.Concat([]string{a.Adapter}, a.Fallback) {
 		if slices.Contains(tried, adapter.Base(name)) {
 			return fault.New(fault.Usage, "the fallback %s is a CLI that will already have failed", name).
+				About(advice.Fallback).
 				Next("give %s another adapter", advice.Fallback)
 		}
 		tried = append(tried, adapter.Base(name))
 	}
 	for _, name := range slices.Concat([]string{a.Adapter}, a.Fallback, a.BestOf[min(1, len(a.BestOf)):]) {
 		if err := a.checkAdapter(name); err != nil {
-			return err
+			return fault.Blame(a.fieldNaming(name), err)
 		}
 	}
 	for _, name := range slices.Concat(a.Fallback, a.BestOf) {
 		if err := a.p.CheckModel(name, a.agent.ModelFor(name)); err != nil {
-			return err
+			return fault.Blame(a.fieldNaming(name), err)
 		}
 	}
-	return a.p.CheckModel(a.Adapter, cmp.Or(a.Model, a.agent.ModelFor(a.Adapter)))
+	return fault.Blame(advice.Model, a.p.CheckModel(a.Adapter, cmp.Or(a.Model, a.agent.ModelFor(a.Adapter))))
+}
+
+// fieldNaming returns the field of the request that gave one of the task's adapters.
+func (a *adder) fieldNaming(name string) advice.Field {
+	switch {
+	case slices.Contains(a.BestOf, name):
+		return advice.BestOf
+	case slices.Contains(a.Fallback, name):
+		return advice.Fallback
+	}
+	return advice.Adapter
 }
 
 func (a *adder) adapterNames(written []string) (names []string) {
@@ -115,6 +128,7 @@ func (a *adder) checkAdapter(name string) error {
 			Next("use %s, or mark a config adapter `local: true`", advice.Adapter.As("ollama"))
 	case a.Repair > 0 && adapter.IsShell(name):
 		return fault.New(fault.Usage, "a shell script cannot act on evidence, so %s would only run it again", advice.Repair).
+			About(advice.Repair).
 			Next("leave %s out", advice.Repair)
 	}
 	if err := a.p.CheckInstalled(name); err != nil && len(a.Labels) == 0 && !HasCluster(a.p) {

@@ -54,7 +54,7 @@ func (a *adder) scope() (err error) {
 		return err
 	}
 	if a.DeniedPaths, err = CleanPaths(a.p, a.DeniedPaths); err != nil {
-		return err
+		return fault.Blame(advice.DeniedPaths, err)
 	}
 	a.ReadOnly = a.ReadOnly || a.agent.ReadOnly
 	if a.ReadOnly {
@@ -79,6 +79,7 @@ func (a *adder) scope() (err error) {
 	}
 	if len(slices.DeleteFunc(slices.Clone(a.AllowedPaths), isDenied)) == 0 {
 		return fault.New(fault.Usage, "every allowed path is also denied, so the task could change nothing").
+			About(advice.DeniedPaths).
 			Next("narrow %s", advice.DeniedPaths)
 	}
 	for _, allowed := range a.AllowedPaths {

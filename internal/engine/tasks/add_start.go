@@ -44,7 +44,8 @@ func (a *adder) startingPoint() error {
 			return err
 		}
 		if tip == "" {
-			return fault.New(fault.Usage, "target %q is not a branch", a.Target).Next("see `git branch`")
+			return fault.New(fault.Usage, "target %q is not a branch", a.Target).About(advice.Target).
+				Next("see `git branch`")
 		}
 	}
 	a.Target = cmp.Or(a.Target, head.branch)
@@ -52,11 +53,13 @@ func (a *adder) startingPoint() error {
 	case a.draft.WithUncommitted && (a.Base != "" || repo.Root == "" || a.head == ""):
 		return fault.New(fault.Usage, "%s starts from this checkout's files, so it needs a checkout with a commit, and no %s",
 			advice.WithUncommitted, advice.Base).
+			About(advice.WithUncommitted).
 			Next("leave one of them out")
 	case a.Base != "":
 		base, err := a.common.resolve(a.Base)
 		if err != nil || base == "" {
-			return fault.New(fault.Usage, "base %q is not a commit", a.Base).Next("see `git log --oneline --all`")
+			return fault.New(fault.Usage, "base %q is not a commit", a.Base).About(advice.Base).
+				Next("see `git log --oneline --all`")
 		}
 		a.Base = string(base)
 	case a.Target == "":

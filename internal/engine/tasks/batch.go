@@ -46,7 +46,7 @@ func AddEach(ctx context.Context, p *project.Project, draft Draft, each Each) (A
 	}
 	all, err := each.items(ctx, p, draft.Request)
 	if err != nil {
-		return AddedMany{}, err
+		return AddedMany{}, fault.Blame(advice.Each, err)
 	}
 	named, err := namedIssue(ctx, p, draft)
 	if err != nil {

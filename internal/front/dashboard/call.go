@@ -41,7 +41,7 @@ func (c *call) number(name string) (int64, error) {
 	written := cmp.Or(c.request.URL.Query().Get(name), "0")
 	number, err := strconv.ParseInt(written, 10, 64)
 	if err != nil || number < 0 {
-		return 0, fault.New(fault.Usage, "%s is %q, which is not a number", name, written).Next("mend the address")
+		return 0, fault.New(fault.Usage, "%s is %q, which is not a number", name, written).Next("fix the address")
 	}
 	return number, nil
 }
@@ -60,12 +60,11 @@ func view[Out any](s *server, read func(*call, context.Context) (Out, error)) ht
 // action serves a decision, whose input is the request's body.
 func action[In any](ctx context.Context, s *server, do func(*call, context.Context, In) (outcome, error)) http.Handler {
 	return http.MaxBytesHandler(view(s, func(c *call, _ context.Context) (outcome, error) {
-		in, sent, err := readForm[In](c.request.Body)
+		in, err := readForm[In](c.request.Body)
 		if err != nil {
 			return outcome{}, err
 		}
-		out, err := do(c, ctx, in)
-		return out, sent.blame(err)
+		return do(c, ctx, in)
 	}), tasks.MaxTaskFile)
 }
 
@@ -91,7 +90,7 @@ func answer[Out any](handle func(*http.Request) (Out, error)) http.Handler {
 		case fault.Other:
 			status, next = http.StatusInternalServerError, cmp.Or(next, "run `glider doctor`")
 		}
-		writeJSON(w, status, failure{Error: what, Next: next, Field: fieldOf(err)})
+		writeJSON(w, status, failure{Error: what, Next: next, Field: fault.FieldOf(err)})
 	})
 }
 

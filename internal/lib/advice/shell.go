@@ -35,6 +35,7 @@ type Field string
 const (
 	Adapter         Field = "adapter"
 	After           Field = "after"
+	Agent           Field = "agent"
 	AllowedPaths    Field = "allowed_paths"
 	Base            Field = "base"
 	Batch           Field = "batch"
@@ -42,6 +43,7 @@ const (
 	ChangeTests     Field = "change_tests"
 	Checks          Field = "checks"
 	Context         Field = "context"
+	Deadline        Field = "deadline"
 	DeniedPaths     Field = "denied_paths"
 	Each            Field = "each"
 	Fallback        Field = "fallback"
@@ -55,7 +57,9 @@ const (
 	MustFailFirst   Field = "must_fail_first"
 	NewBranch       Field = "branch"
 	Only            Field = "only"
+	Parent          Field = "parent"
 	Paths           Field = "paths"
+	Prompt          Field = "prompt"
 	ReadOnly        Field = "readonly"
 	Reason          Field = "reason"
 	Repair          Field = "repair"
@@ -64,6 +68,8 @@ const (
 	Stage           Field = "stage"
 	Target          Field = "target"
 	Title           Field = "title"
+	Tools           Field = "tools"
+	Verifiers       Field = "verifiers"
 	WithUncommitted Field = "with_uncommitted"
 )
 
@@ -74,6 +80,7 @@ type shell struct{}
 
 var otherFlags = map[Field]string{
 	AllowedPaths: "allow", Checks: "check", DeniedPaths: "deny", Labels: "label", Paths: "path", ReadOnly: "read-only",
+	Tools: "tool", Verifiers: "verifier",
 }
 
 func (shell) Option(option Option) string {

@@ -29,6 +29,7 @@ type Error struct {
 	code       Code
 	err        error
 	what, next advice.Phrase
+	field      advice.Field
 }
 
 // New formats an error as fmt.Errorf does.
@@ -39,6 +40,12 @@ func New(code Code, format string, args ...any) *Error {
 // Next sets what the user should do about the error. Steps and options go in as terms of package advice.
 func (e *Error) Next(format string, args ...any) *Error {
 	e.next = advice.Sayf(format, args...)
+	return e
+}
+
+// About names the field of the request that is at fault.
+func (e *Error) About(field advice.Field) *Error {
+	e.field = field
 	return e
 }
 
@@ -58,6 +65,26 @@ func CodeOf(err error) Code {
 		return coded.code
 	}
 	return Other
+}
+
+// FieldOf returns the field that err is about, or "" if that is not known.
+func FieldOf(err error) advice.Field {
+	coded, ok := errors.AsType[*Error](err)
+	switch {
+	case !ok:
+		return ""
+	case coded.field != "":
+		return coded.field
+	}
+	return FieldOf(coded.err)
+}
+
+// Blame ties bad input to a field, unless it is about one already. Any other error, and nil, stays as it is.
+func Blame(field advice.Field, err error) error {
+	if CodeOf(err) != Usage || FieldOf(err) != "" {
+		return err
+	}
+	return New(Usage, "%w", err).About(field)
 }
 
 // Advice returns the outermost next step in err's chain, which may be empty.
