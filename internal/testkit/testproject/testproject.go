@@ -30,7 +30,10 @@ type Project struct {
 // New commits what script writes, as testrepo.New does.
 func New(t *testing.T, script string) *Project {
 	t.Helper()
-	return &Project{Repo: testrepo.New(t, script), t: t}
+	repo := testrepo.New(t, script)
+	// Under the race detector, each supervisor would otherwise sleep for a second as it exits.
+	t.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
+	return &Project{Repo: repo, t: t}
 }
 
 // Open opens the project as a command would now.
