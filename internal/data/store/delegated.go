@@ -7,7 +7,7 @@ import (
 	"glider/queue"
 )
 
-func (s *Store) delegatedFile(id queue.ID) string { return filepath.Join(s.Folder(id), "delegated") }
+func (s *Store) delegatedFile(id queue.ID) string { return filepath.Join(s.Folder(id), delegatedMark) }
 
 // MarkDelegated records that the task's sender runs no worker of their own.
 func (s *Store) MarkDelegated(id queue.ID) error { return durable.Touch(s.delegatedFile(id)) }

@@ -75,17 +75,6 @@ func (s *Store) IsIndexed(task *queue.Task) bool {
 	return index == "" || index == Parked || durable.Exists(s.marker(index, task.ID))
 }
 
-// indexParked makes the index that format 1 lacks.
-func (s *Store) indexParked() error {
-	listing, err := s.All()
-	for _, task := range listing.Tasks {
-		if indexOf(task) == Parked {
-			err = errors.Join(err, s.addToIndex(task))
-		}
-	}
-	return err
-}
-
 func (s *Store) addToIndex(task *queue.Task) error {
 	if indexOf(task) == "" {
 		return nil

@@ -2,12 +2,9 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path"
 	"strings"
 
-	"glider/internal/lib/durable"
 	"glider/internal/proc/git"
 	"glider/queue"
 )
@@ -31,9 +28,29 @@ func KeptRef(id queue.ID, commit queue.Commit) git.Ref {
 	return RefPrefix + git.Ref(fmt.Sprintf("kept/%s/%.12s", id, commit))
 }
 
-// KeepCommit puts a commit of the task under a ref, so that `git gc` leaves it.
+// KeepCommit keeps a commit of the task under its KeptRef.
 func (s *Store) KeepCommit(id queue.ID, commit queue.Commit) error {
-	return s.repo.SetRefs(context.Background(), map[git.Ref]git.Hash{KeptRef(id, commit): git.Hash(commit)})
+	return s.keep(id, commit, KeptRef(id, commit))
+}
+
+// keep puts a commit under refs, and out of reach of a `git gc` that is running and of `git lfs prune`.
+func (s *Store) keep(id queue.ID, commit queue.Commit, refs ...git.Ref) error {
+	ctx := context.Background()
+	unset := map[git.Ref]git.Hash{}
+	for _, ref := range refs {
+		if !s.repo.IsKnownAt(ref, commit) {
+			unset[ref] = git.Hash(commit)
+		}
+	}
+	if len(unset) > 0 {
+		if err := s.repo.SetRefs(ctx, unset); err != nil {
+			return err
+		}
+	}
+	if err := s.repo.Shelter(ctx, git.Hash(commit), ""); err != nil {
+		return err
+	}
+	return s.keepLargeOf(id, commit)
 }
 
 // RecordRef is the copy of a finished task's file.
@@ -51,13 +68,9 @@ func SnapshotRefs(id queue.ID, attempt int) []git.Ref {
 	return []git.Ref{AttemptRef(id, attempt), TaskRef(id)}
 }
 
-// KeepSnapshot puts a commit under those refs.
+// KeepSnapshot keeps a commit under those refs.
 func (s *Store) KeepSnapshot(id queue.ID, attempt int, snapshot queue.Commit) error {
-	refs := map[git.Ref]git.Hash{}
-	for _, ref := range SnapshotRefs(id, attempt) {
-		refs[ref] = git.Hash(snapshot)
-	}
-	return s.repo.SetRefs(context.Background(), refs)
+	return s.keep(id, snapshot, SnapshotRefs(id, attempt)...)
 }
 
 // record copies a finished task's file into git, where `git clean` cannot reach it.
@@ -95,39 +108,4 @@ func (s *Store) tryRecord(task *queue.Task) error {
 		return err
 	}
 	return s.repo.SetRefs(context.Background(), map[git.Ref]git.Hash{RecordRef(task.ID): blob})
-}
-
-// restore brings back the recorded tasks that have no file.
-// The format file comes last, so a restore that is cut short runs again.
-func (s *Store) restore() error {
-	const largestRecord = 1 << 28
-	records, err := s.repo.Refs(context.Background(), recordPrefix)
-	if err != nil || len(records) == 0 {
-		return err
-	}
-	for ref, blob := range records {
-		id := queue.ID(path.Base(string(ref)))
-		if !id.Valid() || durable.Exists(s.File(id)) {
-			continue
-		}
-		content, err := s.repo.ReadBlob(context.Background(), blob, largestRecord)
-		// The doctor reports a record that git has lost, which is no reason to stop every command.
-		if _, ran := errors.AsType[*git.Error](err); ran {
-			continue
-		}
-		if err != nil {
-			return fmt.Errorf("restore task %s from %s: %w", id, ref, err)
-		}
-		// One that cannot be read is restored all the same, and reported like any damaged file.
-		if task, err := queue.Decode([]byte(content)); err == nil {
-			if err := s.addToIndex(task); err != nil {
-				return err
-			}
-			_ = s.indexStrays(task) // a task whose snapshot is gone is still restored
-		}
-		if err := durable.Create(s.File(id), []byte(content)); err != nil {
-			return err
-		}
-	}
-	return s.layOut()
 }

@@ -15,7 +15,7 @@ import (
 // Reply is a message for a task's delegate. It is a file of its own, so it can be sent while a worker has the task.
 type Reply struct{ Name, Text string }
 
-func (s *Store) repliesFolder(id queue.ID) string { return filepath.Join(s.Folder(id), "replies") }
+func (s *Store) repliesFolder(id queue.ID) string { return filepath.Join(s.Folder(id), repliesFolder) }
 
 // PostReply stores a reply, for the task's next turn.
 func (s *Store) PostReply(id queue.ID, text string) error { return s.SaveReply(id, NewReply(text)) }
@@ -27,7 +27,12 @@ func NewReply(text string) Reply {
 
 // SaveReply is PostReply for a caller that may do it twice.
 func (s *Store) SaveReply(id queue.ID, reply Reply) error {
-	return durable.Write(filepath.Join(s.repliesFolder(id), reply.Name), []byte(reply.Text))
+	file := filepath.Join(s.repliesFolder(id), reply.Name)
+	if err := durable.Write(file, []byte(reply.Text)); err != nil {
+		return err
+	}
+	s.spare(file)
+	return nil
 }
 
 // Replies returns the replies that the task's delegate has had and those that it has not, oldest first.

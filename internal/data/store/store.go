@@ -3,6 +3,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,7 +24,7 @@ import (
 type Store struct {
 	// Dir is the queue's folder.
 	Dir string
-	// Private is the folder for locks and the landing journal, which `git clean` cannot reach.
+	// Private is the folder for locks, spares and the landing journal, which `git clean` cannot reach.
 	Private string
 	// OnEvent, if set, is told of each event that this process causes.
 	OnEvent func(events.Event)
@@ -72,13 +73,13 @@ func (s *Store) formatFile() string { return filepath.Join(s.Dir, "format") }
 
 // Init makes the queue's folders, out of sight of `git status`.
 func (s *Store) Init() error {
-	// Formats differ only by added keys and an index, so an upgrade changes no task.
+	// Formats differ only by added keys, an index and spares, so an upgrade changes no task.
 	// The number keeps out a release that would drop those keys.
 	if written, err := os.ReadFile(s.formatFile()); err == nil {
 		if version, _ := strconv.Atoi(strings.TrimSpace(string(written))); version >= queue.FormatVersion {
 			return nil
 		}
-		if err := s.indexParked(); err != nil {
+		if err := s.upgrade(); err != nil {
 			return err
 		}
 		return s.layOut()
@@ -87,6 +88,28 @@ func (s *Store) Init() error {
 		return err
 	}
 	return s.layOut()
+}
+
+// upgrade makes what the tasks of an earlier format lack: the index of parked tasks, and spares.
+func (s *Store) upgrade() error {
+	listing, err := s.All()
+	if err != nil {
+		return err
+	}
+	tracked, trackedErr := s.Tracked(context.Background())
+	for _, task := range listing.Tasks {
+		if indexOf(task) == Parked {
+			err = errors.Join(err, s.addToIndex(task))
+		}
+		// A file that git tracks is never run, and its spare would come back as one that git does not track.
+		if trackedErr == nil && !tracked.Has(s.File(task.ID)) {
+			s.updateSpares(task)
+		}
+		if task.Result != "" && task.Landing == nil {
+			_ = s.keepLargeOf(task.ID, task.Result) // git may have lost the result
+		}
+	}
+	return err
 }
 
 func (s *Store) layOut() error {
@@ -117,13 +140,21 @@ func (s *Store) Log(id queue.ID, attempt int) string {
 	return filepath.Join(s.Folder(id), fmt.Sprintf("%d.log", attempt))
 }
 
+// The names in a task's folder.
+const (
+	contextFolder = "context"
+	repliesFolder = "replies"
+	basePack      = "base.pack"
+	delegatedMark = "delegated"
+)
+
 // ContextFile is the copy of the task's nth context file.
 func (s *Store) ContextFile(id queue.ID, n int, original string) string {
-	return filepath.Join(s.Folder(id), "context", fmt.Sprintf("%d-%s", n+1, filepath.Base(original)))
+	return filepath.Join(s.Folder(id), contextFolder, fmt.Sprintf("%d-%s", n+1, filepath.Base(original)))
 }
 
 // BasePack holds the objects of uncommitted work that a task starts from.
-func (s *Store) BasePack(id queue.ID) string { return filepath.Join(s.Folder(id), "base.pack") }
+func (s *Store) BasePack(id queue.ID) string { return filepath.Join(s.Folder(id), basePack) }
 
 // LockFile is the lock of that name.
 func (s *Store) LockFile(name LockName) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -96,6 +97,9 @@ func (t *Together) Create(all []NewTask) error {
 	if err == nil {
 		err = s.writeAll(all)
 	}
+	if err == nil {
+		err = s.spareAll(all)
+	}
 	if err != nil {
 		_ = s.withdraw() // what is left stays hidden
 		return err
@@ -122,6 +126,20 @@ func (s *Store) writeAll(all []NewTask) error {
 		}
 	}
 	return bulk.Sync()
+}
+
+// spareAll hides the spares as the tasks are hidden, until all of them are there.
+func (s *Store) spareAll(all []NewTask) error {
+	files := []string{s.unfinishedFile()}
+	for _, one := range all {
+		files = slices.AppendSeq(files, maps.Keys(one.Attachments))
+		if one.Delegated {
+			files = append(files, s.delegatedFile(one.Task.ID))
+		}
+		files = append(files, s.File(one.Task.ID))
+	}
+	s.spare(files...)
+	return s.dropSpares(s.unfinishedFile())
 }
 
 func (s *Store) writeNew(bulk *durable.Bulk, one NewTask) error {
@@ -156,13 +174,19 @@ func (s *Store) withdraw() error {
 	if err != nil || ids == nil {
 		return err
 	}
+	// A crash between two of the tasks must not leave the spares of the others in sight.
+	s.spare(s.unfinishedFile())
 	for id := range ids {
+		err = errors.Join(err, s.dropSpares(s.File(id), s.Folder(id)))
 		err = errors.Join(err, os.RemoveAll(s.File(id)), os.RemoveAll(s.marker(Active, id)), os.RemoveAll(s.Folder(id)))
 	}
 	if folder := filepath.Join(s.Dir, "tasks"); err == nil && durable.Exists(folder) {
 		err = durable.Sync(folder)
 	}
 	if err != nil {
+		return err
+	}
+	if err := s.dropSpares(s.unfinishedFile()); err != nil {
 		return err
 	}
 	return durable.Remove(s.unfinishedFile())

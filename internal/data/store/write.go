@@ -31,7 +31,7 @@ func (s *Store) NewID() queue.ID {
 	return queue.ID(id)
 }
 
-// Create queues a new task. It takes no lock, and writes only inside the queue's folder.
+// Create queues a new task. It takes no lock, and needs to write only inside the queue's folder.
 func (s *Store) Create(task *queue.Task) error {
 	// Announced any later, it could follow the event of a worker that has claimed it.
 	err := s.write(task, events.Of(task, ""))
@@ -54,7 +54,11 @@ func (s *Store) write(task *queue.Task, first ...events.Event) error {
 		return err
 	}
 	s.announce(first...)
-	return durable.Write(s.File(task.ID), content)
+	if err := durable.Write(s.File(task.ID), content); err != nil {
+		return err
+	}
+	s.updateSpares(task)
+	return nil
 }
 
 // Owned is a task that this process alone may change, until it is released.

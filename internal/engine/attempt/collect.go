@@ -32,12 +32,8 @@ func (a *Attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 	if err != nil {
 		return gate.Decision{}, err
 	}
-	// With no result the worktree stays held, so the work can be collected again.
-	if err := a.Project.Repo.Shelter(saving, git.Hash(a.Result), a.Start); err != nil {
-		a.Result = ""
-		return gate.Decision{}, err
-	}
 	ended, err := a.JudgeRun(saving, outcome, nested)
+	// With no result the worktree stays held, so the work can be collected again.
 	if git.IsMissingObject(err) {
 		a.Result = ""
 	}
@@ -120,9 +116,10 @@ func (a *Attempt) snapshot(ctx context.Context) ([]verify.Path, error) {
 	snapshot, err := slot.Snapshot(ctx, *slot.Unsaved(), store.SnapshotRefs(a.ID, a.Number)...)
 	if work := slot.Unsaved(); err == nil && work.Start != a.Start {
 		// A follow-up's result is all of its turns in one commit.
-		if snapshot.Commit, err = a.Project.Repo.Reparent(ctx, snapshot.Commit, a.Start, work.Message); err == nil {
-			err = a.Project.Store.KeepSnapshot(a.ID, a.Number, snapshot.Commit)
-		}
+		snapshot.Commit, err = a.Project.Repo.Reparent(ctx, snapshot.Commit, a.Start, work.Message)
+	}
+	if err == nil {
+		err = a.Project.Store.KeepSnapshot(a.ID, a.Number, snapshot.Commit)
 	}
 	if errors.Is(err, worktree.ErrGone) {
 		return nil, errors.Join(fmt.Errorf("%w before its work was saved: %s", err, slot.Root), slot.Saved())

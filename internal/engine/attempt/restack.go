@@ -63,9 +63,6 @@ func (a *Attempt) restack(ctx context.Context) (gate.Decision, error) {
 	if err := a.Project.Store.KeepSnapshot(a.ID, a.Number, result); err != nil {
 		return gate.Decision{}, err
 	}
-	if err := a.Project.Repo.Shelter(ctx, git.Hash(result), a.StackedOn); err != nil {
-		return gate.Decision{}, err
-	}
 	a.Start, a.Result = start, result
 	return a.judgeAgain(ctx)
 }

@@ -14,7 +14,6 @@ import (
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/proc/git"
 	"glider/internal/proc/worktree"
 	"glider/internal/rules/lifecycle"
 	"glider/queue"
@@ -119,9 +118,6 @@ func TakeEdits(ctx context.Context, p *project.Project, owned *store.Owned) (*wo
 	if err := p.Store.KeepCommit(owned.ID, edits.Files); err != nil {
 		return nil, err
 	}
-	if err := p.Repo.Shelter(ctx, git.Hash(edits.Files), edits.Review.Holds); err != nil {
-		return nil, err
-	}
 	if edits.Start != owned.Start {
 		owned.StackedOn = ""
 	}
@@ -137,10 +133,7 @@ func ReplaceResult(ctx context.Context, p *project.Project, owned *store.Owned, 
 	if err != nil {
 		return err
 	}
-	if err := p.Store.KeepCommit(owned.ID, owned.Result); err != nil {
-		return err
-	}
-	return p.Repo.Shelter(ctx, git.Hash(owned.Result), owned.Start)
+	return p.Store.KeepCommit(owned.ID, owned.Result)
 }
 
 // RejudgeAndSave runs the gate on the task's result and saves the outcome. An error leaves the saved task as it was.

@@ -77,6 +77,7 @@ func open(
 			return nil, err
 		}
 	}
+	p.Store.PutBackLarge()
 	return p, p.loadConfig(ctx, target)
 }
 
@@ -87,6 +88,8 @@ func (p *Project) Fresh(ctx context.Context) (*Project, error) { return p.On(ctx
 func (p *Project) On(ctx context.Context, target queue.Branch) (*Project, error) {
 	fresh := *p
 	fresh.Repo = p.Repo.Fresh()
+	// A worker or a server may have been running since before a `git lfs prune`.
+	p.Store.PutBackLarge()
 	return &fresh, fresh.loadConfig(ctx, target)
 }
 

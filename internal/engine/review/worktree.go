@@ -152,10 +152,14 @@ func setAside(
 		notices = append(notices,
 			"the ignored and filtered files that this overwrites are kept as "+string(store.KeptRef(review.Task, overwritten)))
 	}
-	strays, err := review.KeepStrays(ctx, store.KeptRef)
-	if len(strays) > 0 {
+	strays, err := review.KeepStrays(ctx, p.Store.KeepCommit)
+	var refs []string
+	for _, stray := range strays {
+		refs = append(refs, string(store.KeptRef(review.Task, stray)))
+	}
+	if len(refs) > 0 {
 		notices = append(notices,
-			"what was committed, staged or written by commands there is kept as "+text.List(strays))
+			"what was committed, staged or written by commands there is kept as "+text.List(refs))
 	}
 	return notices, err
 }

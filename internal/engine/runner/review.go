@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"glider/internal/data/config"
-	"glider/internal/data/store"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/internal/proc/sandbox"
@@ -19,7 +18,9 @@ func (r *Runner) SetUpReview(
 	ctx context.Context, review *worktree.Review, inputs Inputs, starting func(command string),
 ) error {
 	r.inputs = inputs
-	recipe := worktree.ReviewRecipe{Copies: inputs.copies, SetupKey: inputs.SetupKey, Refs: r.Refs, RefOf: store.KeptRef}
+	recipe := worktree.ReviewRecipe{
+		Copies: inputs.copies, SetupKey: inputs.SetupKey, Refs: r.Refs, Keep: r.Project.Store.KeepCommit,
+	}
 	if len(inputs.setup) > 0 {
 		recipe.Setup = func(slot *worktree.Slot) error {
 			r.Slot = slot

@@ -75,7 +75,8 @@ func ReadFile(path string) (queue.Request, error) {
 	return request, nil
 }
 
-// Add checks a draft and queues it. It writes only inside the queue's folder, and nothing if the draft is refused.
+// Add checks a draft and queues it. It needs to write only inside the queue's folder.
+// It writes nothing if the draft is refused.
 func Add(ctx context.Context, p *project.Project, draft Draft) (Added, error) {
 	if err := project.MayDelegate(); err != nil {
 		return Added{}, err

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"glider/internal/engine/project"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
+	"glider/internal/proc/git"
 	"glider/queue"
 )
 
@@ -109,10 +109,11 @@ func (m *many) store(ctx context.Context, together *store.Together) error {
 		content, err := os.ReadFile(file)
 		return &store.Attachment{Content: content}, err
 	})
-	pack, base, err := m.packUncommitted(ctx)
+	work, err := m.packUncommitted(ctx)
 	if err != nil {
 		return err
 	}
+	pack := &store.Attachment{Content: work.Pack}
 	var all []store.NewTask
 	for i, a := range m.adders {
 		for _, task := range m.candidates[i] {
@@ -123,7 +124,7 @@ func (m *many) store(ctx context.Context, together *store.Together) error {
 				}
 			}
 			if a.draft.WithUncommitted {
-				task.Base = base
+				task.Base = string(work.Commit)
 			}
 			if a.draft.WithUncommitted && len(pack.Content) > 0 {
 				one.Attachments[s.BasePack(task.ID)] = pack
@@ -131,18 +132,24 @@ func (m *many) store(ctx context.Context, together *store.Together) error {
 			all = append(all, one)
 		}
 	}
-	return together.Create(all)
+	if err := together.Create(all); err != nil {
+		return err
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	// One task keeps it for all of them. The git dir may be read-only.
+	_ = s.KeepLarge(all[0].Task.ID, work.Large)
+	return nil
 }
 
 // packUncommitted stores the user's files once, for all tasks that start from them.
-func (m *many) packUncommitted(ctx context.Context) (_ *store.Attachment, base string, err error) {
+func (m *many) packUncommitted(ctx context.Context) (git.Uncommitted, error) {
 	i := slices.IndexFunc(m.adders, func(a *adder) bool { return a.draft.WithUncommitted })
 	if i < 0 {
-		return nil, "", nil
+		return git.Uncommitted{}, nil
 	}
-	var pack bytes.Buffer
-	err = m.adders[i].packUncommitted(ctx, &pack)
-	return &store.Attachment{Content: pack.Bytes()}, m.adders[i].Base, err
+	return m.adders[i].packUncommitted(ctx)
 }
 
 func notQueued(p *project.Project, err error) error {

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"glider/internal/lib/durable"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
+	"glider/internal/proc/git"
 	"glider/queue"
 	"glider/verify"
 )
@@ -99,14 +99,15 @@ func (a *adder) store(ctx context.Context) error {
 	if err := a.p.Store.Init(); err != nil {
 		return err
 	}
-	var pack bytes.Buffer
+	var work git.Uncommitted
 	if a.draft.WithUncommitted {
-		if err := a.packUncommitted(ctx, &pack); err != nil {
+		var err error
+		if work, err = a.packUncommitted(ctx); err != nil {
 			return err
 		}
 	}
 	for i, task := range a.candidates() {
-		if err := a.storeOne(task, pack.Bytes()); err != nil {
+		if err := a.storeOne(task, work.Pack); err != nil {
 			_ = os.RemoveAll(a.p.Store.Folder(task.ID))
 			if i == 0 {
 				return err
@@ -116,6 +117,7 @@ func (a *adder) store(ctx context.Context) error {
 			a.chose("task %s is the candidate for %s", task.ID, task.Adapter)
 		}
 	}
+	_ = a.p.Store.KeepLarge(a.ID, work.Large) // the git dir may be read-only
 	return nil
 }
 
@@ -143,14 +145,14 @@ func (a *adder) storeOne(task *queue.Task, pack []byte) error {
 	return a.p.Store.Create(task)
 }
 
-func (a *adder) packUncommitted(ctx context.Context, pack *bytes.Buffer) error {
+func (a *adder) packUncommitted(ctx context.Context) (git.Uncommitted, error) {
 	scratch := filepath.Join(a.p.Store.Folder(a.ID), "scratch")
 	if err := os.MkdirAll(scratch, 0o777); err != nil {
-		return err
+		return git.Uncommitted{}, err
 	}
 	defer os.Remove(filepath.Dir(scratch))
 	defer os.RemoveAll(scratch)
-	base, err := a.p.Repo.PackUncommitted(ctx, a.head, scratch, pack)
-	a.Base = string(base)
-	return err
+	work, err := a.p.Repo.PackUncommitted(ctx, a.head, scratch)
+	a.Base = string(work.Commit)
+	return work, err
 }

@@ -39,6 +39,9 @@ func (b *Bulk) Link(written, path string) error {
 	return os.Link(written, path)
 }
 
+// Include has Sync cover the name of a file that was made in another way.
+func (b *Bulk) Include(path string) error { return b.prepare(path) }
+
 func (b *Bulk) prepare(path string) error {
 	if err := failpoint.Hit(); err != nil || b.unsynced[filepath.Dir(path)] {
 		return err

@@ -61,7 +61,8 @@ func Run(ctx context.Context, p *project.Project, dryRun bool, progress func(sta
 	if !dryRun {
 		err = c.pool.StopStrays()
 	}
-	err = errors.Join(err, c.slots(ctx), c.reviews(ctx), c.danglingWorktrees(ctx), c.tasks(), c.leftovers())
+	err = errors.Join(err, c.slots(ctx), c.reviews(ctx), c.danglingWorktrees(ctx), c.tasks(), c.leftovers(),
+		c.forgotten(ctx), c.landedContent(ctx))
 	return c.Report, err
 }
 
@@ -213,7 +214,7 @@ func (c *cleaner) review(ctx context.Context, id queue.ID) error {
 	}
 	if review == nil {
 		return c.remove(c.pool.ReviewRoot(id), "unfinished review worktree", func() error {
-			return c.pool.RemoveReview(ctx, id, store.KeptRef)
+			return c.pool.RemoveReview(ctx, id, c.p.Store.KeepCommit)
 		})
 	}
 	if !review.IsOwn() {
@@ -237,7 +238,7 @@ func (c *cleaner) review(ctx context.Context, id queue.ID) error {
 		return nil
 	}
 	return c.remove(review.Root, "review worktree with no edits", func() error {
-		return c.pool.RemoveReview(ctx, id, store.KeptRef)
+		return c.pool.RemoveReview(ctx, id, c.p.Store.KeepCommit)
 	})
 }
 
@@ -277,7 +278,9 @@ func (c *cleaner) tasks() error {
 				owned.Release()
 			}
 		}
-		for attempt := 1; task.State.Closed() && attempt <= task.Number; attempt++ {
+		// A closed task that is in use is being restored, and writes its log.
+		hasOldLogs := task.State.Closed() && !c.p.Store.IsOwned(task.ID)
+		for attempt := 1; hasOldLogs && attempt <= task.Number; attempt++ {
 			if log := c.p.Store.Log(task.ID, attempt); durable.Exists(log) {
 				err = errors.Join(err, c.remove(log, "log of a closed task", func() error { return durable.Remove(log) }))
 			}

@@ -56,6 +56,11 @@ func (r *Repo) Refs(ctx context.Context, prefix Ref) (map[Ref]Hash, error) {
 	return refs, err
 }
 
+// IsKnownAt reports whether the ref's own file says that it is at the commit. It does not ask git.
+func (r *Repo) IsKnownAt(ref Ref, commit queue.Commit) bool {
+	return commit != "" && hashIn(filepath.Join(r.Common, string(ref))) == commit
+}
+
 // SetRefs points Glider's own refs at objects, all or none. An empty hash deletes its ref.
 func (r *Repo) SetRefs(ctx context.Context, refs map[Ref]Hash) error {
 	var script strings.Builder

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,8 @@ type Repo struct {
 	git         command
 	objects     objectReader
 	lastChanges atomic.Pointer[knownChanges]
+	// lastSettings is the config as this or any Fresh copy of the repository last read it.
+	lastSettings *atomic.Pointer[Settings]
 	// ordinary is true if ordinaryAt opened it.
 	ordinary bool
 	// movedFilters and filterHome are set by Distrust.
@@ -81,6 +84,7 @@ func discover(ctx context.Context, git command) (*Repo, error) {
 func (r *Repo) Fresh() *Repo {
 	fresh := &Repo{Common: r.Common, GitDir: r.GitDir, ObjectFormat: r.ObjectFormat, Root: r.Root, ordinary: r.ordinary}
 	fresh.movedFilters, fresh.filterHome = r.movedFilters, r.filterHome
+	fresh.lastSettings = cmp.Or(r.lastSettings, new(atomic.Pointer[Settings]))
 	fresh.git = command{dir: fresh.Dir()}
 	if fresh.Root == "" {
 		fresh.git = fresh.git.withConfig(trustBare)
@@ -167,6 +171,7 @@ func (r *Repo) readSettings() (Settings, error) {
 			settings[key] = "true"
 		}
 	}
+	r.lastSettings.Store(&settings)
 	return settings, nil
 }
 

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -95,29 +96,44 @@ func (r *Repo) Unfinished(ctx context.Context) *Operation {
 	return nil
 }
 
-// PackUncommitted commits the checkout's files, untracked ones included, on top of head, and writes
-// the new objects to pack. Only scratch is written to, so it works where .git is read-only.
-func (r *Repo) PackUncommitted(
-	ctx context.Context, head queue.Commit, scratch string, pack io.Writer,
-) (queue.Commit, error) {
+// Uncommitted is a checkout's files as a commit.
+type Uncommitted struct {
+	Commit queue.Commit
+	// Pack has the new objects, which the repository lacks, and Large is the content in Git LFS that the commit changes.
+	Pack  []byte
+	Large []LargeID
+}
+
+// PackUncommitted commits the checkout's files, untracked ones included, on top of head.
+// Only scratch is written to, so it works where .git is read-only.
+func (r *Repo) PackUncommitted(ctx context.Context, head queue.Commit, scratch string) (Uncommitted, error) {
 	checkout, err := r.Checkout().WithIndexCopy(filepath.Join(scratch, "index"))
 	if err != nil {
-		return "", err
+		return Uncommitted{}, err
 	}
 	if err := BorrowObjects(scratch, r.Common); err != nil {
-		return "", err
+		return Uncommitted{}, err
 	}
 	checkout.git = checkout.git.withEnv("GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects")).
 		withConfig("core.splitIndex=false", "core.safecrlf=false")
 	if err := checkout.StageAll(ctx); err != nil {
-		return "", err
+		return Uncommitted{}, err
 	}
 	commit, err := checkout.Commit(ctx, head, "Uncommitted work")
 	if err != nil {
-		return "", err
+		return Uncommitted{}, err
 	}
-	return commit, checkout.git.withInput(fmt.Sprintf("%s\n^%s\n", commit, head)).stream(ctx, pack, "pack-objects",
-		"--quiet", "--revs", "--stdout")
+	var pack bytes.Buffer
+	revisions := fmt.Sprintf("%s\n^%s\n", commit, head)
+	err = checkout.git.withInput(revisions).stream(ctx, &pack, "pack-objects", "--quiet", "--revs", "--stdout")
+	if err != nil {
+		return Uncommitted{}, err
+	}
+	work := Uncommitted{Commit: commit, Pack: pack.Bytes()}
+	if r.hasLarge() {
+		work.Large, err = checkout.git.largeChangedBy(ctx, string(commit)+"\n")
+	}
+	return work, err
 }
 
 // WithIndexCopy copies the checkout's index to file, and returns the checkout with that index.

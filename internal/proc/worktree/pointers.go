@@ -6,15 +6,10 @@ import (
 	"os"
 	"slices"
 
-	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/queue"
 	"glider/verify"
 )
-
-const longestPointer = 1024
-
-var lfsPointer = text.Pattern(`\Aversion https://git-lfs\.\S+\n(?:.*\n)*?(oid sha256:[0-9a-f]{64})\n`)
 
 // editedPointers returns the files that git-lfs left as pointers, as it does when told not to fetch,
 // and that the delegate then edited as if they were the content. Stored, they would take its place.
@@ -23,7 +18,7 @@ func (s *Slot) editedPointers(
 ) (spoilt []verify.Path, err error) {
 	small := slices.DeleteFunc(slices.Clone(edited), func(file verify.Path) bool {
 		was := base.paths.at(file)
-		return !was.isFile() || was.Size > longestPointer
+		return !was.isFile() || was.Size > git.LongestPointer
 	})
 	filtered, err := checkout.Filtered(ctx, small)
 	if err != nil || len(filtered) == 0 {
@@ -31,17 +26,17 @@ func (s *Slot) editedPointers(
 	}
 	files, err := s.pool.repo.Files(ctx, start)
 	for _, file := range filtered {
-		pointer, _ := s.pool.repo.ReadBlob(ctx, files[file].Hash, longestPointer) // a longer one is no pointer
-		match := lfsPointer().FindStringSubmatch(pointer)
+		pointer, _ := s.pool.repo.ReadBlob(ctx, files[file].Hash, git.LongestPointer) // a longer one is no pointer
+		large := git.PointsTo(pointer)
 		info, statErr := os.Lstat(s.file(file))
-		if match == nil || statErr != nil || !info.Mode().IsRegular() || int64(len(pointer)) != base.paths.at(file).Size {
+		if large == "" || statErr != nil || !info.Mode().IsRegular() || int64(len(pointer)) != base.paths.at(file).Size {
 			continue
 		}
 		written, err := os.ReadFile(s.file(file))
 		if err != nil {
 			return nil, err
 		}
-		if string(written) != pointer && bytes.Contains(written, []byte(match[1])) {
+		if string(written) != pointer && bytes.Contains(written, []byte("oid sha256:"+large)) {
 			spoilt = append(spoilt, file)
 		}
 	}

@@ -125,7 +125,7 @@ func (r *Review) Save() error { return durable.WriteJSON(r.Root+".json", r) }
 
 // RemoveReview deletes a task's review worktree, unless that would lose work.
 // It first keeps what only its git dir holds.
-func (p *Pool) RemoveReview(ctx context.Context, id queue.ID, refOf KeptRef) error {
+func (p *Pool) RemoveReview(ctx context.Context, id queue.ID, keep Keep) error {
 	review, err := p.Review(id)
 	if err != nil {
 		return err
@@ -134,7 +134,7 @@ func (p *Pool) RemoveReview(ctx context.Context, id queue.ID, refOf KeptRef) err
 		if err := review.MustHoldNoWork(ctx); err != nil {
 			return err
 		}
-		if _, err := review.KeepStrays(ctx, refOf); err != nil {
+		if _, err := review.KeepStrays(ctx, keep); err != nil {
 			return err
 		}
 	}

@@ -25,8 +25,8 @@ type ReviewRecipe struct {
 	Setup    func(*Slot) error
 	SetupKey string
 	Refs     func() (git.RefList, error)
-	// RefOf names the ref for the tracked files that setup changed.
-	RefOf KeptRef
+	// Keep is for the tracked files that setup changed.
+	Keep Keep
 }
 
 func (r *Review) file(path verify.Path) string { return filepath.Join(r.Root, string(path)) }
@@ -79,7 +79,7 @@ func (r *Review) SetUp(ctx context.Context, recipe ReviewRecipe) (reverted []ver
 	command.share.Release()
 	ctx = context.WithoutCancel(ctx)
 	err = r.noteAfter(ctx, func(i *inspection, changes []git.Change) (err error) {
-		if reverted, err = i.takeSetups(ctx, changes, reviewers, recipe.RefOf); err != nil {
+		if reverted, err = i.takeSetups(ctx, changes, reviewers, recipe.Keep); err != nil {
 			return err
 		}
 		i.known.IsOpen = r.hasCommand()
@@ -144,7 +144,7 @@ const setupSuffix = ".setup"
 // takeSetups records what setup made, and puts back the tracked files that it changed.
 // reviewers is what git does not store and was not setup's before it ran.
 func (i *inspection) takeSetups(
-	ctx context.Context, changes []git.Change, reviewers []verify.Path, refOf KeptRef,
+	ctx context.Context, changes []git.Change, reviewers []verify.Path, keep Keep,
 ) (reverted []verify.Path, err error) {
 	made, err := i.own.IgnoredFiles(ctx)
 	if err != nil {
@@ -180,7 +180,7 @@ func (i *inspection) takeSetups(
 	if err != nil {
 		return nil, err
 	}
-	if err := i.pool.repo.SetRefs(ctx, map[git.Ref]git.Hash{refOf(i.Task, kept): git.Hash(kept)}); err != nil {
+	if err := keep(i.Task, kept); err != nil {
 		return nil, err
 	}
 	return git.Paths(altered), i.staged.Take(ctx, i.Holds, git.Paths(altered))

@@ -16,20 +16,22 @@ import (
 	"glider/verify"
 )
 
-// KeptRef names the ref under which a commit of a task is kept.
-type KeptRef func(queue.ID, queue.Commit) git.Ref
+// Keep puts a commit of a task under a ref.
+type Keep func(queue.ID, queue.Commit) error
 
-// KeepStrays puts under refs the work that is no edit: commits on no branch, what is staged, and what commands wrote.
-func (r *Review) KeepStrays(ctx context.Context, refOf KeptRef) ([]git.Ref, error) {
+// KeepStrays keeps and returns the work that is no edit: commits on no branch, what is staged, and what commands wrote.
+func (r *Review) KeepStrays(ctx context.Context, keep Keep) ([]queue.Commit, error) {
 	strays, err := r.strays(ctx)
-	if err != nil || len(strays) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	refs := map[git.Ref]git.Hash{}
+	slices.Sort(strays)
 	for _, stray := range strays {
-		refs[refOf(r.Task, stray)] = git.Hash(stray)
+		if err := keep(r.Task, stray); err != nil {
+			return nil, err
+		}
 	}
-	return slices.Sorted(maps.Keys(refs)), r.pool.repo.SetRefs(ctx, refs)
+	return slices.Compact(strays), nil
 }
 
 func (r *Review) strays(ctx context.Context) (strays []queue.Commit, err error) {
