@@ -21,8 +21,11 @@ func (s *Store) spareFolders() []string {
 	if s.mainRoot == "" {
 		return nil
 	}
-	return []string{filepath.Join(s.Private, "spare"), s.innerSpares()}
+	return []string{s.SpareFolder(), s.innerSpares()}
 }
+
+// SpareFolder is the folder of spares in the git dir.
+func (s *Store) SpareFolder() string { return filepath.Join(s.Private, "spare") }
 
 // innerSpares is a repository, which `git clean` removes only with -ff.
 // It lies in a folder named .git, in which `git status` and `git add` never look.

@@ -3,7 +3,6 @@ package store
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -100,7 +99,7 @@ func TestAWipeBringsBackEachTaskAsItLastWas(t *testing.T) {
 		}
 		// A power cut can bring back a spare that was removed.
 		if id == "stale" {
-			check(t, durable.Write(s.spareOf(s.spareFolders()[0], s.File(id)), before))
+			check(t, durable.Write(s.spareOf(s.SpareFolder(), s.File(id)), before))
 		}
 	}
 	r.Sh("git clean -qxdf")
@@ -134,7 +133,7 @@ func TestAWipeDoesNotQueueAnUnfinishedBatch(t *testing.T) {
 
 func TestAnUpgradeSparesTheTasksThatGitDoesNotTrack(t *testing.T) {
 	s, r := newStore(t, "own", "cloned")
-	check(t, os.RemoveAll(filepath.Join(s.Private, "spare")))
+	check(t, os.RemoveAll(s.SpareFolder()))
 	check(t, os.WriteFile(s.formatFile(), fmt.Append(nil, queue.FormatVersion-1), 0o666))
 	r.Sh("git add -f .glider/queue/tasks/cloned.md")
 	check(t, s.Init())

@@ -113,7 +113,12 @@ func (r *Runner) withoutSecrets(policy sandbox.Policy) sandbox.Policy {
 		return path != r.Slot.Cell.Dir && path != r.Project.Repo.Common &&
 			slices.ContainsFunc(r.stores.Hidden, func(store string) bool { return sandbox.Holds(store, path) })
 	}), r.stores.Readable...)
-	policy.Hidden, policy.Sockets = slices.Concat(policy.Hidden, r.stores.Hidden), r.stores.Sockets
+	// A command that may be kept from the queue must not find its files in the git dir.
+	if len(policy.Hidden) > 0 || len(r.Project.Config.Sandbox.Hidden) > 0 {
+		policy.Hidden = append(slices.Clip(policy.Hidden), r.Project.Store.SpareFolder())
+	}
+	policy.Hidden = slices.Concat(policy.Hidden, r.stores.Hidden)
+	policy.Sockets = r.stores.Sockets
 	return policy
 }
 
