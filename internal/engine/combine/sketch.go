@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"glider/internal/engine/project"
+	"glider/internal/proc/git"
 	"glider/queue"
 	"glider/verify"
 )
@@ -13,10 +14,18 @@ import (
 func Sketch(
 	ctx context.Context, p *project.Project, change Change, onto queue.Commit,
 ) (sketch queue.Commit, conflicts []verify.Path, err error) {
-	c, shared, err := begin(ctx, p, change, onto)
+	c, err := begin(ctx, p, change, onto)
 	if err != nil {
 		return "", nil, err
 	}
-	err = c.joinWhatFits(ctx, shared)
+	if _, err := c.joinAll(ctx); err != nil {
+		return "", nil, err
+	}
+	var unchanged []git.Change
+	for _, file := range c.regenerated() {
+		unchanged = append(unchanged, file.holding(file.ours.Hash))
+		c.dropConflict(file.path)
+	}
+	err = c.edit(ctx, unchanged)
 	return c.Commit, c.conflicts, err
 }

@@ -1,0 +1,98 @@
+package union
+
+import (
+	"strings"
+	"testing"
+)
+
+const conflict = "a conflict"
+
+// In these texts a bar ends a line.
+func TestJoin(t *testing.T) {
+	const (
+		root = "- role: admin|  name: root|  active: true|"
+		ann  = "- role: guest|  name: ann|  active: true|"
+		bob  = "- role: guest|  name: bob|  active: true|"
+		cy   = "- role: owner|  name: cy|  active: false|"
+	)
+	for _, c := range []struct{ name, base, ours, theirs, want string }{
+		{"lines at the end", "a|", "a|b|", "a|c|", "a|b|c|"},
+		{"lines at the start", "a|", "b|a|", "c|a|", "b|c|a|"},
+		{"entries that begin and end alike", root, root + ann, root + bob, root + ann + bob},
+		{"entries on either side of one like them", "h|m|t|", "h|m|t|g|m|t|", "h|m|a|h|m|t|", "h|m|a|h|m|t|g|m|t|"},
+		{"objects in JSON", "[| {|  a| }|]|", "[| {|  a| },| {|  b| }|]|", "[| {|  a| },| {|  c| }|]|",
+			"[| {|  a| },| {|  b| },| {|  c| }|]|"},
+		{"paragraphs", "a|", "a||b|x|", "a||c|x|", "a||b|x||c|x|"},
+
+		{"the same entry", root, root + ann, root + ann, root + ann},
+		{"an entry that the branch has among others", root, root + cy + ann + bob, root + ann, root + cy + ann + bob},
+		{"an entry that only begins as another", "", "x|- a|  b|", "y|- a|", "x|- a|  b|y|- a|"},
+		{"an entry that is the start of another", "x|", "x|- a|  b|", "x|- a|", "x|- a|  b|- a|"},
+		{"a field that a new entry has too", "- a|", "- a|- b|  on|", "- a|  on|", "- a|  on|- b|  on|"},
+		{"the same rewording", "a|b|c|", "A|b|c|d|", "A|b|c|e|", "A|b|c|d|e|"},
+
+		{"a field stays with its entry", root, root + ann, root + "  age: 3|", root + "  age: 3|" + ann},
+		{"a key stays in its section", "[a]|x|", "[a]|x||[b]|y|", "[a]|x|z|", "[a]|x|z||[b]|y|"},
+		{"a field and an entry from each", "- a|", "- a|  x|- b|", "- a|  y|- c|", conflict},
+		{"a field after a deleted entry", root + ann, root, root + ann + "  age: 3|", conflict},
+		{"a field inside a deleted entry", "h|w|t|h|x|t|", "h|w|t|", "h|w|t|h|x|e|t|", conflict},
+		{"a field taken from a deleted entry", "h|w|t|h|x|t|", "h|w|t|", "h|w|t|h|x|", conflict},
+		{"a key after a deleted section", "[a]|x||[b]|y|", "[a]|x|", "[a]|x||[b]|y|z|", conflict},
+		{"a field of an entry that was reworded above a new one", "h|x|t|", "h|X|t|h|y|t|", "h|x|T|", conflict},
+		{"a reworded line that a new entry has too", "h|x|t|", "H|x|t|", "h|y|t|h|x|t|", conflict},
+		{"a deleted line that a new entry has too", "h|x|t|", "h|x|t|h|y|t|", "h|x|", conflict},
+		{"a reworded field that a new entry has too", "- a|  on|", "- a|  on|- b|  on|", "- a|  off|", "- a|  off|- b|  on|"},
+
+		{"a deleted line stays deleted", "a|b|", "a|", "a|b|c|", "a|c|"},
+		{"a reworded line stays reworded", "a|b|", "a|B|", "a|b|c|", "a|B|c|"},
+		{"neighbours are reworded", "a|b|", "A|b|", "a|B|", "A|B|"},
+		{"a line is reworded twice", "a|b|", "a|B|", "a|bb|", conflict},
+		{"a line is reworded and deleted", "a|b|", "a|B|", "a|", conflict},
+		{"a line is moved and deleted", "a|b|c|", "b|c|a|", "b|c|", conflict},
+		{"a line is moved to two places", "a|b|c|d|e|", "b|c|a|d|e|", "b|c|d|e|a|", conflict},
+		{"a line among deleted ones", "a|b|c|", "a|b|x|c|", "a|", conflict},
+
+		{"a line is taken from between new ones", "h|2|", "h|1|2|3|", "h|", "h|1|3|"},
+		{"an entry is taken from between new ones", root + ann, root + cy + ann + bob, root, root + cy + bob},
+		{"a line is taken with its blank line", "h||x||v|", "h||x|y||v|", "h||v|", "h|y||v|"},
+		{"neighbouring paragraphs are taken", "a||b||c||d|", "a||c||d|", "a||b||d|", "a||d|"},
+
+		{"a line stays under its heading", "## A|- a|", "## A|- a||## B|- b|", "## A|- a|- c|", "## A|- a|- c||## B|- b|"},
+		{"both open a section", "# Log||## 1|", "# Log||## Unreleased||- a||## 1|", "# Log||## Unreleased||- b||## 1|",
+			"# Log||## Unreleased||- a|- b||## 1|"},
+		{"both open a section with one of their own", "## 1|", "## Unreleased|### Added|- a||## 1|",
+			"## Unreleased|### Fixed|- b||## 1|", "## Unreleased|### Added|- a||### Fixed|- b||## 1|"},
+		{"entries that are headings", "x|", "x|## Note|- a|", "x|## Note|- b|", "x|## Note|- a|## Note|- b|"},
+		{"both start a changelog", "", "# Changelog|Text.|- a|", "# Changelog|Text.|- b|", "# Changelog|Text.|- a|- b|"},
+		{"both start a list", "", "a|", "b|", "a|b|"},
+		{"both start a table", "", "id,name|1,a|", "id,name|2,b|", conflict},
+
+		{"no final newline", "a", "a|b", "a|c", "a|b|c"},
+		{"one side adds the final newline", "a", "a|b", "a|c|", "a|b|c|"},
+		{"one side leaves it off", "a|", "a|b", "a|c|", "a|b|c"},
+		{"CRLF", "a\r|", "a\r|b\r|", "a\r|c\r|", "a\r|b\r|c\r|"},
+		{"CRLF and no final newline", "a", "a\r|b", "a\r|c", "a\r|b\r|c"},
+		{"one side changes the endings", "a|b|", "a\r|b\r|", "a|c|b|", "a\r|c\r|b\r|"},
+		{"mixed endings stay", "a\r|", "a\r|b|", "a\r|c\r|", "a\r|b|c\r|"},
+		{"a byte order mark stays first", "\ufeffa|", "\ufeffb|a|", "\ufeffc|a|", "\ufeffb|c|a|"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			lines := strings.NewReplacer("|", "\n").Replace
+			joined, fits := Join(lines(c.base), lines(c.ours), lines(c.theirs))
+			got := strings.ReplaceAll(joined, "\n", "|")
+			if !fits {
+				got = conflict
+			}
+			if got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestMarkKeepsBothSides(t *testing.T) {
+	const want = "a\n<<<<<<< ours\nb\n=======\nc\n>>>>>>> theirs\nd\n"
+	if got := Mark("a\nb\nd\n", "a\nc\nd\n"); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
