@@ -69,19 +69,6 @@ func shellArguments(argv []string, dir string) []string {
 	return append([]string{"-c", `exec "$@"`, "glider"}, argv...)
 }
 
-// NotLanded tells of a landed task's files that are otherwise in its review worktree, as they were no edits.
-func NotLanded(ctx context.Context, p *project.Project, id queue.ID) (warnings []string) {
-	review, _ := p.Pool().Review(id)
-	if review == nil {
-		return nil
-	}
-	if altered, _ := review.Altered(ctx); len(altered) > 0 {
-		warnings = append(warnings, "what changed in "+text.List(altered)+" while a command ran has not landed, "+
-			"and is still in "+review.Root)
-	}
-	return warnings
-}
-
 func (v *visit) tellOfByproducts(wrote []verify.Path) {
 	if len(wrote) > 0 {
 		v.voice.Warn("what changed while the command ran is no edit, and does not land: " + text.List(wrote) +

@@ -141,6 +141,13 @@ func setAside(
 		notices = append(notices, fmt.Sprintf("%s; bring your edits back with `git cherry-pick -n %s`",
 			why, store.KeptRef(review.Task, files)))
 	}
+	leftovers, err := review.KeepLeftovers(ctx, files, p.Store.KeepCommit)
+	if err != nil {
+		return nil, err
+	}
+	for _, kept := range leftovers {
+		notices = append(notices, fmt.Sprintf("%s is set aside as %s", kept.Name, store.KeptRef(review.Task, kept.Commit)))
+	}
 	overwritten, err := review.Overwritten(ctx, result)
 	if err != nil {
 		return nil, err
@@ -159,7 +166,7 @@ func setAside(
 	}
 	if len(refs) > 0 {
 		notices = append(notices,
-			"what was committed, staged or written by commands there is kept as "+text.List(refs))
+			"what else was committed there, or written by commands, is kept as "+text.List(refs))
 	}
 	return notices, err
 }

@@ -52,7 +52,7 @@ func (r *Review) inspect(ctx context.Context, use func(*inspection) error) (err 
 	}
 	if err := errors.Join(i.staged.Reveal(ctx), i.staged.StageAll(ctx)); err != nil {
 		return fault.New(fault.Other, "git cannot store the files in the review worktree %s: %w", r.Root, err).
-			Next("mend or remove what it names there")
+			Next("fix or remove what it names there")
 	}
 	return use(i)
 }
@@ -104,9 +104,9 @@ func isSameFile(a, b string) bool {
 	return aErr == nil && bErr == nil && bytes.Equal(aContent, bContent)
 }
 
-// UnclearError is a review worktree whose files may be edits to the result, or may be something else.
+// UnclearError is a review worktree with work that may be meant to land, or may be something else.
 type UnclearError struct {
-	// Files is a commit of them, which no ref holds yet.
+	// Files is a commit of its files, which no ref holds yet. It is "" if they hold no work.
 	Files queue.Commit
 	error
 }
@@ -115,12 +115,18 @@ func (e *UnclearError) Unwrap() error { return e.error }
 
 // Edits commits the worktree's files on top of what it last held. It returns "" if they are the same,
 // or if the reviewer has only checked out another commit to look at.
+// It fails if they have committed or stashed work there that the files lack.
 func (r *Review) Edits(ctx context.Context) (edits queue.Commit, err error) {
 	err = r.inspect(ctx, func(i *inspection) error {
-		edits, err = i.edits(ctx)
-		return err
+		if edits, err = i.edits(ctx); err != nil {
+			return err
+		}
+		return i.mustHaveLeftNothing(ctx, edits)
 	})
-	return edits, err
+	if err != nil {
+		return "", err
+	}
+	return edits, nil
 }
 
 func (i *inspection) edits(ctx context.Context) (queue.Commit, error) {
@@ -140,7 +146,7 @@ func (i *inspection) edits(ctx context.Context) (queue.Commit, error) {
 		return "", err
 	}
 	if steppedBack {
-		return "", i.mustHaveLeftNothing(ctx, files)
+		return "", nil
 	}
 	if operation := i.own.Unfinished(ctx); operation != nil && operation.Name != "bisect" {
 		return "", &UnclearError{files, fault.New(fault.Conflict, "the review worktree %s is in the middle of a %s",
@@ -223,33 +229,13 @@ func (i *inspection) editsElsewhere(
 		return "", err
 	}
 	if len(uncommitted) == 0 && len(unheld) == 0 {
-		return "", i.mustHaveLeftNothing(ctx, files)
+		return "", nil
 	}
 	// After `git reset`, which moves only HEAD, none of the task's files is as in that commit, and some are as they were.
 	if countAmong(apart, uncommitted) == len(apart) && countAmong(apart, edited) < len(apart) {
 		return files, nil
 	}
 	return "", i.unclear(files, shown)
-}
-
-// mustHaveLeftNothing fails if the reviewer committed edits and then went to look at another commit.
-func (i *inspection) mustHaveLeftNothing(ctx context.Context, files queue.Commit) error {
-	left, err := i.unheld(ctx)
-	if err != nil {
-		return err
-	}
-	for _, commit := range left {
-		edited, err := i.pool.repo.Changes(ctx, i.Holds, commit)
-		if err != nil {
-			return err
-		}
-		if len(edited) > 0 {
-			return &UnclearError{files, fault.New(fault.Conflict, "the review worktree %s has left behind your commit %.12s",
-				i.Root, commit).
-				Next("to land it, run `git checkout %.12s` there; to set it aside under a ref, run `%s`", commit, i.resetCommand())}
-		}
-	}
-	return nil
 }
 
 func (r *Review) resetCommand() string {

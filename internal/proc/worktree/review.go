@@ -21,6 +21,8 @@ type Review struct {
 	// Holds is the commit that was last put there or taken from there. Any difference from it is the reviewer's.
 	Holds  queue.Commit `json:"holds"`
 	GitDir string       `json:"git_dir"`
+	// SetAside is what the reviewer had committed or stashed when a result was last put there. It stops no merge.
+	SetAside []queue.Commit `json:"set_aside,omitempty"`
 
 	pool *Pool
 }
@@ -96,11 +98,31 @@ func (p *Pool) AddReview(ctx context.Context, id queue.ID, result queue.Commit) 
 	if err := durable.Write(filepath.Join(review.GitDir, reviewRecord), []byte(id)); err != nil {
 		return nil, err
 	}
-	return review, review.Show(ctx, result)
+	if err := review.startReflog(); err != nil {
+		return nil, err
+	}
+	return review, review.put(ctx, result)
 }
 
-// Show makes the worktree hold commit. The caller has saved any edits.
+// startReflog has git log the moves of HEAD, by which a reviewer's commits are found.
+// With core.logAllRefUpdates off, git writes only to a log that exists.
+func (r *Review) startReflog() error {
+	logs := filepath.Join(r.GitDir, "logs")
+	if err := os.MkdirAll(logs, 0o777); err != nil {
+		return err
+	}
+	return durable.Write(filepath.Join(logs, "HEAD"), nil)
+}
+
+// Show makes the worktree hold commit. The caller has put the reviewer's work under refs.
 func (r *Review) Show(ctx context.Context, commit queue.Commit) error {
+	if err := r.setHistoryAside(ctx); err != nil {
+		return err
+	}
+	return r.put(ctx, commit)
+}
+
+func (r *Review) put(ctx context.Context, commit queue.Commit) error {
 	ctx = context.WithoutCancel(ctx) // half of a checkout would pass for edits
 	checkout, err := r.pool.repo.Untrusted(r.GitDir, r.Root)
 	if err != nil {
@@ -132,6 +154,9 @@ func (p *Pool) RemoveReview(ctx context.Context, id queue.ID, keep Keep) error {
 	}
 	if review != nil {
 		if err := review.MustHoldNoWork(ctx); err != nil {
+			return err
+		}
+		if _, err := review.KeepLeftovers(ctx, "", keep); err != nil {
 			return err
 		}
 		if _, err := review.KeepStrays(ctx, keep); err != nil {

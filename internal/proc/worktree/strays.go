@@ -19,7 +19,8 @@ import (
 // Keep puts a commit of a task under a ref.
 type Keep func(queue.ID, queue.Commit) error
 
-// KeepStrays keeps and returns the work that is no edit: commits on no branch, what is staged, and what commands wrote.
+// KeepStrays keeps and returns the work that is no edit: commits that no ref holds, and what commands wrote.
+// It follows KeepLeftovers, which has the work that the reviewer should hear of by name.
 func (r *Review) KeepStrays(ctx context.Context, keep Keep) ([]queue.Commit, error) {
 	strays, err := r.strays(ctx)
 	if err != nil {
@@ -39,10 +40,11 @@ func (r *Review) strays(ctx context.Context) (strays []queue.Commit, err error) 
 		if strays, err = i.unheld(ctx); err != nil {
 			return err
 		}
-		staged, stagedErr := i.stagedOnly(ctx)
-		written, writtenErr := i.leftByCommands(ctx)
-		strays = slices.DeleteFunc(append(strays, staged, written), func(stray queue.Commit) bool { return stray == "" })
-		return errors.Join(stagedErr, writtenErr)
+		written, err := i.leftByCommands(ctx)
+		if written != "" {
+			strays = append(strays, written)
+		}
+		return err
 	})
 	return strays, err
 }
