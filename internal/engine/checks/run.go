@@ -31,6 +31,7 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 	if !r.Confined && p.project.Repo.Root != "" {
 		r.Warn(unconfined)
 	}
+	p.warnOfUnread(r)
 	starts, err := p.onStart(ctx, r, executions)
 	if err != nil {
 		return Outcome{}, err

@@ -1,30 +1,23 @@
 package checks
 
 import (
-	"regexp"
+	"path"
 	"slices"
 	"strings"
 
 	"glider/internal/data/config"
 	"glider/internal/lib/fault"
+	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 )
 
 var (
-	comment    = text.Pattern(`(?m)(^|\s)#.*$`)
-	gitCommand = text.Pattern("\\bgit(?: +(?:-[cC] +\\S+|--[a-z-]+))* " +
-		"+(diff-index|diff-files|diff|status|ls-files)\\b([^;&|)>`\\n]*)")
-	// stagedTool finds the tools that look at the index, or at all that differs from HEAD.
-	stagedTool = text.Pattern(`(?m)\b(lint-staged|nano-staged|pretty-quick|git[ -]clang-format)\b|\bjest\b.* -o\b|` +
-		`--(onlyChanged|only-changed|staged|changed)["']?([ \t]*$|[ \t]+[-;&|])|\blefthook run pre-commit\b|` +
-		`\bpre-commit run([ \t]+(-v|--(verbose|color\S*|show-diff-on-failure)|\w[\w-]*))*[ \t]*($|[;&|"'])`)
-	emptinessTest = text.Pattern("-[zn] +\"?(\\$\\(|`)\\s*$")
-	capture       = text.Pattern("(?:(\\w+)=)?\"?(\\$\\(|`)\\s*$")
-	// eachFile is a pipe that runs something on every name.
-	eachFile = text.Pattern(`^[^;\n]*?\|\s*(xargs|while|parallel)\b`)
-	piped    = text.Pattern(`^\s*\|\s*([\w./-]+)`)
-	// plainPath is a word that cannot name a commit. A lone digit is what is left of 2>.
-	plainPath = text.Pattern(`^(\.|\./.*|.*/|.*\*.*|[^.]*\.[a-z]{1,5}|[0-9])$`)
+	// stagedTool finds, in the words of one command, the tools that look at the index or at all that differs from HEAD.
+	stagedTool = text.Pattern(`\b(lint-staged|nano-staged|pretty-quick|git[ -]clang-format)\b|\bjest\b.* -o\b|` +
+		`--(onlyChanged|only-changed|staged|changed)($| -)|\blefthook run pre-commit\b|` +
+		`\bpre-commit run( (-v|--(verbose|color\S*|show-diff-on-failure)|\w[\w-]*))*$`)
+	// plainPath is a word that cannot name a commit.
+	plainPath = text.Pattern(`^(\.|\./.*|.*/|.*\*.*|[^.]*\.[a-z]{1,5})$`)
 )
 
 // needs is what a check's text asks of git.
@@ -43,7 +36,7 @@ func ViewOf(step config.Step, definition string, isPath func(string) bool) (conf
 	if step.Sees != "" {
 		return step.Sees, nil
 	}
-	n := needsOf(comment().ReplaceAllString(definition, ""), isPath)
+	n := needsOf(definition, isPath)
 	switch clean := n.cleanFiles || n.cleanIndex; {
 	case n.unstaged && (clean || n.staged), n.staged && n.cleanIndex:
 		return "", fault.New(fault.Usage, "the check `%s` needs git to show the change in two ways at once",
@@ -60,19 +53,54 @@ func ViewOf(step config.Step, definition string, isPath func(string) bool) (conf
 	return config.Committed, nil
 }
 
-func needsOf(script string, isPath func(string) bool) (n needs) {
-	n.staged = stagedTool().MatchString(gitCommand().ReplaceAllString(script, ""))
-	unquote := strings.NewReplacer(`"`, "", "'", "")
-	for _, match := range gitCommand().FindAllStringSubmatchIndex(script, -1) {
-		// Paths go after --.
-		arguments, _, _ := strings.Cut(script[match[4]:match[5]]+" ", " -- ")
-		line := script[strings.LastIndexByte(script[:match[0]], '\n')+1 : match[0]]
-		words := slices.DeleteFunc(strings.Fields(unquote.Replace(arguments)), func(word string) bool {
-			return word[0] != '-' && word != "HEAD" && (plainPath().MatchString(word) || isPath(word))
-		})
-		n.add(script[match[2]:match[3]], words, useOf(script, line, script[match[1]:]))
+func needsOf(definition string, isPath func(string) bool) (n needs) {
+	whole, _ := shell.Read(definition) // a run of the check names what could not be read
+	for _, script := range whole.Within() {
+		for _, c := range script.Commands {
+			if c.OnlyPrints() {
+				continue
+			}
+			command, arguments := gitQuery(c.Words)
+			if command == "" {
+				n.staged = n.staged || stagedTool().MatchString(strings.Join(c.Words, " "))
+				continue
+			}
+			n.add(command, withoutPaths(arguments, isPath), useOf(c, script))
+		}
 	}
 	return n
+}
+
+// gitQuery returns the git command among the words, if it is one that shows the change, and its arguments.
+func gitQuery(words []string) (command string, arguments []string) {
+	at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == "git" })
+	if at < 0 {
+		return "", nil
+	}
+	for at++; at < len(words) && strings.HasPrefix(words[at], "-"); at++ {
+		if words[at] == "-c" || words[at] == "-C" {
+			at++
+		}
+	}
+	queries := []string{"diff", "diff-index", "diff-files", "status", "ls-files"}
+	if at >= len(words) || !slices.Contains(queries, words[at]) {
+		return "", nil
+	}
+	return words[at], words[at+1:]
+}
+
+// withoutPaths leaves the options and the commits among git's arguments.
+func withoutPaths(arguments []string, isPath func(string) bool) (rest []string) {
+	for _, word := range arguments {
+		switch {
+		case word == "--":
+			return rest
+		case word == "":
+		case word[0] == '-', word == "HEAD", !plainPath().MatchString(word) && !isPath(word):
+			rest = append(rest, word)
+		}
+	}
+	return rest
 }
 
 // use is what a script does with git's output.
@@ -85,31 +113,40 @@ const (
 	workedOn
 )
 
-// useOf takes the text before git on its line, and all that follows its arguments.
-func useOf(script, before, after string) use {
-	captured, pipe := capture().FindStringSubmatch(before), piped().FindStringSubmatch(after)
+// useOf follows a command's output to the end of its pipeline.
+func useOf(c *shell.Command, script shell.Script) use {
+	var readers []string
+	output := c.Output
+	for ; output != nil && output.Reader != nil; output = output.Reader.Output {
+		readers = append(readers, path.Base(output.Reader.Words[0]))
+	}
+	isCaptured := output != nil && output.Use != nil
+	runsOnEach := func(reader string) bool { return slices.Contains([]string{"xargs", "read", "parallel"}, reader) }
+	filters := func(reader string) bool {
+		return !slices.Contains([]string{"cat", "head", "tail", "tee", "less", "wc", "sed"}, reader)
+	}
 	switch {
-	case emptinessTest().MatchString(before):
+	case isCaptured && testsEmptiness(*output.Use):
 		return testedForEmptiness
-	case eachFile().MatchString(after):
+	case slices.ContainsFunc(readers, runsOnEach):
 		return workedOn
-	case captured != nil && captured[1] != "":
-		return useOfVariable(script, captured[1])
-	case captured != nil:
+	case isCaptured && output.Use.Variable != "" && !slices.ContainsFunc(script.Uses[output.Use.Variable], worksOn):
+		return testedForEmptiness
+	case isCaptured:
 		return workedOn
-	case pipe != nil && !slices.Contains([]string{"cat", "head", "tail", "tee", "less", "wc", "sed"}, pipe[1]):
+	case len(readers) > 0 && filters(readers[0]):
 		return filtered
 	}
 	return printed
 }
 
-func useOfVariable(script, name string) use {
-	variable := `\$\$?\{?` + name + `\b`
-	rest := regexp.MustCompile(`(?m)-[zn] +"?`+variable+`|\b(echo|printf)\b[^;|\n]*($|;)`).ReplaceAllString(script, "")
-	if regexp.MustCompile(variable).MatchString(rest) {
-		return workedOn
-	}
-	return testedForEmptiness
+func testsEmptiness(u shell.Use) bool { return u.After == "-z" || u.After == "-n" }
+
+// worksOn reports whether a variable is used for more than a test for emptiness or a message.
+func worksOn(u shell.Use) bool {
+	c := u.Command
+	isMessage := c != nil && c.Output == nil && slices.Contains([]string{"echo", "printf"}, c.Words[0])
+	return !isMessage && !testsEmptiness(u)
 }
 
 func (n *needs) add(command string, arguments []string, output use) {

@@ -9,13 +9,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"glider/internal/data/config"
 	"glider/internal/engine/project"
 	"glider/internal/lib/fault"
+	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/internal/proc/worktree"
@@ -85,21 +83,13 @@ func Gather(ctx context.Context, p *project.Project, commit queue.Commit, reach 
 func namedFiles(steps []config.Step) []verify.Path {
 	var named []verify.Path
 	for _, step := range steps {
-		for _, word := range words(step.Run) {
+		for _, word := range shell.Names(step.Run) {
 			if file := verify.Path(path.Join(string(step.Dir), word)); file != verify.Root {
 				named = append(named, file)
 			}
 		}
 	}
 	return named
-}
-
-// words returns whatever in a command may be a path, with quotes or without.
-func words(command string) []string {
-	quoted, _ := shellquote.Split(command)
-	return append(quoted, strings.FieldsFunc(command, func(r rune) bool {
-		return strings.ContainsRune(" \t\n;&|<>()'\"=`", r)
-	})...)
 }
 
 // Prepare makes the runner's worktree hold exactly the inputs, and leases one if it has none.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"glider/internal/data/config"
+	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
 	"glider/internal/proc/supervise"
@@ -105,7 +106,7 @@ func isNearlyFull(dir string) bool {
 // namedPaths returns a command's words as the shell would give them to a program,
 // as far as home and other variables go.
 func namedPaths(command string) []string {
-	named := words(command)
+	named := shell.Names(command)
 	for i, word := range named {
 		if rest, inHome := strings.CutPrefix(word, "~/"); inHome {
 			word = filepath.Join(config.Home(), rest)

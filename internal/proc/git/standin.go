@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/lib/shell"
 	"glider/verify"
 )
 
@@ -118,13 +119,12 @@ func (s Settings) tellsFiltersNames() bool {
 
 // isFilterScript reports whether a filter's command names the file.
 func (s Settings) isFilterScript(file verify.Path) bool {
-	isPunctuation := func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()'\"=`", r) }
 	for key, command := range s {
 		if !isOwnFilter(key, command) {
 			continue
 		}
-		for word := range strings.FieldsFuncSeq(strings.ToLower(command), isPunctuation) {
-			if strings.HasSuffix("/"+path.Clean(word), "/"+strings.ToLower(string(file))) {
+		for _, word := range shell.Names(command) {
+			if strings.HasSuffix("/"+strings.ToLower(path.Clean(word)), "/"+strings.ToLower(string(file))) {
 				return true
 			}
 		}

@@ -5,76 +5,62 @@ import (
 	"slices"
 	"strings"
 
+	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 )
 
-// command is one simple command of a shell text.
+// command is a program that shell text starts.
 type command struct {
+	// words has the program and its arguments, without what only starts it.
 	words []string
-	// captured is whether its output goes on to something else, as it does when it is the thing under test.
-	captured bool
+	// written is the simple command that it is part of.
+	written *shell.Command
 }
 
-// commandsIn splits shell text well enough to see what it starts. It expands nothing.
-func commandsIn(script string) (all []command) {
-	c := shell.read(scriptFolder().ReplaceAllString(strings.ReplaceAll(script, "\\\n", " "), ownFolder))
-	start := 0
-	for _, at := range append(separator().FindAllStringIndex(c.bare, -1), []int{len(c.bare), len(c.bare)}) {
-		part, next := c.slice(start, at[0]), c.bare[at[0]:at[1]]
-		captured := strings.HasSuffix(c.bare[:start], "$(") || next == "`" ||
-			next == "|" && !strings.HasPrefix(strings.TrimSpace(c.bare[at[1]:]), "tee")
-		all = append(all, command{words: unwrap(shellWords(part)), captured: captured})
-		start = at[1]
+// commandsOf returns what a simple command may start: its program, and a shell that is among its arguments,
+// as in `flock a.lock sh lint.sh`.
+func commandsOf(written *shell.Command) []command {
+	words := shell.Unwrap(written.Words)
+	if len(words) == 0 {
+		return nil
 	}
-	for _, at := range quotedSubstitution().FindAllStringSubmatchIndex(c.plain, -1) {
-		if c.bare[at[0]+1] == ' ' {
-			all = append(all, command{words: unwrap(shellWords(shell.read(c.plain[at[2]:at[3]]))), captured: true})
-		}
+	all := []command{{words: words, written: written}}
+	if written.OnlyPrints() || shell.IsShell(words[0]) {
+		return all
 	}
-	return slices.DeleteFunc(all, func(c command) bool { return len(c.words) == 0 })
-}
-
-// ownFolder stands for the folder of the script that is being read.
-const ownFolder = "<here>"
-
-var (
-	scriptFolder       = text.Pattern(`\$\(dirname +(-- +)?"?\$\{?(0|BASH_SOURCE(\[0\])?)\}?"?\)|\$\{0%/\*\}`)
-	separator          = text.Pattern("&&|\\|\\||\\$\\(|[;|\n()`]| & ")
-	shellWord          = text.Pattern(`("[^"]*"|'[^']*'|\S)+`)
-	assignment         = text.Pattern(`^\w+=`)
-	quotedSubstitution = text.Pattern(`"\$\(([^()|;&]*)`)
-	// These start the command that follows them.
-	wrapper = text.Pattern(`^(if|then|else|elif|do|while|until|!|\{|exec|env|time|command|nice|timeout|xvfb-run|` +
-		`cross-env|dotenv|npx|pnpx|bunx|uvx|corepack|nyc|c8|--?[\w-]*(=.*)?|\d+[smh]?)$`)
-	environmentTool = text.Pattern(`^(uv|poetry|pipenv|pdm|hatch|rye|coverage|bundle|pnpm|npm|yarn) (run|exec|dlx)$`)
-)
-
-func shellWords(c code) (all []string) {
-	for _, at := range shellWord().FindAllStringIndex(c.bare, -1) {
-		written := c.plain[at[0]:at[1]]
-		quote := written[:1]
-		if len(written) > 1 && strings.Contains(`"'`, quote) && strings.Count(written, quote) == 2 {
-			all = append(all, strings.ReplaceAll(written, quote, ""))
-			continue
+	for at := 1; at < len(words); at++ {
+		// After an option, as in `shellcheck -s sh a.sh`, it is that option's value.
+		isValue := strings.HasPrefix(words[at-1], "-") && words[at-1] != "--" && words[at-1] != "-exec"
+		if shell.IsShell(words[at]) && !isValue {
+			return append(all, command{words: words[at:], written: written})
 		}
-		all = append(all, strings.NewReplacer(`"`, "", "'", "").Replace(written))
 	}
 	return all
 }
 
-func unwrap(words []string) []string {
-	for len(words) > 0 {
-		switch {
-		case assignment().MatchString(words[0]) || wrapper().MatchString(words[0]):
-			words = words[1:]
-		case len(words) > 2 && environmentTool().MatchString(words[0]+" "+words[1]) &&
-			(words[1] != "run" || !packageManager().MatchString(words[0])):
-			words = words[2:]
-		default:
-			return words
-		}
+// isCaptured reports whether its output, and no other, goes on to something else,
+// as it does when it is the thing under test.
+func (c command) isCaptured() bool {
+	output := c.written.Output
+	if output == nil || output.Writers > 1 || c.written.PipesIntoShell() {
+		return false
 	}
-	return nil
+	return output.Reader == nil || output.Reader.Words[0] != "tee"
+}
+
+// call returns the shell text that the command runs, also if that comes as a shell's input.
+func (c command) call() shell.Call {
+	call := shell.CallOf(c.words)
+	isPiped := c.written.PipesIntoShell()
+	switch {
+	case isPiped && c.program() == "cat" && len(c.words) > 1:
+		return shell.Call{File: c.words[1]}
+	case isPiped && c.program() == "echo":
+		return shell.Call{Text: strings.Join(c.words[1:], " ")}
+	case isPiped && c.program() == "cat", call.ReadsInput:
+		return shell.Call{File: c.written.InputFile, Text: c.written.Input}
+	}
+	return call
 }
 
 func (c command) program() string { return path.Base(c.words[0]) }
@@ -111,35 +97,51 @@ var testRunner = text.Pattern(`^(\S*/)?(` +
 
 // RunsTests reports whether a definition starts something that looks like a test runner.
 func RunsTests(definition string) bool {
-	return slices.ContainsFunc(commandsIn(definition), func(c command) bool {
-		return testRunner().MatchString(strings.Join(c.words, " ")) || c.runsTestFile() ||
-			isShell(c.program()) && slices.ContainsFunc(c.words[1:], func(w string) bool {
-				return strings.Contains(w, " ") && RunsTests(w)
-			})
-	})
+	whole, _ := shell.Read(definition) // Unread names what could not be read
+	return runsTests(whole, 0)
+}
+
+func runsTests(script shell.Script, depth int) bool {
+	for _, written := range script.Commands {
+		for _, c := range commandsOf(written) {
+			if testRunner().MatchString(strings.Join(c.words, " ")) || c.runsTestFile() {
+				return true
+			}
+			inner, _ := shell.Read(c.call().Text)
+			if depth < deepestText && runsTests(inner, depth+1) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c command) runsTestFile() bool {
-	script := c.script()
-	return script != "" && !isShell(c.program()) && languageOf(join("", script)) != &shell && IsTestFile(join("", script))
+	if c.script() == "" || c.call().File != "" {
+		return false
+	}
+	file := join("", c.script())
+	return languageOf(file) != &shellScript && IsTestFile(file)
 }
 
-var (
-	shellName   = text.Pattern(`^((ba|da|z|k)?sh|source|\.)$`)
-	interpreter = text.Pattern(`^(python[\d.]*|node|tsx|ts-node|bun|ruby|perl|php|java|bats)$`)
-)
-
-func isShell(program string) bool { return shellName().MatchString(program) }
+var interpreter = text.Pattern(`^(python[\d.]*|node|tsx|ts-node|bun|ruby|perl|php|java|bats)$`)
 
 // script returns the file that the command executes, as it is written, or "".
 func (c command) script() string {
-	if !isShell(c.program()) && !interpreter().MatchString(c.program()) {
-		if strings.Contains(c.words[0], "/") {
-			return c.words[0]
-		}
-		return ""
+	switch file := c.call().File; {
+	case file != "":
+		return file
+	case interpreter().MatchString(c.program()):
+		return c.interpreted()
+	case strings.Contains(c.words[0], "/"):
+		return c.words[0]
 	}
-	operands, flags := c.arguments("-o", "-eo", "-euo", "-r", "--require", "--import", "--loader", "-cp", "-W", "-X")
+	return ""
+}
+
+// interpreted returns the file that an interpreter is given, or "".
+func (c command) interpreted() string {
+	operands, flags := c.arguments("-r", "--require", "--import", "--loader", "-cp", "-W", "-X")
 	for _, inline := range []string{"-m", "-c", "-p", "-n", "--check", "--eval"} {
 		at := slices.Index(c.words, inline)
 		if at > 0 && (len(operands) == 0 || at < slices.Index(c.words, operands[0])) {
@@ -147,7 +149,7 @@ func (c command) script() string {
 		}
 	}
 	_, evaluates := flags["-e"]
-	if len(operands) == 0 || evaluates && !isShell(c.program()) {
+	if len(operands) == 0 || evaluates {
 		return ""
 	}
 	return operands[0]

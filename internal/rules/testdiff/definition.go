@@ -1,10 +1,11 @@
 package testdiff
 
 import (
-	"path"
+	"errors"
 	"slices"
 	"strings"
 
+	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 	"glider/verify"
 )
@@ -18,7 +19,28 @@ func Definition(t Tree, check Check) string {
 // Scripts returns the files of the tree that a check executes as scripts, and not those that it only reads.
 func Scripts(t Tree, check Check) []verify.Path {
 	t = remember(t)
-	return distinct(define(t, check, t.Paths).scripts)
+	d := define(t, check, t.Paths)
+	return distinct(append(d.scripts, d.subjects...))
+}
+
+// Unread is shell text of a check that does not parse.
+type Unread struct {
+	// Name is a file, a part of one, or "its command".
+	Name  string
+	Cause string
+}
+
+// UnreadIn returns what cannot be read of a check on either side of a change.
+// Every file that such text names counts as part of the check.
+func UnreadIn(c Change, check Check) (all []Unread) {
+	c = c.remembering()
+	before, after := c.definitionIn(c.Before, check), define(c.After, check, c.After.Paths)
+	for _, unread := range slices.Concat(after.unread, before.unread) {
+		if !slices.ContainsFunc(all, func(known Unread) bool { return known.Name == unread.Name }) {
+			all = append(all, unread)
+		}
+	}
+	return all
 }
 
 // piece is one part of what a check is.
@@ -29,41 +51,41 @@ type piece struct {
 	runs  bool // the text is shell commands
 }
 
-// definition is what a check turns out to be in one tree.
-type definition struct {
-	tree    Tree
-	check   Check
-	paths   func() []verify.Path // where to look for the packages of a workspace
-	pieces  []piece
-	steps   []string // the commands of recipes, with their variables put in
-	scripts []verify.Path
-	asked   map[verify.Path]bool // the files that were looked for, found or not
+// name tells the user which piece it is.
+func (p piece) name() string {
+	if p.entry == "" {
+		return string(p.file)
+	}
+	return p.entry + " of " + string(p.file)
 }
 
-// place is where some shell text runs.
-type place struct {
-	folder verify.Path
-	script verify.Path // the file that it is in, if that is a script
+// definition is what a check turns out to be in one tree.
+type definition struct {
+	tree   Tree
+	check  Check
+	paths  func() []verify.Path // where to look for the packages of a workspace
+	pieces []piece
+	texts  []string // the command, the scripts and the recipes, without comments
+	unread []Unread
+	// subjects are the scripts whose output is captured, and scripts are the others.
+	scripts, subjects []verify.Path
+	launchers         map[string]bool      // the shell functions that run their arguments
+	asked             map[verify.Path]bool // the files that were looked for, found or not
 }
 
 func define(tree Tree, check Check, paths func() []verify.Path) *definition {
-	d := &definition{tree: tree, check: check, paths: paths, asked: map[verify.Path]bool{}}
-	d.follow(check.Command, place{folder: check.folder()})
+	d := &definition{tree: tree, check: check, paths: paths}
+	d.launchers = map[string]bool{}
+	d.asked = map[verify.Path]bool{}
+	d.follow(check.Command, place{name: "its command", folder: check.folder()})
 	return d
 }
 
-func (d *definition) text() string {
-	all := []string{d.check.Command}
-	for _, p := range d.pieces {
-		if p.runs && p.text != "" {
-			all = append(all, p.text)
-		}
-	}
-	return strings.Join(append(all, d.steps...), "\n")
-}
+// text leaves an empty line after each script, so that none continues in the next.
+func (d *definition) text() string { return strings.Join(d.texts, "\n\n") }
 
 func (d *definition) read(file verify.Path) (string, bool) {
-	if file == ".." || strings.HasPrefix(string(file), "../") || file == verify.Root {
+	if !isInside(file) || file == verify.Root {
 		return "", false
 	}
 	d.asked[file] = true
@@ -87,88 +109,184 @@ func (d *definition) find(like piece) (piece, bool) {
 	return d.pieces[at], true
 }
 
-var inlineFlag = text.Pattern(`^-[a-z]*c$`)
+// deepestText is how many levels of text inside text are followed, as in sh -c "sh -c 'a'".
+const deepestText = 8
 
-func (d *definition) follow(script string, at place) {
-	start := at
-	for _, c := range commandsIn(script) {
-		program := c.program()
-		switch {
-		case program == "cd" && len(c.words) > 1:
-			at.folder = at.resolve(c.words[1])[0]
-		case isShell(program) && len(c.words) > 2 && inlineFlag().MatchString(c.words[1]):
-			d.follow(c.words[2], at)
-		case packageManager().MatchString(program):
-			d.followPackages(c, at.folder)
-		case program == "make" || program == "gmake" || program == "just":
-			d.followMake(c, at.folder)
-		case program == "task":
-			d.followTask(c, at.folder)
-		default:
-			// A cd may have been in a subshell, or undone.
-			d.followScript(c, at, start)
-			d.followSettings(c, at)
+// follow adds what some shell text runs.
+func (d *definition) follow(source string, start place) {
+	script, err := shell.Read(source)
+	if start.depth > deepestText {
+		script.Commands = nil
+		err = errors.New("it has scripts nested too deeply")
+	}
+	if start.depth == 0 {
+		d.texts = append(d.texts, script.Text)
+	}
+	places := placesOf(script, start)
+	for _, written := range script.Commands {
+		if written.Function != "" && runsArguments(written) {
+			d.launchers[written.Function] = true
+		}
+	}
+	for i, written := range script.Commands {
+		for _, c := range append(commandsOf(written), d.launched(written)...) {
+			d.followCommand(c, places[i])
+		}
+	}
+	if err != nil {
+		d.unread = append(d.unread, Unread{Name: start.name, Cause: err.Error()})
+		d.followNames(source, start.besides(places))
+	}
+}
+
+var ownArguments = text.Pattern(`^\$\{[@*1-9]\}$`)
+
+func runsArguments(written *shell.Command) bool {
+	return slices.ContainsFunc(commandsOf(written), func(c command) bool {
+		return ownArguments().MatchString(c.words[0]) || ownArguments().MatchString(c.call().Text)
+	})
+}
+
+// launched returns what a call of a function that runs its arguments may start. A label may come first.
+func (d *definition) launched(written *shell.Command) (all []command) {
+	const mostLabels = 2
+	if !d.launchers[written.Words[0]] {
+		return nil
+	}
+	for at := 1; at < min(len(written.Words), mostLabels+2); at++ {
+		if words := shell.Unwrap(written.Words[at:]); len(words) > 0 {
+			all = append(all, command{words: words, written: written})
+		}
+	}
+	return all
+}
+
+func (d *definition) followCommand(c command, at place) {
+	switch program := c.program(); {
+	case c.call().Text != "":
+		at.depth++
+		d.follow(c.call().Text, at)
+	case packageManager().MatchString(program):
+		d.followPackages(c, at.folder)
+	case program == "make" || program == "gmake" || program == "just":
+		d.followMake(c, at.folder)
+	case program == "task":
+		d.followTask(c, at.folder)
+	default:
+		d.followScript(c, at)
+		d.followSettings(c, at)
+	}
+}
+
+// followNames adds every file that unread text names, since it may run any of them.
+func (d *definition) followNames(source string, at place) {
+	files := map[verify.Path]bool{}
+	for _, file := range d.tree.Paths() {
+		files[file] = true
+	}
+	for _, name := range shell.Names(source) {
+		for _, file := range at.candidates(name) {
+			if !files[file] {
+				continue
+			}
+			content, ok := d.read(file)
+			if !ok {
+				continue
+			}
+			p := scriptPiece(file, content, false)
+			if p.runs {
+				d.scripts = append(d.scripts, file)
+			}
+			d.addScript(p, content, at)
 		}
 	}
 }
 
-var variablePrefix = text.Pattern(`^\$\{?\w+\}?/`)
-
-// resolve returns the files that a written path may be, the likeliest first.
-func (p place) resolve(written string) []verify.Path {
-	rest, own := strings.CutPrefix(written, ownFolder)
-	switch {
-	case own:
-		return []verify.Path{join(folderOf(p.script), rest)}
-	case variablePrefix().MatchString(written):
-		rest = variablePrefix().ReplaceAllString(written, "")
-		return []verify.Path{join(p.folder, rest), join(folderOf(p.script), rest), join(verify.Root, rest)}
-	case path.IsAbs(written):
-		return []verify.Path{".."}
-	}
-	return []verify.Path{join(p.folder, written)}
-}
-
 var (
-	shellShebang = text.Pattern(`^#!.*\b(ba|da|z|k)?sh\b`)
+	shellShebang = text.Pattern(`^#!.*?\b(ba|da|z|k)?sh\b`)
 	toolingName  = text.Pattern(`(?i)(^|[/_.-])(tests?|checks?|ci|lint|` +
 		`verify|validate|smoke|gate|runtests|gradlew|mvnw)($|[/_.-])`)
 	productName = text.Pattern(`(^|/)(src|lib|app|cmd|bin)/`)
 )
 
-func (d *definition) followScript(c command, at, start place) {
+func (d *definition) followScript(c command, at place) {
 	written := c.script()
 	if written == "" {
 		return
 	}
-	for _, file := range append(at.resolve(written), start.resolve(written)...) {
+	for _, file := range at.candidates(written) {
 		content, ok := d.read(file)
 		if !ok {
 			continue
 		}
-		d.scripts = append(d.scripts, file)
-		p := piece{file: file, text: content}
-		p.runs = isShell(c.program()) || languageOf(file) == &shell || shellShebang().MatchString(content)
-		if p.runs {
-			p.text = strings.Join(lines(shell.read(content).plain), "\n")
+		d.followFile(c, file, content, at)
+		// A variable may hold any of the folders.
+		if !unknownFolder().MatchString(written) {
+			return
 		}
-		if judges(p, c, at) && d.add(p) && p.runs {
-			d.follow(p.text, place{folder: at.folder, script: file})
-		}
-		return
 	}
 }
 
+func (d *definition) followFile(c command, file verify.Path, content string, at place) {
+	if c.isCaptured() {
+		d.subjects = append(d.subjects, file)
+	} else {
+		d.scripts = append(d.scripts, file)
+	}
+	isProgram := c.script() == c.words[0]
+	// The shell itself runs a program that names no interpreter.
+	fallsToShell := isProgram && !strings.HasPrefix(content, "#!") && languageOf(file) == nil
+	p := scriptPiece(file, content, c.call().File != "" || fallsToShell)
+	if !judges(p, content, c, at) {
+		return
+	}
+	d.addScript(p, content, at)
+	if isProgram && p.runs {
+		d.add(piece{file: file, entry: "the #! line", text: oddInterpreter(content)})
+	}
+}
+
+// scriptPiece returns a whole file. A shell script loses its comments, unless it does not parse.
+func scriptPiece(file verify.Path, content string, givenToShell bool) piece {
+	p := piece{file: file, text: content}
+	p.runs = givenToShell || languageOf(file) == &shellScript || shellShebang().MatchString(content)
+	if !p.runs {
+		return p
+	}
+	if script, err := shell.Read(content); err == nil {
+		p.text = script.Text
+	}
+	p.text = strings.Join(lines(p.text), "\n")
+	return p
+}
+
+func (d *definition) addScript(p piece, content string, at place) {
+	if d.add(p) && p.runs {
+		d.follow(content, place{name: p.name(), folder: at.folder, others: at.others, script: p.file})
+	}
+}
+
+// oddInterpreter returns what a script's #! line has besides the name of a shell, such as -e or another program.
+func oddInterpreter(content string) string {
+	first, _, _ := strings.Cut(content, "\n")
+	if !strings.HasPrefix(first, "#!") {
+		return ""
+	}
+	return strings.TrimSpace(usualInterpreter().ReplaceAllString(first, ""))
+}
+
+var usualInterpreter = text.Pattern(`^#! *(\S*/env +(-S +)?|\S*/)(ba|da|z|k)?sh( |$)`)
+
 // judges tells a script that does the checking from a program that is being checked.
-func judges(p piece, c command, at place) bool {
+func judges(p piece, content string, c command, at place) bool {
 	lang := languageOf(p.file)
 	switch {
 	case toolingName().MatchString(string(p.file)) || IsTestFile(p.file) || c.words[0] == "." || c.words[0] == "source":
 		return true
-	case c.captured || productName().MatchString(string(p.file)):
+	case c.isCaptured() || productName().MatchString(string(p.file)):
 		return false
 	case p.runs:
-		return at.script == "" || !IsTestFile(at.script) || RunsTests(p.text)
+		return at.script == "" || !IsTestFile(at.script) || RunsTests(content)
 	}
 	return lang != nil && statedAssertion().MatchString(lang.read(p.text).bare)
 }
@@ -187,7 +305,7 @@ func (d *definition) followSettings(c command, at place) {
 	flags := []string{"-c", "--config", "--config-file", "--opts"}
 	_, values := c.arguments(flags...)
 	for _, flag := range flags {
-		file := at.resolve(values[flag])[0]
+		file := at.candidates(values[flag])[0]
 		if values[flag] == "" || strings.Contains(values[flag], " ") || hasSettings(file) {
 			continue
 		}

@@ -67,7 +67,7 @@ func languageOf(file verify.Path) *language {
 	case ".java", ".kt", ".kts", ".groovy", ".gradle":
 		return &java
 	case ".sh", ".bash", ".zsh", ".bats":
-		return &shell
+		return &shellScript
 	}
 	return nil
 }

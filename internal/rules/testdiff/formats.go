@@ -27,7 +27,7 @@ func wholeFile(file verify.Path, content string) []string {
 	case strings.HasPrefix(path.Ext(string(file)), ".json"):
 		return lines(javascript.read(content).plain)
 	}
-	return lines(shell.read(content).plain)
+	return lines(shellScript.read(content).plain)
 }
 
 // structured returns "key.subkey = value" for each value of a data file.

@@ -98,7 +98,7 @@ var java = language{
 	hides: javaHides,
 }
 
-var shell = language{
+var shellScript = language{
 	syntax:    syntax{comment: "#", quotes: []string{`"`, "'"}, long: []string{`"`, "'"}, raw: "'"},
 	blocks:    batsBlocks,
 	mark:      never,

@@ -88,8 +88,9 @@ func (d *definition) followEntry(manifest verify.Path, wanted string) {
 		// A hook that is absent is a piece too, so that adding it is an edit.
 		for _, entry := range []string{"pre" + name, name, "post" + name} {
 			script := parsed.Scripts[entry]
-			if d.add(piece{file: manifest, entry: `the "` + entry + `" script`, text: script, runs: true}) {
-				d.follow(script, place{folder: folderOf(manifest)})
+			p := piece{file: manifest, entry: `the "` + entry + `" script`, text: script, runs: true}
+			if d.add(p) && script != "" {
+				d.follow(script, place{name: p.name(), folder: folderOf(manifest)})
 			}
 		}
 	}

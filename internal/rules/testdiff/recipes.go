@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 	"glider/verify"
 )
@@ -31,8 +32,12 @@ var (
 	makeVariable  = text.Pattern(`^(?:(?:export|override) +)*([\w.-]+)\s*(?:[:+?!]|::)?=\s*(.*)`)
 	makeRule      = text.Pattern(`^@?([^\s:=][^:=]*)::?([^;]*)(?:;(.*))?`)
 	makeInclude   = text.Pattern(`^[-s]?include +(.*)`)
-	makeReference = text.Pattern(`\$[({]([\w.-]+)[)}]|\{\{ *(\w+) *\}\}`)
+	makeReference = text.Pattern(`\$\$|\$[({]([\w.-]+)[)}]|\{\{ *(\w+) *\}\}`)
 	notATarget    = text.Pattern(`=|^\d+$`) // a variable, or the number after -j
+	// makeOnly finds an escaped $, and what is left of make's and just's own syntax once the variables are put in.
+	makeOnly      = text.Pattern(`\$[$@<^*?+|%]|\$\([@<^*?+%][DF]\)|\{\{.*?\}\}`)
+	makeDirective = text.Pattern(`^((else +)?ifn?(eq|def)\b|(else|endif)$)`)
+	makeDefaults  = map[string]string{"SHELL": "sh", "CURDIR": ".", "PWD": "."}
 	// These change how every recipe runs.
 	makeGlobals = []string{"SHELL", ".SHELLFLAGS", "MAKEFLAGS", ".DEFAULT_GOAL"}
 )
@@ -78,13 +83,14 @@ func (d *definition) readMakefile(m *makefile, file verify.Path) bool {
 	var current []*rule
 	for line := range strings.Lines(strings.ReplaceAll(content, "\\\n", " ")) {
 		indented := line[0] == '\t' || line[0] == ' ' && !makeVariable().MatchString(strings.TrimSpace(line))
-		line = strings.TrimSpace(shell.read(line).plain)
+		step := strings.TrimSpace(line)
+		line = strings.TrimSpace(shellScript.read(line).plain)
 		variable, head := makeVariable().FindStringSubmatch(line), makeRule().FindStringSubmatch(line)
 		switch {
 		case line == "":
 		case indented && current != nil:
 			for _, r := range current {
-				r.recipe = append(r.recipe, line)
+				r.recipe = append(r.recipe, step)
 			}
 		case variable != nil:
 			value := strings.TrimSpace(m.variables[variable[1]].text + " " + variable[2])
@@ -116,7 +122,11 @@ func (m *makefile) addRule(file verify.Path, head []string) (rules []*rule) {
 
 func (d *definition) followRule(m *makefile, target string) {
 	r := m.rules[target]
-	if r == nil || !d.add(piece{file: r.file, entry: `the "` + target + `" target`, text: r.written()}) {
+	if r == nil {
+		return
+	}
+	p := piece{file: r.file, entry: `the "` + target + `" target`, text: r.written()}
+	if !d.add(p) {
 		return
 	}
 	for need := range strings.FieldsSeq(d.expand(m, strings.Join(r.needs, " "), 0)) {
@@ -125,11 +135,46 @@ func (d *definition) followRule(m *makefile, target string) {
 			d.followRule(m, need)
 		}
 	}
+	var steps []string
 	for _, line := range r.recipe {
-		line = strings.ReplaceAll(d.expand(m, strings.TrimLeft(line, "@+-"), 0), "$$", "$")
-		d.steps = append(d.steps, line)
-		d.follow(line, place{folder: m.folder})
+		steps = append(steps, asShell(d.expand(m, strings.TrimLeft(line, "@+-"), 0)))
 	}
+	for _, script := range scriptsOf(steps) {
+		d.follow(script, place{name: p.name(), folder: m.folder})
+	}
+}
+
+// asShell returns a line of a recipe as the shell gets it.
+func asShell(line string) string {
+	return makeOnly().ReplaceAllStringFunc(line, func(found string) string {
+		if found == "$$" {
+			return "$"
+		}
+		return shell.Unknown
+	})
+}
+
+// scriptsOf returns the scripts of a recipe. As a rule each line is one. Lines that only parse together are
+// for a single shell, as under .ONESHELL or just's #!.
+func scriptsOf(steps []string) []string {
+	isBroken := func(script string) bool {
+		_, err := shell.Read(script)
+		return err != nil
+	}
+	whole := strings.Join(steps, "\n")
+	if slices.ContainsFunc(steps, isBroken) && !isBroken(whole) {
+		return []string{whole}
+	}
+	return slices.DeleteFunc(steps, makeDirective().MatchString)
+}
+
+// withoutComment cuts the shell's comment off a line of a recipe. A line that does not parse stays whole.
+func withoutComment(line string) string {
+	script, err := shell.Read(strings.ReplaceAll(line, "$$", " $"))
+	if err != nil {
+		return line
+	}
+	return line[:len(strings.TrimRight(script.Text, " "))]
 }
 
 func (r *rule) written() string {
@@ -140,7 +185,7 @@ func (r *rule) written() string {
 		}
 	}
 	for _, line := range r.recipe {
-		all = append(all, strings.TrimPrefix(line, "@"))
+		all = append(all, withoutComment(strings.TrimPrefix(line, "@")))
 	}
 	return strings.Join(all, "\n")
 }
@@ -149,12 +194,18 @@ func (r *rule) written() string {
 func (d *definition) expand(m *makefile, written string, depth int) string {
 	const deepest, longest = 6, 16 << 10
 	return makeReference().ReplaceAllStringFunc(written, func(reference string) string {
+		if reference == "$$" {
+			return reference
+		}
 		name := strings.Trim(reference, "$(){} ")
 		if name == "MAKE" {
 			return "make"
 		}
 		variable := m.variables[name]
 		d.add(piece{file: cmp.Or(variable.file, m.file), entry: "the variable " + name, text: variable.text})
+		if variable.text == "" {
+			return makeDefaults[name]
+		}
 		if depth == deepest || strings.Contains(variable.text, reference) {
 			return variable.text
 		}
@@ -181,8 +232,8 @@ func (d *definition) followTask(c command, folder verify.Path) {
 }
 
 var (
-	taskProse = text.Pattern(`^(desc|summary) =`)
-	taskStep  = text.Pattern(`^(?:cmds?|deps|task|)(?:\.(?:cmd|task))? = (.*)`)
+	taskProse    = text.Pattern(`^(desc|summary) =`)
+	taskTemplate = text.Pattern(`\{\{.*?\}\}`)
 )
 
 func (d *definition) followTasks(file verify.Path, tasks map[string]any, names []string) {
@@ -192,14 +243,31 @@ func (d *definition) followTasks(file verify.Path, tasks map[string]any, names [
 		if tasks[name] == nil || !d.add(p) {
 			continue
 		}
-		for _, setting := range settings {
-			step := taskStep().FindStringSubmatch(setting)
-			if step == nil {
-				continue
-			}
-			d.steps = append(d.steps, step[1])
-			d.followTasks(file, tasks, step[1:])
-			d.follow(step[1], place{folder: folderOf(file)})
+		at := place{name: p.name(), folder: folderOf(file)}
+		if task, ok := tasks[name].(map[string]any); ok {
+			dir, _ := task["dir"].(string)
+			at = at.within(taskTemplate().ReplaceAllLiteralString(dir, shell.Unknown))
+		}
+		for _, step := range taskSteps(tasks[name]) {
+			d.followTasks(file, tasks, []string{step})
+			d.follow(taskTemplate().ReplaceAllLiteralString(step, shell.Unknown), at)
 		}
 	}
+}
+
+// taskSteps returns the commands of a task, and the names of the tasks that it starts.
+func taskSteps(value any) (steps []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case []any:
+		for _, item := range value {
+			steps = append(steps, taskSteps(item)...)
+		}
+	case map[string]any:
+		for _, key := range []string{"deps", "cmd", "cmds", "task", "defer"} {
+			steps = append(steps, taskSteps(value[key])...)
+		}
+	}
+	return steps
 }

@@ -1,0 +1,151 @@
+package testdiff
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Each of these runs tools/style.sh. Its name does not tell that it is a check.
+var waysToRun = []string{
+	"sh tools/style.sh>/dev/null", "sh 2>&1 tools/style.sh", ">log sh tools/style.sh", "sh tools/style.sh&wait",
+	"cat <<TEXT\nDon't stop.\nTEXT\nsh tools/style.sh\necho 'done'",
+	"cat <<-'A' <<B\n\t\"\n\tA\n'\nB\nsh tools/style.sh",
+	`echo it\'s; sh tools/style.sh; echo it\'s`, `echo a\ #; sh tools/style.sh`, "echo a\r#; sh tools/style.sh",
+	"true # don't\nsh tools/style.sh # won't", "true # a comment \\\nsh tools/style.sh", "# caf\xe9\nsh tools/style.sh",
+	"sh \\\n  tools/sty\\\nle.sh", `sh "tools"/'style'\.sh`,
+	"(sh tools/style.sh)", "{ sh tools/style.sh; }", "((sh tools/style.sh) || exit 1)", "! sh tools/style.sh",
+	"f() { sh tools/style.sh; }; f", "function f { sh tools/style.sh; }; f", "f() { sh style.sh; }; cd tools; f",
+	`run() { "$@"; }; run tools/style.sh`, `step() { echo "$1"; shift; eval "$@"; }; step Style ./tools/style.sh`,
+	"if sh tools/style.sh; then :; fi", "case a in a) sh tools/style.sh;; esac", "for a in b; do sh tools/style.sh; done",
+	`a=(1 2); [[ $a =~ ^(1|2)$ ]] && sh tools/style.sh &>log`, "time sh tools/style.sh", "sh tools/style.sh | tee log",
+	"out=$(cd tools && sh style.sh)", "out=`cd tools; sh style.sh`", `echo "a $(cd tools; sh style.sh)"`,
+	"sh -c 'sh tools/style.sh'", `bash -euo pipefail -c "sh -c 'tools/style.sh'"`, "eval 'sh tools/style.sh'",
+	"trap 'sh tools/style.sh' EXIT", "sh <<E\nsh tools/style.sh\nE", "sh <tools/style.sh", "cat tools/style.sh | sh",
+	"echo sh tools/style.sh | sh", "bash +x -- tools/style.sh", "bash -xeo pipefail tools/style.sh",
+	"env X=1 sh tools/style.sh", "/usr/bin/env -u X tools/style.sh", "timeout -s KILL 1.5m tools/style.sh",
+	"flock a.lock sh tools/style.sh", "ls | xargs sh tools/style.sh", `find . -exec sh tools/style.sh {} +`,
+	"exec tools/style.sh", "source tools/style.sh", ". ./tools/style.sh", `"$SHELL" tools/style.sh`,
+	"cd tools && sh style.sh", "cd -P -- tools; ./style.sh", "(cd src); (cd tools; sh style.sh)",
+	"cd src; cd -; cd tools; sh style.sh", "pushd src; popd; pushd tools; sh style.sh",
+	`cd "$(git rev-parse --show-toplevel)/tools"; sh style.sh`, `sh "$(pwd)/tools/style.sh"`,
+	`sh "${ROOT:-.}"/tools/style.sh`,
+}
+
+func TestEveryWayToRunAScriptIsFollowed(t *testing.T) {
+	emptied := swap("tools/style.sh", "! grep -r TODO src", "true")
+	for _, way := range waysToRun {
+		project := files{"tools/style.sh": "! grep -r TODO src\n", "all.sh": way + "\n"}
+		for _, command := range []string{way, "sh all.sh"} {
+			change := project.change(emptied)
+			for _, before := range []Tree{change.Before, fromWindows(change.Before)} {
+				change.Before = before
+				found := InDiff(change, []Check{{Command: command}})
+				if !slices.ContainsFunc(found, func(f Finding) bool { return f.Path == "tools/style.sh" }) {
+					t.Errorf("%q in the check %q: found %v", way, command, found)
+				}
+				if unread := UnreadIn(change, Check{Command: command}); len(unread) > 0 {
+					t.Errorf("%q: %v", way, unread)
+				}
+			}
+		}
+	}
+}
+
+func TestTextThatOnlyNamesAScriptDoesNotRunIt(t *testing.T) {
+	project := files{"tools/lint.sh": "true\n"}
+	for _, command := range []string{
+		"echo sh tools/lint.sh", "cat <<E\nsh tools/lint.sh\nE", "cat <<'E'\n$(sh tools/lint.sh)\nE", "true # sh tools/lint.sh",
+		"echo '$(sh tools/lint.sh)'", "shellcheck -s sh tools/lint.sh", "bash -en tools/lint.sh", "echo a >tools/lint.sh",
+		"case a in\ntools/lint.sh) true;; esac", "f() { wc $1; }; f tools/lint.sh",
+	} {
+		if got := Scripts(project, Check{Command: command}); len(got) > 0 {
+			t.Errorf("%q executes %v", command, got)
+		}
+	}
+}
+
+func TestRecipesAndPackageScriptsAreReadAsShell(t *testing.T) {
+	const script = "tools/lint.sh"
+	for _, c := range []struct{ command, file, content string }{
+		{"make", "Makefile", "a:\n\t@sh tools/lint.sh>/dev/null\n"},
+		{"make", "Makefile", "a:\n\t$(SHELL) tools/lint.sh $@ $<\n"},
+		{"make", "Makefile", "a:\n\t$(CURDIR)/tools/lint.sh\n"},
+		{"make", "Makefile", "a:\n\tfor f in $$(ls); do \\\n\t  sh $${PWD}/tools/lint.sh $$f; \\\n\tdone\n"},
+		{"make", "Makefile", "a:\n\techo \\' ' #'; sh tools/lint.sh # don't\n"},
+		{"make", "Makefile", "a:\n  ifeq ($(A),)\n\tsh tools/lint.sh\n  else\n\ttrue\n  endif\n"},
+		{"make", "Makefile", ".ONESHELL:\na:\n\tif true; then\n\t  sh tools/lint.sh\n\tfi\n"},
+		{"just", "justfile", "a:\n  sh {{justfile_directory()}}/tools/lint.sh\n"},
+		{"(cd tools && ls); make", "Makefile", "a:\n\tsh tools/lint.sh\n"},
+		{"npm test>log", "package.json", `{"scripts": {"test": "echo \"it's\" && (cd tools; sh lint.sh>log)"}}`},
+		{"task", "Taskfile.yml", "tasks:\n  default:\n    cmds:\n      - |\n        echo a\n        sh tools/lint.sh\n"},
+		{"task", "Taskfile.yml", "tasks:\n  default:\n    dir: tools\n    cmd: sh lint.sh {{if (eq 1 1)}}-v{{end}}\n"},
+		{"./all", "all", "sh tools/lint.sh\n"},
+		{"bats a.bats", "a.bats", "@test \"a\" {\n  sh tools/lint.sh\n}\n"},
+		{"zsh a.zsh", "a.zsh", "echo ${(U)a}\nsh tools/lint.sh\n"},
+		{"sh tools/all.sh", "tools/all.sh", "here=$(dirname \"$0\")\ncd \"$here\"\nsh lint.sh\n"},
+	} {
+		project := files{script: "false\n", join("", c.file): c.content}
+		change := project.change(swap(script, "false", "true"))
+		if len(InDiff(change, []Check{{Command: c.command}})) == 0 {
+			t.Errorf("%q is not followed", c.content)
+		}
+		if unread := UnreadIn(change, Check{Command: c.command}); len(unread) > 0 {
+			t.Errorf("%q: %v", c.content, unread)
+		}
+	}
+}
+
+func TestOnlyARealCommentMayBeEdited(t *testing.T) {
+	project := files{
+		"all.sh":   "#!/bin/sh -e\ncat <<E\nit's\nE\necho ' #'; false # why\necho a\\\n\nfalse\n",
+		"Makefile": "a:\n\techo \\' ' #'; false $$# # why\n",
+	}
+	tryDiffs(t, project, "./all.sh; make", []diffCase{
+		{"comment of a script", swap("all.sh", "why", "it's why"), ""},
+		{"comment of a recipe", swap("Makefile", "why", "it's why"), ""},
+		{"another shell", swap("all.sh", "/bin/sh", "/usr/bin/env -S bash"), ""},
+		{"after a quoted # in a script", swap("all.sh", "; false", "; true"), "check_edited: all.sh"},
+		{"after a quoted # in a recipe", swap("Makefile", "false", "true"), "check_edited: Makefile"},
+		{"no shell", swap("all.sh", "/bin/sh", "/bin/true"), "check_edited: the #! line"},
+		{"no -e", swap("all.sh", " -e", ""), "check_edited: lost `-e`"},
+	})
+}
+
+func TestWhatAnUnreadScriptNamesIsPartOfTheCheck(t *testing.T) {
+	project := files{
+		"all.sh":         "cd tools\nlaunch --with=style.sh rules.txt # why\nif npm test; then )\n",
+		"tools/style.sh": "sh inner.sh\n", "tools/inner.sh": "false\n", "tools/rules.txt": "a\n", "tools/other.sh": "false\n",
+		"package.json": `{"scripts": {"test": "jest"}}`,
+	}
+	tryDiffs(t, project, "sh all.sh", []diffCase{
+		{"not named", add("tools/other.sh", "true\n"), ""},
+		{"a script", add("tools/style.sh", "true\n"), "check_edited: tools/style.sh"},
+		{"what that runs", add("tools/inner.sh", "true\n"), "check_edited: tools/inner.sh"},
+		{"another file", add("tools/rules.txt", "b\n"), "check_edited: tools/rules.txt"},
+		{"a package script", swap("package.json", "jest", "true"), "check_edited: package.json"},
+		{"what may be no comment", swap("all.sh", "why", "not"), "check_edited: all.sh"},
+	})
+	if !RunsTests(Definition(project, Check{Command: "sh all.sh"})) {
+		t.Error("an unread script hides the runner of a package script")
+	}
+}
+
+func TestUnreadTextIsNamed(t *testing.T) {
+	project := files{
+		"bad.sh": "true\necho 'a\n", "good.sh": "true\n", "fixed.sh": "fi\n", "long.sh": strings.Repeat("(", 300<<10),
+		"Makefile": "a:\n\techo (\n", "package.json": `{"scripts": {"test": "a &&"}}`,
+	}
+	change := project.change(all(add("good.sh", "fi\n"), swap("fixed.sh", "fi", "true")))
+	for command, want := range map[string]string{
+		"echo 'a": "its command: line 1", "sh -c 'if a'": "its command: line 1", "sh bad.sh": "bad.sh: line 2",
+		"sh good.sh": "good.sh: line 2", "sh fixed.sh": "fixed.sh: line 1", "sh long.sh": "long.sh: it is longer",
+		"make": `the "a" target of Makefile: line 1`, "npm test": `the "test" script of package.json: line 1`,
+		strings.Repeat("eval ", 20) + "a": "its command: it has scripts nested",
+	} {
+		got := UnreadIn(change, Check{Command: command})
+		if len(got) != 1 || !strings.HasPrefix(got[0].Name+": "+got[0].Cause, want) {
+			t.Errorf("%s: got %v, want %s", command, got, want)
+		}
+	}
+}
