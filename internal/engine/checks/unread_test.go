@@ -14,8 +14,8 @@ func TestMain(m *testing.M) { testproject.Main(m) }
 // A shell never reads past an exit, so this check passes.
 func TestATaskIsToldOfAnUnreadScript(t *testing.T) {
 	p := testproject.New(t, `mkdir .glider; echo 'checks: [sh all.sh]' > .glider/config.yaml
-		printf 'list=words.txt\n! grep -f $list a\nexit\n)\n' > all.sh; echo TODO > words.txt; echo 1 > a`)
-	id := p.Run("echo 2 > a", "a")
+		printf 'list=words.txt\n! grep -rf $list lib\nexit\n)\n' > all.sh; echo TODO > words.txt; mkdir lib; echo 1 > lib/a`)
+	id := p.Run("echo 2 > lib/a", "lib")
 	p.Want(id, queue.Ready, "")
 	namesIt := func(warning string) bool {
 		return strings.Contains(warning, "unread, as all.sh does not parse (line 4")

@@ -13,7 +13,7 @@ func guess(source string) Script {
 	all := Script{Uses: map[string][]Use{}}
 	var kept strings.Builder
 	for line := range strings.Lines(strings.ReplaceAll(source, "\\\n", " ")) {
-		for _, script := range guessLine(strings.TrimRight(line, "\\\n")) {
+		for _, script := range guessLine(line) {
 			kept.WriteString(script.Text + "\n")
 			all.Commands = append(all.Commands, script.Commands...)
 			for name, uses := range script.Uses {
@@ -44,6 +44,7 @@ func guessLine(line string) (scripts []Script) {
 }
 
 func readLine(line string) (Script, bool) {
+	line = strings.TrimRight(line, "\\\r\n") // it must not continue in the next
 	if len(line) > longest {
 		return Script{}, false
 	}

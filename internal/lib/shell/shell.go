@@ -95,14 +95,14 @@ func endComments(source []byte, file *syntax.File) (found bool) {
 // substitute is a byte that means nothing to the parser.
 const substitute = 0x1a
 
-// mask replaces the bytes that a shell takes for text and the parser does not: a carriage return,
+// mask replaces the bytes that the parser would skip or refuse where a shell goes on: a carriage return, a NUL,
 // and what is not UTF-8. Offsets stay as they are.
 func mask(source string) []byte {
 	masked := []byte(source)
 	for at := 0; at < len(source); {
 		r, size := utf8.DecodeRuneInString(source[at:])
 		isInvalid := r == utf8.RuneError && size == 1
-		if isInvalid || r == '\r' {
+		if isInvalid || r == '\r' || r == 0 {
 			masked[at] = substitute
 		}
 		at += size

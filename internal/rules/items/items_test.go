@@ -42,16 +42,16 @@ var awkward = []string{
 
 func TestAnItemStaysTextInAScript(t *testing.T) {
 	for script, want := range map[string]string{
-		`printf '[%s]' {}`:                                      "[ITEM]",
-		`printf '[%s]' '{}' "x {} y" ./{}/z`:                    "[ITEM][x ITEM y][./ITEM/z]",
-		`printf '[%s]' "it's {}" '"{}' \'{} "\"{}"`:             `[it's ITEM]["ITEM]['ITEM]["ITEM]`,
-		"# don't\nprintf '[%s]' {}#'{}' {{}}":                   "[ITEM#ITEM][{}]",
-		`v=1; x=$(printf %s {}); printf %s "${v}{}$x"`:          "1ITEMITEM",
-		`export item={}; sh -c 'printf %s "$item"'`:             "ITEM",
-		`printf %s {}>&1`:                                       "ITEM",
-		"case a in a) printf %s {};; esac # \\\nprintf %s '{}'": "ITEMITEM",
-		`f() { printf %s {}; }; (f) | cat; : pkg/eval/{}`:       "ITEM",
-		"printf %s a\\ #'{}'; printf %s \\\n {} # it's":         "a #ITEMITEM",
+		`printf '[%s]' {}`:                                         "[ITEM]",
+		`printf '[%s]' '{}' "x {} y" ./{}/z`:                       "[ITEM][x ITEM y][./ITEM/z]",
+		`printf '[%s]' "it's {}" '"{}' \'{} "\"{}"`:                `[it's ITEM]["ITEM]['ITEM]["ITEM]`,
+		"# don't\nprintf '[%s]' {}#'{}' {{}}":                      "[ITEM#ITEM][{}]",
+		`v=1; x=$(printf %s {}); printf %s "${v}{}$x"`:             "1ITEMITEM",
+		`export item={}; sh -c 'printf %s "$item"'`:                "ITEM",
+		`printf %s {}>&1`:                                          "ITEM",
+		"case a in a) printf %s {};; esac; : # \\\nprintf %s '{}'": "ITEMITEM",
+		`f() { printf %s {}; }; (f) | cat; : pkg/eval/{}`:          "ITEM",
+		"printf %s a\\ #'{}'; printf %s \\\n {} # it's":            "a #ITEMITEM",
 	} {
 		for _, item := range awkward {
 			filled, err := InScript(script, item)

@@ -41,8 +41,12 @@ func editedDefinition(c Change, check Check) (found []Finding) {
 }
 
 func editOf(p piece, how string, check Check) Finding {
+	whole := "this file"
+	if p.runs || languageOf(p.file) != nil {
+		whole = "this script"
+	}
 	return finding(CheckEdited, p.file, "%s: %s, which the check `%s` uses, %s",
-		p.file, cmp.Or(p.entry, "this script"), excerpt(check.Command), how)
+		p.file, cmp.Or(p.entry, whole), excerpt(check.Command), how)
 }
 
 // shadowed finds a piece that is as it was but is no longer reached, as when a new GNUmakefile hides the Makefile.
