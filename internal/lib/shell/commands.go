@@ -22,8 +22,8 @@ type Command struct {
 
 // Output is a pipe or a substitution.
 type Output struct {
-	// Writers counts the commands that print to it.
-	Writers int
+	// Writer is the simple command right before the | or right after the $(, or nil. Others may print to it too.
+	Writer *Command
 	// Reader is the first command after the pipe, or nil.
 	Reader *Command
 	// Use is the place of the substitution, or nil for a pipe.
@@ -46,6 +46,7 @@ type Scope struct{ Parent *Scope }
 // setting is what surrounds a node.
 type setting struct {
 	output   *Output
+	writer   *syntax.Stmt // the statement that is the output's Writer
 	function string
 	scope    *Scope
 	use      Use
@@ -82,10 +83,10 @@ func (s *Script) add(node syntax.Node, in setting) bool {
 		s.walkAll(node.Stmts, in.nested())
 		return true
 	case *syntax.CmdSubst:
-		s.addSubstitution(node.Stmts, in)
+		s.addSubstitution(node.Stmts, firstOf(node.Stmts), in)
 		return true
 	case *syntax.ProcSubst:
-		s.addSubstitution(node.Stmts, in)
+		s.addSubstitution(node.Stmts, nil, in)
 		return true
 	case *syntax.FuncDecl:
 		body := setting{scope: in.scope}.nested()
@@ -120,8 +121,8 @@ func (s *Script) addCommand(statement *syntax.Stmt, in setting) bool {
 	}
 	c := &Command{Output: in.output, Function: in.function, Scope: in.scope}
 	s.Commands = append(s.Commands, c)
-	if c.Output != nil {
-		c.Output.Writers++
+	if statement == in.writer {
+		c.Output.Writer = c
 	}
 	for _, assignment := range call.Assigns {
 		s.walk(assignment, in)
@@ -152,11 +153,15 @@ func (c *Command) takeInput(redirect *syntax.Redirect) {
 }
 
 func (s *Script) addPipe(pair *syntax.BinaryCmd, in setting) bool {
-	if pair.Op != syntax.Pipe && pair.Op != syntax.PipeAll {
+	if !isPipe(pair) {
 		return false
 	}
 	left := in.nested()
 	left.output = &Output{}
+	left.writer = pair.X
+	if earlier, ok := pair.X.Cmd.(*syntax.BinaryCmd); ok {
+		left.writer = earlier.Y
+	}
 	s.walk(pair.X, left)
 	first := len(s.Commands)
 	s.walk(pair.Y, in.nested())
@@ -166,10 +171,24 @@ func (s *Script) addPipe(pair *syntax.BinaryCmd, in setting) bool {
 	return true
 }
 
-func (s *Script) addSubstitution(statements []*syntax.Stmt, in setting) {
+func isPipe(pair *syntax.BinaryCmd) bool { return pair.Op == syntax.Pipe || pair.Op == syntax.PipeAll }
+
+func (s *Script) addSubstitution(statements []*syntax.Stmt, writer *syntax.Stmt, in setting) {
 	inner := in.nested().usedAs(Use{})
 	inner.output = &Output{Use: &in.use}
+	inner.writer = writer
 	s.walkAll(statements, inner)
+}
+
+// firstOf returns the statement that a list starts with, looking into && and ||.
+func firstOf(statements []*syntax.Stmt) *syntax.Stmt {
+	if len(statements) == 0 {
+		return nil
+	}
+	if pair, ok := statements[0].Cmd.(*syntax.BinaryCmd); ok && !isPipe(pair) {
+		return firstOf([]*syntax.Stmt{pair.X})
+	}
+	return statements[0]
 }
 
 func (s *Script) addAssignment(assignment *syntax.Assign, in setting) bool {

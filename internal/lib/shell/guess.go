@@ -45,9 +45,6 @@ func guessLine(line string) (scripts []Script) {
 
 func readLine(line string) (Script, bool) {
 	line = strings.TrimRight(line, "\\\r\n") // it must not continue in the next
-	if len(line) > longest {
-		return Script{}, false
-	}
 	file, err := parseAs(syntax.LangBash, line)
 	if err != nil {
 		return Script{}, false

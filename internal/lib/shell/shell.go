@@ -36,14 +36,20 @@ func clean(source string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")
 }
 
-// longest is the size of the longest script that is parsed. The parser recurses, and has no limit of its own.
-const longest = 256 << 10
+// checkSize refuses a script that could overflow the stack. The parser recurses, and has no limit of its own.
+func checkSize(source string) error {
+	const longest, mostBrackets = 256 << 10, 16_000
+	if len(source) > longest {
+		return fmt.Errorf("it is longer than %d KiB", longest>>10)
+	}
+	if strings.Count(source, "(")+strings.Count(source, "{")+strings.Count(source, "[") > mostBrackets {
+		return fmt.Errorf("it opens more than %d brackets", mostBrackets)
+	}
+	return nil
+}
 
 // parse takes the first dialect that fits, and otherwise returns what bash's grammar has against the script.
 func parse(source string) (*syntax.File, error) {
-	if len(source) > longest {
-		return nil, fmt.Errorf("it is longer than %d KiB", longest>>10)
-	}
 	var first error
 	for _, dialect := range []syntax.LangVariant{syntax.LangBash, syntax.LangPOSIX, syntax.LangBats, syntax.LangZsh} {
 		file, err := parseAs(dialect, source)
@@ -60,6 +66,9 @@ func parse(source string) (*syntax.File, error) {
 }
 
 func parseAs(dialect syntax.LangVariant, source string) (*syntax.File, error) {
+	if err := checkSize(source); err != nil {
+		return nil, err
+	}
 	const attempts = 8
 	masked := mask(source)
 	for range attempts {

@@ -41,10 +41,10 @@ func TestPipesAndSubstitutions(t *testing.T) {
 		t.Fatalf("got %q, %v", show(script), err)
 	}
 	c := script.Commands
-	if want := (Output{Writers: 2, Reader: c[2]}); *c[0].Output != want || c[1].Output != c[0].Output {
+	if want := (Output{Reader: c[2]}); *c[0].Output != want || c[1].Output != c[0].Output {
 		t.Errorf("the group writes to %+v", c[0].Output)
 	}
-	if c[2].Output.Reader != c[3] || c[3].Output != nil {
+	if *c[2].Output != (Output{Writer: c[2], Reader: c[3]}) || c[3].Output != nil {
 		t.Errorf("the pipeline ends in %+v and %+v", c[2].Output, c[3].Output)
 	}
 	if c[4].Output.Use.Variable != "x" || !slices.Equal(script.Uses["x"], []Use{{Command: c[5], After: "-z"}}) {

@@ -38,11 +38,11 @@ func commandsOf(written *shell.Command) []command {
 	return all
 }
 
-// isCaptured reports whether its output, and no other, goes on to something else,
+// isCaptured reports whether its output goes straight on to something else,
 // as it does when it is the thing under test.
 func (c command) isCaptured() bool {
 	output := c.written.Output
-	if output == nil || output.Writers > 1 || c.written.PipesIntoShell() {
+	if output == nil || output.Writer != c.written || c.written.PipesIntoShell() {
 		return false
 	}
 	return output.Reader == nil || output.Reader.Words[0] != "tee"

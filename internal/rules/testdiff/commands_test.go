@@ -20,6 +20,7 @@ var waysToRun = []string{
 	"if sh tools/style.sh; then :; fi", "case a in a) sh tools/style.sh;; esac", "for a in b; do sh tools/style.sh; done",
 	`a=(1 2); [[ $a =~ ^(1|2)$ ]] && sh tools/style.sh &>log`, "time sh tools/style.sh", "sh tools/style.sh | tee log",
 	"out=$(cd tools && sh style.sh)", "out=`cd tools; sh style.sh`", `echo "a $(cd tools; sh style.sh)"`,
+	"out=$(ls | xargs sh tools/style.sh)", "for a in b; do sh tools/style.sh; done | sort", "cat <(sh tools/style.sh)",
 	"sh -c 'sh tools/style.sh'", `bash -euo pipefail -c "sh -c 'tools/style.sh'"`, "eval 'sh tools/style.sh'",
 	"trap 'sh tools/style.sh' EXIT", "sh <<E\nsh tools/style.sh\nE", "sh <tools/style.sh", "cat tools/style.sh | sh",
 	"echo sh tools/style.sh | sh", "bash +x -- tools/style.sh", "bash -xeo pipefail tools/style.sh",
@@ -134,13 +135,14 @@ func TestWhatAnUnreadScriptNamesIsPartOfTheCheck(t *testing.T) {
 func TestUnreadTextIsNamed(t *testing.T) {
 	project := files{
 		"bad.sh": "true\necho 'a\n", "good.sh": "true\n", "fixed.sh": "fi\n", "long.sh": strings.Repeat("(", 300<<10),
-		"Makefile": "a:\n\techo (\n", "package.json": `{"scripts": {"test": "a &&"}}`,
+		"deep.sh": strings.Repeat("(", 250<<10), "Makefile": "a:\n\techo (\n", "package.json": `{"scripts": {"test": "a &&"}}`,
 	}
 	change := project.change(all(add("good.sh", "fi\n"), swap("fixed.sh", "fi", "true")))
 	for command, want := range map[string]string{
 		"echo 'a": "its command: line 1", "sh -c 'if a'": "its command: line 1", "sh bad.sh": "bad.sh: line 2",
 		"sh good.sh": "good.sh: line 2", "sh fixed.sh": "fixed.sh: line 1", "sh long.sh": "long.sh: it is longer",
 		"make": `the "a" target of Makefile: line 1`, "npm test": `the "test" script of package.json: line 1`,
+		"sh deep.sh":                      "deep.sh: it opens more",
 		strings.Repeat("eval ", 20) + "a": "its command: it has scripts nested",
 	} {
 		got := UnreadIn(change, Check{Command: command})
