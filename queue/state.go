@@ -61,7 +61,7 @@ func States() []State {
 	}
 }
 
-// Closed reports whether the state is final. The one way on is from Merged to Undone.
+// Closed reports whether the task is over. Only `undo` and `queue restore` lead on from such a state.
 func (s State) Closed() bool {
 	return slices.Contains([]State{Merged, Undone, Rejected, Cancelled, Abandoned}, s)
 }

@@ -85,6 +85,10 @@ type Attempt struct {
 	Awaits *Quota `json:"awaits" yaml:"awaits,omitempty"`
 	// RestoredFrom is the earlier attempt whose result this one is, if no delegate ran for it.
 	RestoredFrom int `json:"restored_from" yaml:"restored_from,omitempty"`
+	// Resumed is true if Glider queued the attempt unasked, once a dependency no longer held the task up.
+	Resumed bool `json:"-" yaml:"resumed,omitempty"`
+	// WasReady is true if the attempt was ready when a dependency held it up.
+	WasReady bool `json:"-" yaml:"was_ready,omitempty"`
 	// Worktree is where the attempt ran. Once the attempt has ended, other tasks reuse the folder.
 	Worktree string `json:"worktree" yaml:"worktree,omitempty"`
 	// Machine is the name of the cluster worker that ran the attempt, or "" if it ran here.

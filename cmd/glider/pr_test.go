@@ -286,6 +286,13 @@ func storyClose(m *team) {
 	m.expect("its work", m.sh("git show refs/glider/tasks/"+id+":src/a | head -1"), "one")
 	m.exits(3, "pr", "open", id)
 	m.onlyRequest()
+
+	m.sh("glider queue restore " + id + "; glider pr open " + id)
+	again := m.task(id).PullRequest
+	m.expect("its new request", fmt.Sprint(again.State, " ", len(m.site.Requests())), "open 2")
+	m.sh("glider reject " + id + "; glider queue restore " + id)
+	m.sync(0)
+	m.expect("the request that it is in again", fmt.Sprint(m.task(id).PullRequest.Number), fmt.Sprint(again.Number))
 }
 
 func storyFork(m *team) {

@@ -12,7 +12,7 @@ func (a *app) rejectCommand() *cli.Command {
 	return &cli.Command{
 		Name: "reject", Usage: "close tasks without landing them", ArgsUsage: "ID... | --batch NAME",
 		Flags:       []cli.Flag{textFlag("reason", "`TEXT` for the record"), batchFlag(), jsonFlag()},
-		Description: "Their work stays under refs/glider.\n\nExample:\n   glider reject k7fq --reason \"wrong approach\"",
+		Description: "`glider queue restore` brings one back.\n\nExample:\n   glider reject k7fq --reason \"wrong approach\"",
 		Action: func(c *cli.Context) error {
 			client, ids, err := a.openBatchOrIDs(c, (*ops.Client).ToReject, "", nil)
 			if err != nil {

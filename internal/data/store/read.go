@@ -72,7 +72,7 @@ func (s *Store) read(id queue.ID) (*queue.Task, error) {
 	}
 	if err != nil {
 		return nil, fault.New(fault.Other, "%s cannot be read: %w", s.File(id), err).
-			Next("mend that file, or move it out of the queue")
+			Next("fix that file, or move it out of the queue")
 	}
 	return task, nil
 }

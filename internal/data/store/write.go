@@ -68,6 +68,8 @@ type Owned struct {
 	store *Store
 	lock  *lock.Lock
 	saved queue.State
+	// isReopened lets Save write an open state over a closed one.
+	isReopened bool
 }
 
 func (s *Store) ownerLock(id queue.ID) string {
@@ -136,9 +138,17 @@ func (o *Owned) Note(format string, args ...any) {
 	o.Events = append(o.Events, queue.Event{At: time.Now().UTC(), Text: fmt.Sprintf(format, args...)})
 }
 
+// Reopen opens a cancelled or rejected task in memory, for the gate to judge before the next Save.
+func (o *Owned) Reopen() error {
+	err := lifecycle.Advance(o.Task, lifecycle.Event{Kind: lifecycle.Reopen})
+	o.isReopened = err == nil
+	return err
+}
+
 // Save writes the task.
 func (o *Owned) Save() error {
-	if o.saved.Closed() && o.State != o.saved && (o.saved != queue.Merged || o.State != queue.Undone) {
+	isUndo := o.saved == queue.Merged && o.State == queue.Undone
+	if o.saved.Closed() && o.State != o.saved && !isUndo && !o.isReopened {
 		return fmt.Errorf("task %s is %s, and cannot become %s", o.ID, o.saved, o.State)
 	}
 	if indexOf(o.Task) != Active {
@@ -154,6 +164,7 @@ func (o *Owned) Save() error {
 	}
 	from := o.saved
 	o.saved = o.State
+	o.isReopened = false
 	// The task is saved, and an index that lists too much does no harm.
 	_ = o.store.pruneIndexes(o.Task)
 	if from != o.State {

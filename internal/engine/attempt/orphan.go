@@ -121,7 +121,7 @@ func (a *Attempt) Adopt(ctx context.Context, cancelled bool) (err error) {
 		return err
 	}
 	return fault.New(fault.Other, "task %s is still orphaned: %s", a.ID, a.Detail).
-		Next("mend that, then run `glider queue reap %s`", a.ID)
+		Next("fix that, then run `glider queue reap %s`", a.ID)
 }
 
 // endsSoon gives a supervisor that is just finishing the time to do so.

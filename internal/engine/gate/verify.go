@@ -43,7 +43,7 @@ func Verify(ctx context.Context, p *project.Project, id queue.ID) (*queue.Task, 
 func MustBeReviewable(task *queue.Task) error {
 	switch {
 	case task.State.Closed():
-		return fault.New(fault.Usage, "task %s is %s, which is final", task.ID, task.State).Next("queue a new task")
+		return project.RefuseClosed(task)
 	case task.State == queue.Staged:
 		return fault.New(fault.Usage, "task %s is staged", task.ID).Next("run `glider verify --staged`")
 	case task.Result == "" || task.State.InProgress() || task.State == queue.Orphaned:

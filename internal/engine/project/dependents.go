@@ -31,7 +31,7 @@ func (p *Project) ParkingLater() *Project {
 	return &later
 }
 
-// Follow parks the schedule's tasks whose dependency has broken, and puts back in line any whose dependency is mended.
+// Follow parks the schedule's tasks whose dependency has broken, and puts back in line any whose dependency is fixed.
 // It returns those that it left parked, and whether it changed anything.
 func (p *Project) Follow(schedule queue.Schedule) (parked []*queue.Task, changed bool, err error) {
 	listing, err := p.Store.List(store.Parked)
@@ -83,6 +83,7 @@ func (p *Project) follow(task *store.Owned) error {
 	schedule := p.withDependencies([]*queue.Task{task.Task})
 	if mustPark(schedule, task.Task) {
 		cause := whyBroken(schedule, task.Task)
+		task.WasReady = task.State == queue.Ready
 		err := task.Apply(lifecycle.Event{Kind: lifecycle.Park, Reason: queue.ReasonDependency, Detail: cause})
 		if err != nil {
 			return err
@@ -91,7 +92,40 @@ func (p *Project) follow(task *store.Owned) error {
 	if !mayResume(schedule, task.Task) {
 		return nil
 	}
+	if before := p.beforeParking(task.Task); before != nil && p.BrokenDependency(before) == "" {
+		task.Attempt = before.Attempt
+		task.WasReady = false
+		task.Note("ready again, as the results that it was built on are back")
+		return task.Apply(lifecycle.Event{Kind: lifecycle.Unpark})
+	}
 	return Resume(task)
+}
+
+// beforeParking returns the task with the attempt that was ready when it was held up, or nil if there is none
+// or the task has gone on since. A restack that has not begun does not count as going on.
+func (p *Project) beforeParking(task *queue.Task) *queue.Task {
+	if !IsHeldUp(task) {
+		return nil
+	}
+	before := *task
+	if IsRestack(task) && task.StartedAt.IsZero() {
+		earlier := p.Store.Archived(task)
+		if len(earlier) == 0 {
+			return nil
+		}
+		before.Attempt = earlier[len(earlier)-1].Attempt
+		if before.Number != task.Number-1 || before.Result != task.FollowUp.Result {
+			return nil
+		}
+		// A plan may have put the task behind others meanwhile.
+		before.BuiltOn = task.FollowUp.BuiltOn
+	}
+	// A worker delivers the replies that were sent to it in line.
+	_, unread, err := p.Store.Replies(task)
+	if err != nil || len(unread) > 0 || !before.WasReady || !before.Proven {
+		return nil
+	}
+	return &before
 }
 
 // Resume puts a task that was held up back in line. If it has a result, that is restacked.
@@ -101,15 +135,19 @@ func Resume(task *store.Owned) error {
 		next = FollowUpOf(task.Task)
 		next.Restack, next.Warnings = true, task.Warnings
 	}
-	task.Note(resumed)
+	task.Note("put back in line, as what it comes after has another attempt")
+	if err := task.Archive(); err != nil {
+		return err
+	}
+	task.Resumed = true
 	return task.Requeue(next)
 }
 
-const resumed = "put back in line, as what it comes after has another attempt"
-
 // WasResumed reports whether the task is in line because Follow put it back.
 func WasResumed(task *queue.Task) bool {
-	return task.State == queue.Queued && len(task.Events) > 0 && task.Events[len(task.Events)-1].Text == resumed
+	// Format 2 has no such field, and only Resume queues a restack that moves the result.
+	movesResult := IsRestack(task) && !IsRejudging(task)
+	return task.State == queue.Queued && (task.Resumed || movesResult)
 }
 
 // FollowUpOf returns what the next attempt takes over from the task's result.

@@ -20,6 +20,7 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
+	"glider/internal/rules/lifecycle"
 	"glider/queue"
 )
 
@@ -333,7 +334,11 @@ func (a *adder) lineage() error {
 			if err != nil {
 				return fmt.Errorf("after: %w", err)
 			}
-			if state := dependency.State; state.Closed() && state != queue.Merged {
+			if lifecycle.MayRestore(dependency) {
+				return fault.New(fault.Usage, "after: task %s is %s", dependency.ID, dependency.State).
+					Next("bring it back with %s, or leave it out of %s", advice.On(advice.Restore, dependency.ID), advice.After)
+			}
+			if state := dependency.State; isDropped(dependency) {
 				return fault.New(fault.Usage, "after: task %s is %s, so it will never have a result", dependency.ID, state).
 					Next("leave it out of %s", advice.After)
 			}

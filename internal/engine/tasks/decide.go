@@ -20,24 +20,47 @@ type Changed struct {
 	Parked []*queue.Task
 }
 
-// Change takes a task, lets change save it, and then tells its dependents.
+// Change takes a task, lets change save it, and then tells the continuity record and the task's dependents.
 func Change(p *project.Project, id queue.ID, change func(*store.Owned) error) (Changed, error) {
-	if err := project.MustBePrimary(); err != nil {
-		return Changed{}, err
-	}
-	owned, err := p.Store.Own(id)
+	task, err := changeOwned(p, id, change)
 	if err != nil {
 		return Changed{}, err
 	}
-	defer owned.Release()
-	if err := change(owned); err != nil {
-		return Changed{}, err
-	}
-	if owned.State.Closed() {
-		continuity.Amend(p, owned.Task)
-	}
 	parked, err := p.ParkBehind(id)
-	return Changed{Task: owned.Task, Parked: parked}, err
+	// Its own result may be built on one that has changed since. It is then held up, or in line to be restacked.
+	if err == nil && len(task.After) > 0 && !task.State.InProgress() {
+		if now, getErr := p.Store.Get(id); getErr == nil {
+			task = now
+		}
+	}
+	return Changed{Task: task, Parked: parked}, err
+}
+
+func changeOwned(p *project.Project, id queue.ID, change func(*store.Owned) error) (*queue.Task, error) {
+	if err := project.MustBePrimary(); err != nil {
+		return nil, err
+	}
+	owned, err := p.Store.Own(id)
+	if err != nil {
+		return nil, err
+	}
+	defer owned.Release()
+	return owned.Task, changeHeld(p, owned, change)
+}
+
+// changeHeld is Change for a caller that holds several tasks, and tells their dependents once it has let them go.
+func changeHeld(p *project.Project, task *store.Owned, change func(*store.Owned) error) error {
+	wasClosed := task.State.Closed()
+	if err := change(task); err != nil {
+		return err
+	}
+	switch {
+	case task.State.Closed():
+		continuity.Amend(p, task.Task)
+	case wasClosed:
+		_ = continuity.RecordTask(p, task.Task) // the record is a convenience
+	}
+	return nil
 }
 
 // mustBeIdle fails for a task that is closed, or whose work is out of Glider's hands.
@@ -47,8 +70,7 @@ func mustBeIdle(task *queue.Task) error {
 		return fault.New(fault.Usage, "task %s is already merged", task.ID).
 			Next("take it back with %s", advice.On(advice.Undo, task.ID))
 	case task.State.Closed():
-		return fault.New(fault.Usage, "task %s is %s, which is final", task.ID, task.State).
-			Next("queue a new task with %s", advice.Queue)
+		return project.RefuseClosed(task)
 	case task.State == queue.Staged:
 		return fault.New(fault.Usage, "task %s is staged", task.ID).
 			Next("commit it, or discard it with `git restore --staged --worktree` on its files")
@@ -78,7 +100,7 @@ func retry(ctx context.Context, p *project.Project, id queue.ID, target queue.Br
 		if err := mayRunAgain(p, task.Task); err != nil {
 			return err
 		}
-		// Whoever retries such a task has mended the account, or has another.
+		// Whoever retries such a task has fixed the account, or has another.
 		pauses := p.Pauses(nil)
 		isPaused := task.State == queue.Queued && !resumes && pauses.Of(task.Task) != nil
 		if isPaused || adapter.StopsAccount(task.Reason) {
@@ -92,6 +114,7 @@ func retry(ctx context.Context, p *project.Project, id queue.ID, target queue.Br
 		case wasResumed && resumes:
 		case wasResumed:
 			task.FollowUp = nil
+			task.Resumed = false
 			task.Note("retried")
 		case isPaused:
 			task.Note("its pause was ended")
@@ -113,6 +136,11 @@ func retry(ctx context.Context, p *project.Project, id queue.ID, target queue.Br
 		}
 		task.Note("retried from %s", task.State)
 		task.Repairs = 0
+		if err := task.Archive(); err != nil {
+			return err
+		}
+		// An attempt that never began is used again.
+		task.Resumed = false
 		return task.Requeue(nil)
 	})
 }

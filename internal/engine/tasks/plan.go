@@ -92,7 +92,7 @@ func (v versions) current(name string) *queue.Task {
 	if len(v[name]) == 0 {
 		return nil
 	}
-	last := v[name][len(v[name])-1]
+	last := v.latest(name)
 	for _, state := range []queue.State{queue.Merged, queue.Staged, queue.Ready, queue.Running, queue.Queued} {
 		i := slices.IndexFunc(v[name], func(task *queue.Task) bool { return task.State == state && isSameRun(task, last) })
 		if i >= 0 {
@@ -101,6 +101,21 @@ func (v versions) current(name string) *queue.Task {
 	}
 	return last
 }
+
+// latest returns the version that was queued last, or an earlier one that `queue restore` has brought back since.
+func (v versions) latest(name string) *queue.Task {
+	last := v[name][len(v[name])-1]
+	for _, task := range v[name] {
+		hasLandedSince := task.State == queue.Merged && task.FinishedAt.After(last.CreatedAt)
+		if !isSameRun(task, last) && (hasLandedSince || !task.State.Closed()) && isDropped(last) {
+			return task
+		}
+	}
+	return last
+}
+
+// isDropped reports whether the task is closed, and its change is on no branch.
+func isDropped(task *queue.Task) bool { return task.State.Closed() && task.State != queue.Merged }
 
 func (t *PlanTask) standsAs(task *queue.Task) {
 	t.ID, t.State, t.Reason = task.ID, task.State, task.Reason

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"glider/internal/data/store"
-	"glider/internal/engine/continuity"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/rules/lifecycle"
@@ -117,11 +116,14 @@ func (a *applier) takeAndReject(held map[queue.ID]*store.Owned) error {
 		}
 	}
 	for _, id := range ids[:len(a.stale)] {
-		held[id].Note("replaced from %s", held[id].State)
-		if err := held[id].Apply(lifecycle.Event{Kind: lifecycle.Reject, Detail: replacedDetail}); err != nil {
+		if err := changeHeld(a.common.p, held[id], rejectAsReplaced); err != nil {
 			return err
 		}
-		continuity.Amend(a.common.p, held[id].Task)
 	}
 	return nil
+}
+
+func rejectAsReplaced(task *store.Owned) error {
+	task.Note("replaced from %s", task.State)
+	return task.Apply(lifecycle.Event{Kind: lifecycle.Reject, Detail: replacedDetail})
 }

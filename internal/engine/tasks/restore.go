@@ -13,47 +13,106 @@ import (
 	"glider/internal/engine/review"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
+	"glider/internal/lib/text"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/lifecycle"
 	"glider/queue"
 )
 
-// Restore gives the task the result of an earlier attempt, as a new attempt, and puts that through the gate.
+// Restore gives the task the result of an attempt, as a new attempt, and puts that through the gate.
+// It reopens a cancelled or rejected task, for which 0 stands for the latest attempt that has a result.
 // No delegate runs, and no attempt is lost. An error leaves the task as it was.
 func Restore(ctx context.Context, p *project.Project, id queue.ID, number int) (Changed, error) {
-	changed, err := Change(p, id, func(task *store.Owned) error {
-		if err := mustBeIdle(task.Task); err != nil {
+	return Change(p, id, func(task *store.Owned) error {
+		if err := mustBeRestorable(p, task.Task); err != nil {
 			return err
-		}
-		if task.State == queue.Queued {
-			return fault.New(fault.NoResult, "task %s is queued for attempt %d", id, task.Number).
-				Next("let that end, which %s waits for, and then go back", advice.On(advice.Wait, id))
 		}
 		home, err := p.For(ctx, task.Task)
 		if err != nil {
 			return err
 		}
-		then, err := review.Attempt(ctx, home, task.Task, number)
+		then, err := attemptToRestore(ctx, home, task.Task, number)
 		if err != nil {
 			return err
 		}
-		if number == task.Number {
-			return fault.New(fault.Usage, "attempt %d is the latest of task %s", number, id).
-				Next("name an earlier one, which %s lists", advice.On(advice.Review, id))
-		}
-		return restore(ctx, home, task, then)
+		return restore(ctx, home, task, &then)
 	})
-	if err != nil || !project.IsHeldUp(changed.Task) {
-		return changed, err
+}
+
+func mustBeRestorable(p *project.Project, task *queue.Task) error {
+	switch {
+	case lifecycle.MayRestore(task):
+		return mustHaveNoReplacement(p, task)
+	case task.State == queue.Cancelled, task.State == queue.Rejected:
+		return fault.New(fault.NoResult, "task %s was %s before it had a result", task.ID, task.State).
+			Next("queue a new task with %s", advice.Queue)
+	case task.State == queue.Queued:
+		return fault.New(fault.NoResult, "task %s is queued for attempt %d", task.ID, task.Number).
+			Next("let that end, which %s waits for, or stop it with %s; then go back",
+				advice.On(advice.Wait, task.ID), advice.On(advice.Cancel, task.ID))
 	}
-	// The result was built on one that has changed since. Now that the task is free, it can go in line to be restacked.
-	if _, err := p.ParkDependents(); err != nil {
-		return changed, err
+	return mustBeIdle(task)
+}
+
+// mustHaveNoReplacement fails if another task does this one's work: the winner of its best-of run,
+// or another version of it in its plan.
+func mustHaveNoReplacement(p *project.Project, task *queue.Task) error {
+	if winner := p.Winner(task); winner != "" {
+		return fault.New(fault.Refused, "task %s is one of a best-of run, of which %s is merged", task.ID, winner).
+			Next("take that back first with %s", advice.On(advice.Undo, winner))
 	}
-	if changed.Task, err = p.Store.Get(id); err != nil {
-		return changed, err
+	if task.Name == "" {
+		return nil
 	}
-	changed.Parked, err = p.HeldUpBy(id)
-	return changed, err
+	queued, err := versionsOf(p, task.Batch)
+	if err != nil {
+		return err
+	}
+	for _, other := range queued[task.Name] {
+		// One that landed before this one was queued is what this one builds on.
+		isBase := other.State == queue.Merged && other.FinishedAt.Before(task.CreatedAt)
+		if isSameRun(task, other) || isDropped(other) || isBase {
+			continue
+		}
+		refusal := fault.New(fault.Refused, "the plan %s has task %s in the place of %s, and that is %s",
+			task.Batch, other.ID, task.ID, other.State)
+		if other.State == queue.Merged {
+			return refusal.Next("take that back first with %s", advice.On(advice.Undo, other.ID))
+		}
+		return refusal.Next("close that first with %s", advice.On(advice.Reject, other.ID))
+	}
+	return nil
+}
+
+// attemptToRestore returns a copy of the task as it was in that attempt.
+func attemptToRestore(ctx context.Context, p *project.Project, task *queue.Task, number int) (queue.Task, error) {
+	isClosed := task.State.Closed()
+	if number == 0 && !isClosed {
+		return queue.Task{}, fault.New(fault.Usage, "the attempt to go back to is missing").
+			Next("add %s; %s lists the attempts", advice.Attempt.As("N"), advice.On(advice.Review, task.ID))
+	}
+	if number == 0 {
+		number = latestWithResult(p, task)
+	}
+	then, err := review.Attempt(ctx, p, task, number)
+	if err != nil {
+		return queue.Task{}, err
+	}
+	if number == task.Number && !isClosed {
+		return queue.Task{}, fault.New(fault.Usage, "attempt %d is the latest of task %s", number, task.ID).
+			Next("name an earlier one, which %s lists", advice.On(advice.Review, task.ID))
+	}
+	return *then, nil
+}
+
+// latestWithResult returns the task's own number if no attempt has a result.
+func latestWithResult(p *project.Project, task *queue.Task) int {
+	for _, then := range slices.Backward(append(p.Store.Archived(task), task)) {
+		if then.Result != "" {
+			return then.Number
+		}
+	}
+	return task.Number
 }
 
 func restore(ctx context.Context, p *project.Project, task *store.Owned, then *queue.Task) error {
@@ -69,6 +128,11 @@ func restore(ctx context.Context, p *project.Project, task *store.Owned, then *q
 		return err
 	}
 	task.Attempt = restored(then, task.Number)
+	if task.State.Closed() {
+		if err := reopen(p, task); err != nil {
+			return err
+		}
+	}
 	// A plan may since have put the task behind others. No result of theirs is its start, so it is restacked.
 	for _, id := range task.After {
 		if !slices.Contains(then.After, id) {
@@ -81,15 +145,38 @@ func restore(ctx context.Context, p *project.Project, task *store.Owned, then *q
 	if err := gate.Rejudge(ctx, p, task.Task); err != nil {
 		return err
 	}
-	if task.State == queue.Ready && holds.RuleOf(then).Unfinished {
+	if cause := whyCutShort(then); task.State == queue.Ready && cause != "" {
 		task.Warnings = append(task.Warnings,
-			fmt.Sprintf("attempt %d had stopped (%s), so its work may be unfinished", then.Number, then.Reason))
+			fmt.Sprintf("attempt %d had stopped (%s), so its work may be unfinished", then.Number, cause))
 	}
 	task.FinishedAt = time.Now().UTC()
 	if err := p.Store.KeepSnapshot(task.ID, task.Number, task.Result); err != nil {
 		return err
 	}
 	return task.Save()
+}
+
+// reopen opens a closed task in memory, and leaves behind what ended with it.
+func reopen(p *project.Project, task *store.Owned) error {
+	task.Note("restored from %s", task.State)
+	// A reply that was cancelled with its attempt must not start another.
+	_, unread, err := p.Store.Replies(task.Task)
+	if err != nil {
+		return err
+	}
+	for _, reply := range unread {
+		task.RepliesRead = append(task.RepliesRead, reply.Name)
+	}
+	if len(unread) > 0 {
+		task.Note("dropped %s that the delegate had not had", text.Count(len(unread), "message"))
+	}
+	// If its request is still followed, the next sync tells the task of it again.
+	if request := task.PullRequest; request.IsOpen() {
+		task.Warnings = append(task.Warnings,
+			fmt.Sprintf("pull request #%d was open when last seen, and has its change", request.Number))
+	}
+	task.PullRequest = nil
+	return task.Reopen()
 }
 
 // restored takes over the work and what is known against it, and none of the evidence for it.
@@ -106,6 +193,18 @@ func restored(then *queue.Task, number int) queue.Attempt {
 		next.FollowUp = &queue.FollowUp{Start: then.Start, Result: then.Result, Conflicts: then.FollowUp.Conflicts}
 	}
 	return next
+}
+
+// whyCutShort says why an attempt's delegate may not have finished, or returns "".
+func whyCutShort(then *queue.Task) string {
+	// Closing a task replaces its reason.
+	if then.State.Closed() && !then.Proven {
+		return string(then.State) + " before it had passed the gate"
+	}
+	if holds.RuleOf(then).Unfinished {
+		return string(then.Reason)
+	}
+	return ""
 }
 
 // restoredNote keeps a delegate from taking the replies that led to the later attempts for work still to do.

@@ -11,6 +11,7 @@ import (
 	"glider/internal/engine/project"
 	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
+	"glider/internal/rules/lifecycle"
 	"glider/queue"
 	"glider/verify"
 )
@@ -96,6 +97,9 @@ func NextSteps(task *queue.Task) []string {
 	case queue.Done:
 		return on("review %s")
 	case queue.Undone, queue.Rejected, queue.Cancelled, queue.Abandoned:
+		if lifecycle.MayRestore(task) {
+			return append([]string{"glider queue list"}, on("queue restore %s")...)
+		}
 	}
 	return []string{"glider queue list"}
 }

@@ -13,6 +13,7 @@ import (
 	"glider/internal/engine/project"
 	"glider/internal/lib/lock"
 	"glider/internal/lib/text"
+	"glider/internal/rules/lifecycle"
 	"glider/queue"
 )
 
@@ -152,6 +153,8 @@ func dependencySteps(task, firstBroken *queue.Task) []string {
 	switch {
 	case firstBroken.ID == task.ID:
 		return []string{"glider queue retry " + string(task.ID), reject}
+	case lifecycle.MayRestore(firstBroken):
+		return []string{"glider queue restore " + string(firstBroken.ID), reject}
 	case firstBroken.State.Closed():
 		return []string{reject}
 	}

@@ -18,7 +18,7 @@ var fieldLabels = map[advice.Field]string{
 
 var buttons = map[advice.Action]string{
 	advice.Allow: "Grant", advice.Cancel: "Cancel", advice.Merge: "Merge", advice.Reject: "Reject",
-	advice.Retry: "Retry", advice.Undo: "Undo",
+	advice.Retry: "Retry", advice.Undo: "Undo", advice.Restore: "Restore",
 	advice.OpenRequest: "Open a pull request", advice.SyncRequest: "Sync the pull request",
 }
 

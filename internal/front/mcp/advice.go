@@ -22,6 +22,7 @@ var toolOf = map[advice.Action]string{
 	advice.Merge: "merge", advice.Queue: "delegate", advice.Reject: "reject", advice.Review: "result",
 	advice.Show: "result", advice.Wait: "wait", advice.Why: "status",
 	advice.Logs: "logs", advice.Retry: "retry", advice.Verify: "verify",
+	advice.Restore:     "retry with attempt",
 	advice.OpenRequest: "pull_request", advice.SyncRequest: "pull_request with sync",
 }
 

@@ -72,7 +72,7 @@ func (o Option) Literal() string {
 	return o.Value
 }
 
-var placeholders = []string{"PATH", "BRANCH", "NEW", "TEXT"}
+var placeholders = []string{"PATH", "BRANCH", "N", "NEW", "TEXT"}
 
 // Step is an action, on a task if it has a subject.
 type Step struct {

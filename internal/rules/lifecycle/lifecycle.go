@@ -23,8 +23,9 @@ const (
 	Resume Kind = "resume"
 	// Judge is a new ruling on a result, by verify, a grant, a merge or a repair of the queue.
 	Judge Kind = "judge"
-	// Park holds a task whose dependency is broken.
-	Park Kind = "park"
+	// Park holds a task whose dependency is broken, and Unpark frees one whose dependency is as it was before.
+	Park   Kind = "park"
+	Unpark Kind = "unpark"
 	// Requeue is a retry, a reply, a repair or a fallback, or an attempt that never began.
 	Requeue Kind = "requeue"
 	Stage   Kind = "stage"
@@ -34,6 +35,8 @@ const (
 	Reject  Kind = "reject"
 	Cancel  Kind = "cancel"
 	Abandon Kind = "abandon"
+	// Reopen is `queue restore` on a closed task, whose result the gate then judges.
+	Reopen Kind = "reopen"
 )
 
 // Event is one thing that happens to a task.
@@ -54,6 +57,8 @@ var (
 	inHand = states{queue.Running, queue.Checking, queue.Orphaned}
 	// ended is a task that waits for its primary.
 	ended = states{queue.Ready, queue.Done, queue.Violation, queue.Failed, queue.NeedsAttention}
+	// dropped is a task that was closed before it landed, with all of its work saved.
+	dropped = states{queue.Cancelled, queue.Rejected}
 )
 
 func with(group states, more ...queue.State) states { return slices.Concat(group, more) }
@@ -71,6 +76,7 @@ var table = []row{
 	{Resume, states{queue.Orphaned}, states{queue.Running}},
 	{Judge, ended, ended},
 	{Park, states{queue.Queued, queue.Ready}, states{queue.NeedsAttention}},
+	{Unpark, states{queue.NeedsAttention}, states{queue.Ready}},
 	{Requeue, with(ended, inHand...), states{queue.Queued}},
 	// A failed check can be waived.
 	{Stage, states{queue.Ready, queue.Failed, queue.NeedsAttention}, states{queue.Staged}},
@@ -82,6 +88,13 @@ var table = []row{
 	{Reject, with(ended, queue.Queued, queue.Staged), states{queue.Rejected}},
 	{Cancel, with(ended, queue.Queued), states{queue.Cancelled}},
 	{Abandon, states{queue.Orphaned}, states{queue.Abandoned}},
+	{Reopen, dropped, states{queue.NeedsAttention}},
+}
+
+// MayRestore reports whether the task is closed, and may have a result with which `queue restore` can reopen it.
+func MayRestore(task *queue.Task) bool {
+	hasRun := task.Result != "" || task.Number > 1
+	return hasRun && slices.Contains(dropped, task.State)
 }
 
 // Next returns the task as the event leaves it, or an error if that cannot happen to it.
@@ -95,7 +108,7 @@ func Next(task queue.Task, e Event) (queue.Task, error) {
 	}
 	next := task
 	next.State, next.Reason, next.Detail = e.To, e.Reason, e.Detail
-	if e.Landing != nil || e.Kind == Unstage {
+	if e.Landing != nil || e.Kind == Unstage || e.Kind == Reopen {
 		next.Landing = e.Landing
 	}
 	if err := Validate(&next); err != nil {

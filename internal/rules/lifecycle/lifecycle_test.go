@@ -26,10 +26,12 @@ func TestAnySeriesOfEventsKeepsATaskSound(t *testing.T) {
 				e.Landing = &queue.Landing{Branch: "main"}
 			}
 			next, err := Next(task, e)
-			switch isUndo := task.State == queue.Merged && next.State == queue.Undone; {
+			isUndo := task.State == queue.Merged && next.State == queue.Undone
+			isRestore := e.Kind == Reopen && slices.Contains(states{queue.Cancelled, queue.Rejected}, task.State)
+			switch {
 			case err != nil && (next.State != task.State || next.Landing != task.Landing):
 				t.Fatalf("a refused %s changed the task", e.Kind)
-			case err == nil && task.State.Closed() && !isUndo:
+			case err == nil && task.State.Closed() && !isUndo && !isRestore:
 				t.Fatalf("%s opened a task that was %s", e.Kind, task.State)
 			case next.Landing == nil && (next.State == queue.Staged || next.State == queue.Merged):
 				t.Fatalf("%s left a %s task with no landing", e.Kind, next.State)

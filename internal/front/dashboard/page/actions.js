@@ -113,7 +113,9 @@ const acceptSecretForm = (task) => ({
 
 const isIdle = (task) => ['ready', 'done', 'violation', 'failed', 'needs_attention'].includes(task.state);
 
-export const restoreButton = (task, { attempt }) => isIdle(task) && offer(task, 'restore', undefined, {
+const mayRestore = (task) => ['cancelled', 'rejected'].includes(task.state) && (task.result !== '' || task.attempt > 1);
+
+export const restoreButton = (task, { attempt }) => (isIdle(task) || mayRestore(task)) && offer(task, 'restore', undefined, {
   name: 'Go back', label: 'Go back to it', body: () => ({ attempt }),
   content: html`<p>Makes the result of attempt ${attempt} a new attempt, and puts it through the gate. No delegate runs, and the later attempts stay.</p>`,
 });
@@ -146,6 +148,9 @@ export function TaskButtons({ detail, diff }) {
     })}
     ${(isGoing || task.state === 'orphaned') && offer(task, 'cancel', 'c', {
       name: 'Cancel', verb: 'Cancel the task', kind: 'danger', content: html`<p>Stops the delegate, saves its work and closes the task.</p>`,
+    })}
+    ${mayRestore(task) && offer(task, 'restore', undefined, {
+      name: 'Restore', content: html`<p>Puts its latest result through the gate again. No delegate runs, and the tasks that it held up go on.</p>`,
     })}
     ${task.state === 'merged' && task.pull_request?.state !== 'merged' && offer(task, 'undo', 'u', {
       name: 'Undo', kind: 'danger', content: html`<p>Lands a commit that reverts it on <code>${task.landing.branch}</code>.</p>`,
