@@ -64,6 +64,8 @@ var crashes = []crash{
 		echo work --drain`, recoverRestack},
 	{"restore", finishTask + `glider queue reply $id 'echo later > edited' >&2; glider work --drain
 		echo queue restore $id --attempt 1`, recoverRestore},
+	{"reopen", finishTask + `glider queue add --adapter shell --allow later --after $id 'echo > later' >&2; glider work --drain
+		glider queue reply $id 'echo oops > edited' >&2; glider queue cancel $id >&2; echo queue restore $id`, recoverReopen},
 	{"merge-then-work", finishTask + `echo merge $id`, recoverAfterMoreWork},
 	{"rollback", finishTask + `n=0; until git diff --cached --name-only | grep -q edited; do
 			glider queue list >&2; KILL_AT=$((n += 1)) glider merge $id >&2 || true
@@ -177,6 +179,19 @@ func recoverRestore(m *machine) func(cutShort) {
 		}
 		m.sh("glider $COMMAND")
 		m.expect("the later result", m.sh("glider review "+string(task.ID)+" --attempt 2 --patch edited | tail -1"), "+later")
+	}
+}
+
+// A task that is still closed can be restored again, and a worker frees its dependent if nothing else has.
+func recoverReopen(m *machine) func(cutShort) {
+	return func(cutShort) {
+		if m.tasks()[0].State == queue.Cancelled {
+			m.sh("glider $COMMAND")
+		}
+		m.glider("work", "--drain")
+		for _, task := range m.tasks() {
+			m.expect("the task", fmt.Sprint(task.State, " ", m.sh("git show "+string(task.Result)+":edited")), "ready new")
+		}
 	}
 }
 
