@@ -8,15 +8,8 @@ import (
 	"glider/internal/lib/text"
 )
 
-var (
-	// The header of a section in INI or TOML.
-	sectionHeader = text.Pattern(`^\[[^,]*\]\s*$`)
-	heading       = text.Pattern(`^#{1,6}\s`)
-	listItem      = text.Pattern(`^\s*[-*+]\s`)
-	// The headings of Keep a Changelog. Each has many entries under it, where another heading may begin a single one.
-	changelogHeading = text.Pattern(
-		`(?i)^#{1,6}\s+\[?(change ?log|changes|unreleased|added|changed|deprecated|removed|fixed|security)\]?\s*$`)
-)
+// The header of a section in INI or TOML.
+var sectionHeader = text.Pattern(`^\[[^,]*\]\s*$`)
 
 // depth says how far inside an entry a line is: by its indentation, with a section's header outside all others.
 func depth(line string) int {
@@ -68,38 +61,4 @@ func hasEntries(block, part []string) bool {
 		}
 	}
 	return false
-}
-
-// wouldChangeHeading reports whether second, if it followed first, would come under a heading that first adds.
-func wouldChangeHeading(first, second edit) bool {
-	return slices.ContainsFunc(first.added, heading().MatchString) && !heading().MatchString(opening(second.added))
-}
-
-// underOneHeading joins two blocks that open the same section of a changelog. It reports false for any others.
-func underOneHeading(ours, theirs []string) ([]string, bool) {
-	if !changelogHeading().MatchString(opening(ours)) {
-		return nil, false
-	}
-	head, tail := commonEnds(ours, theirs)
-	if first := slices.IndexFunc(ours[:head], listItem().MatchString); first >= 0 {
-		head = first
-	}
-	if opening(ours[:head]) == "" {
-		return nil, false
-	}
-	for opening(ours[len(ours)-tail:]) != "" {
-		tail--
-	}
-	first, second := ours[head:len(ours)-tail], theirs[head:len(theirs)-tail]
-	if wouldChangeHeading(edit{added: first}, edit{added: second}) {
-		first, second = second, first
-	}
-	if openingDepth(second) > leastDepth(first) {
-		return nil, false
-	}
-	if heading().MatchString(opening(second)) {
-		// The blank lines at the end also part one section from the next.
-		first = slices.Concat(first, ours[len(ours)-tail:])
-	}
-	return slices.Concat(ours[:head], first, second, ours[len(ours)-tail:]), true
 }

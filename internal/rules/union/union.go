@@ -65,24 +65,50 @@ func (o original) interleave(ours, theirs []edit) ([]edit, bool) {
 			ours, theirs = ours[1:], theirs[1:]
 			continue
 		}
-		oursMayLead, theirsMayLead := o.mayPrecede(our, their), o.mayPrecede(their, our)
-		switch {
-		case o.repeatsAHeader(our, their):
-			return nil, false
-		case oursMayLead && theirsMayLead && (o.removesText(our) || o.removesText(their)):
-			// The inserted entry has the removed lines too, and could be the one that loses them.
-			return nil, false
-		case theirsMayLead && (!oursMayLead || wouldChangeHeading(our, their)):
-			all = append(all, their)
-			theirs = theirs[1:]
-		case oursMayLead:
+		switch o.leader(our, their) {
+		case oursFirst:
 			all = append(all, our)
 			ours = ours[1:]
-		default:
+		case theirsFirst:
+			all = append(all, their)
+			theirs = theirs[1:]
+		case neither:
 			return nil, false
 		}
 	}
 	return slices.Concat(all, ours, theirs), true
+}
+
+// order says which of two edits goes first.
+type order int
+
+const (
+	neither order = iota
+	oursFirst
+	theirsFirst
+)
+
+// leader returns the order that keeps the meaning of both edits. Where either would do, ours goes first.
+func (o original) leader(our, their edit) order {
+	oursMayLead, theirsMayLead := o.mayPrecede(our, their), o.mayPrecede(their, our)
+	switch {
+	case !oursMayLead && !theirsMayLead:
+		return neither
+	case !theirsMayLead:
+		return oursFirst
+	case !oursMayLead:
+		return theirsFirst
+	case o.removesText(our) || o.removesText(their):
+		// The inserted entry has the removed lines too, and could be the one that loses them.
+		return neither
+	case o.repeatsAHeader(our, their):
+		return neither
+	case !wouldChangeHeading(our.added, their.added):
+		return oursFirst
+	case !wouldChangeHeading(their.added, our.added):
+		return theirsFirst
+	}
+	return neither
 }
 
 // mayPrecede reports whether second can follow first, and both still mean what they did.
@@ -128,8 +154,8 @@ func (o original) asOne(our, their edit) (edit, bool) {
 	case hasEntries(theirLines, ourLines):
 		return their, true
 	}
-	section, isShared := underOneHeading(ourLines, theirLines)
-	return edit{start: place, added: section}, isShared
+	sections, areShared := bySection(ourLines, theirLines)
+	return edit{start: place, added: sections}, areShared
 }
 
 // repeatsAHeader reports whether both sides began an empty file with the same line.
