@@ -197,10 +197,23 @@ func TestARejectedTasksEditsAreKeptAndNamed(t *testing.T) {
 	r.wantSaid(r.Sh("git log -p --glob=refs/glider/kept"), "+edited")
 }
 
+func TestCommitsOutliveAFolderThatWasDeletedByHand(t *testing.T) {
+	for name, next := range map[string]func(*reviewed) string{
+		"shown again": func(r *reviewed) string { return r.show(false) }, "merged": (*reviewed).merge,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newReviewed(t, fix)
+			r.Sh(`rm -r "$1"`, r.root)
+			r.wantSaid(next(r), "from the deleted review worktree is kept")
+			r.wantFixKept()
+		})
+	}
+}
+
 func TestAWorktreeThatWouldStopAMergeIsNotRemoved(t *testing.T) {
 	r := newReviewed(t, onBranch+stepBack)
 	p := r.Open()
-	if err := p.Pool().RemoveReview(t.Context(), r.id, p.Store.KeepCommit); err == nil {
+	if _, err := p.Pool().RemoveReview(t.Context(), r.id, p.Store.KeepCommit); err == nil {
 		t.Fatal("it was removed, and the merge would pass over the commit")
 	}
 	r.wantStop("on my-fix")

@@ -16,7 +16,8 @@ import (
 func NotLanded(ctx context.Context, p *project.Project, id queue.ID) []string {
 	review, _ := p.Pool().Review(id)
 	if review == nil {
-		return nil
+		warnings, _ := keepFromDeleted(ctx, p, id) // gc tries again before it drops them
+		return warnings
 	}
 	warnings, err := keepUnlanded(ctx, p, review)
 	if err != nil {
@@ -28,6 +29,16 @@ func NotLanded(ctx context.Context, p *project.Project, id queue.ID) []string {
 			"and is still in "+review.Root)
 	}
 	return warnings
+}
+
+// keepFromDeleted is for a task that has no review worktree, as the reviewer may have deleted its folder.
+func keepFromDeleted(ctx context.Context, p *project.Project, id queue.ID) (warnings []string, err error) {
+	commits, err := p.Pool().KeepFromDeleted(ctx, p.Pool().ReviewRoot(id), p.Store.KeepCommit)
+	for _, commit := range commits {
+		warnings = append(warnings, fmt.Sprintf("your commit %.12s from the deleted review worktree is kept as %s",
+			commit, store.KeptRef(id, commit)))
+	}
+	return warnings, err
 }
 
 func keepUnlanded(ctx context.Context, p *project.Project, review *worktree.Review) (warnings []string, err error) {

@@ -68,7 +68,7 @@ func visitWorktree(ctx context.Context, p *project.Project, id queue.ID, reset b
 	}
 	v := &visit{task: task.Task, voice: voice}
 	if v.Review, err = p.Pool().Review(id); err == nil && v.Review == nil {
-		v.Review, err = p.Pool().AddReview(ctx, id, task.Result)
+		v.Review, err = addWorktree(ctx, p, task.Task, voice)
 	}
 	if err != nil {
 		return nil, err
@@ -91,6 +91,17 @@ func visitWorktree(ctx context.Context, p *project.Project, id queue.ID, reset b
 		voice.Warn(notice)
 	}
 	return v, v.Show(ctx, task.Result)
+}
+
+func addWorktree(ctx context.Context, p *project.Project, task *queue.Task, voice Voice) (*worktree.Review, error) {
+	warnings, err := keepFromDeleted(ctx, p, task.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range warnings {
+		voice.Warn(warning)
+	}
+	return p.Pool().AddReview(ctx, task.ID, task.Result)
 }
 
 func (v *visit) setUp(ctx context.Context) error {

@@ -18,6 +18,7 @@ import (
 	"glider/internal/lib/durable"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
+	"glider/internal/proc/git"
 	"glider/internal/proc/worktree"
 	"glider/queue"
 	"glider/verify"
@@ -213,9 +214,7 @@ func (c *cleaner) review(ctx context.Context, id queue.ID) error {
 		return nil
 	}
 	if review == nil {
-		return c.remove(c.pool.ReviewRoot(id), "unfinished review worktree", func() error {
-			return c.pool.RemoveReview(ctx, id, c.p.Store.KeepCommit)
-		})
+		return c.removeReview(ctx, id, "unfinished review worktree")
 	}
 	if !review.IsOwn() {
 		c.keep(review.Root, "it belongs to a repository that has moved away from this one's path")
@@ -237,9 +236,29 @@ func (c *cleaner) review(ctx context.Context, id queue.ID) error {
 		c.keep(review.Root, "%v; %s", err, fault.NextStep(err))
 		return nil
 	}
-	return c.remove(review.Root, "review worktree with no edits", func() error {
+	return c.removeReview(ctx, id, "review worktree with no edits")
+}
+
+func (c *cleaner) removeReview(ctx context.Context, id queue.ID, what string) error {
+	return c.removeKeeping(id, c.pool.ReviewRoot(id), what, func() ([]queue.Commit, error) {
 		return c.pool.RemoveReview(ctx, id, c.p.Store.KeepCommit)
 	})
+}
+
+// removeKeeping is remove for a worktree that may hold a reviewer's commits. It names the refs that keep them.
+func (c *cleaner) removeKeeping(id queue.ID, path, what string, remove func() ([]queue.Commit, error)) error {
+	var refs []git.Ref
+	err := c.remove(path, what, func() error {
+		kept, err := remove()
+		for _, commit := range kept {
+			refs = append(refs, store.KeptRef(id, commit))
+		}
+		return err
+	})
+	if err == nil && len(refs) > 0 {
+		c.Removed[len(c.Removed)-1].What += "; work from there is kept as " + text.List(refs)
+	}
+	return err
 }
 
 // notesTakenEdits finishes for a command that was killed once the task's result had the reviewer's edits,
@@ -262,9 +281,15 @@ func (c *cleaner) notesTakenEdits(ctx context.Context, task *queue.Task, review 
 func (c *cleaner) danglingWorktrees(ctx context.Context) error {
 	roots, err := c.pool.Dangling(ctx)
 	for _, root := range roots {
-		err = errors.Join(err, c.remove(root, "git's record of a deleted worktree", func() error {
-			return c.pool.Forget(ctx, root)
-		}))
+		forget := func() ([]queue.Commit, error) {
+			kept, err := c.pool.KeepFromDeleted(ctx, root, c.p.Store.KeepCommit)
+			if err != nil {
+				return nil, err
+			}
+			return kept, c.pool.Forget(ctx, root)
+		}
+		id := queue.ID(filepath.Base(root))
+		err = errors.Join(err, c.removeKeeping(id, root, "git's record of a deleted worktree", forget))
 	}
 	return err
 }

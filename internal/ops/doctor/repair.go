@@ -61,6 +61,13 @@ func (r *repairer) worktrees(ctx context.Context) error {
 	}
 	dangling, danglingErr := pool.Dangling(ctx)
 	for _, root := range dangling {
+		kept, err := pool.KeepFromDeleted(ctx, root, r.p.Store.KeepCommit)
+		if err != nil {
+			return err
+		}
+		for _, commit := range kept {
+			r.did("worktrees", "kept the commit %.12s from %s under refs/glider/kept", commit, root)
+		}
 		if err := pool.Forget(ctx, root); err != nil {
 			return err
 		}

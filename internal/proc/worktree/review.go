@@ -146,27 +146,63 @@ func (r *Review) put(ctx context.Context, commit queue.Commit) error {
 func (r *Review) Save() error { return durable.WriteJSON(r.Root+".json", r) }
 
 // RemoveReview deletes a task's review worktree, unless that would lose work.
-// It first keeps what only its git dir holds.
-func (p *Pool) RemoveReview(ctx context.Context, id queue.ID, keep Keep) error {
+// It first keeps what only its git dir holds, and returns those commits.
+func (p *Pool) RemoveReview(ctx context.Context, id queue.ID, keep Keep) ([]queue.Commit, error) {
 	review, err := p.Review(id)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	var kept []queue.Commit
 	if review != nil {
-		if err := review.MustHoldNoWork(ctx); err != nil {
-			return err
-		}
-		if _, err := review.KeepLeftovers(ctx, "", keep); err != nil {
-			return err
-		}
-		if _, err := review.KeepStrays(ctx, keep); err != nil {
-			return err
+		if kept, err = review.keepForRemoval(ctx, keep); err != nil {
+			return nil, err
 		}
 	}
 	// Without its record, a half-deleted worktree cannot pass for one in which the reviewer deleted files.
 	root := p.ReviewRoot(id)
 	if err := errors.Join(durable.Remove(root+".json"), removeAll(root+setupSuffix)); err != nil {
-		return err
+		return nil, err
 	}
-	return p.removeWorktree(ctx, root)
+	return kept, p.removeWorktree(ctx, root)
+}
+
+func (r *Review) keepForRemoval(ctx context.Context, keep Keep) ([]queue.Commit, error) {
+	if err := r.MustHoldNoWork(ctx); err != nil {
+		return nil, err
+	}
+	leftovers, err := r.KeepLeftovers(ctx, "", keep)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := r.KeepStrays(ctx, keep)
+	for _, leftover := range leftovers {
+		kept = append(kept, leftover.Commit)
+	}
+	return kept, err
+}
+
+// KeepFromDeleted keeps and returns the commits that only a review worktree had, if its folder at root was deleted by
+// hand. They go with git's record of it. For any other folder it does nothing.
+func (p *Pool) KeepFromDeleted(ctx context.Context, root string, keep Keep) ([]queue.Commit, error) {
+	review, err := durable.ReadJSON[Review](root + ".json")
+	if review == nil || durable.Exists(root) {
+		return nil, err
+	}
+	if !durable.Exists(review.GitDir) || p.isAnothers(review.GitDir) {
+		return nil, nil
+	}
+	visited, err := p.repo.CheckoutAt(review.GitDir, review.GitDir).Visited(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unheld, err := p.repo.Unheld(ctx, visited)
+	if err != nil {
+		return nil, err
+	}
+	for _, commit := range unheld {
+		if err := keep(review.Task, commit); err != nil {
+			return nil, err
+		}
+	}
+	return unheld, nil
 }
