@@ -186,7 +186,7 @@ func (c *combiner) noteOutcome(ctx context.Context, file sides) error {
 		return err
 	}
 	made := files[file.path]
-	if made == file.ours && made == file.theirs {
+	if file.ours == file.theirs && made == file.ours {
 		return nil
 	}
 	c.IsRegenerated = true
