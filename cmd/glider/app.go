@@ -227,7 +227,7 @@ func (a *app) changed(c *cli.Context, client *ops.Client, changed tasks.Changed,
 		a.out.Outcome(changed.Task)
 	}
 	a.parked = append(a.parked, changed.Parked...)
-	a.hints.Next(client.NextSteps(changed.Task)...)
+	a.hints.Steps(client.NextSteps(changed.Task)...)
 	return nil
 }
 

@@ -86,7 +86,7 @@ func (a *app) merge(c *cli.Context) error {
 		}
 		a.tellOfRest(outcome.Result)
 		if len(ids) < 10 {
-			a.hints.Next(tasks.NextSteps(outcome.Task)...)
+			a.hints.Steps(tasks.NextSteps(outcome.Task)...)
 		}
 	})
 	return a.finish(c, client, client.InOrder(ids), code)

@@ -40,7 +40,7 @@ A task file is the prompt under a header of task fields:
 			if err != nil {
 				return err
 			}
-			defer a.hints.Next(client.NextSteps(task)...)
+			defer a.hints.Steps(client.NextSteps(task)...)
 			return a.printID(c, task)
 		},
 	}

@@ -21,7 +21,7 @@ func (a *app) showCommand() *cli.Command {
 			a.out.Task(task)
 			client.MarkRead(task)
 			a.out.Candidates(client.Candidates(c.Context, task))
-			a.hints.Next(client.NextSteps(task)...)
+			a.hints.Steps(client.NextSteps(task)...)
 			return nil
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"glider/internal/front/report"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/text"
 	"glider/internal/ops"
 	"glider/queue"
@@ -29,7 +30,7 @@ func (a *app) whyCommand() *cli.Command {
 				return report.JSON(a.out, why, true)
 			}
 			a.out.Why(task, why)
-			a.out.Next(why.Next...)
+			a.out.Next(advice.Commands(why.Next)...)
 			return nil
 		},
 	}
@@ -40,7 +41,7 @@ func (a *app) explain(ctx context.Context, out report.Printer, client *ops.Clien
 	why, err := client.Why(ctx, task)
 	if err == nil {
 		out.Why(task, why)
-		a.hints.Next(why.Next...)
+		a.hints.Next(advice.Commands(why.Next)...)
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"glider/internal/engine/review"
 	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/ops"
@@ -87,7 +87,7 @@ func (a *app) review(c *cli.Context) error {
 		return a.reviewElsewhere(c, client, view)
 	}
 	if !c.Bool("json") {
-		defer a.hints.Next(stepsAfter(task, view)...)
+		defer a.hints.Steps(stepsAfter(task, view)...)
 	}
 	return a.showReview(c, client, task, view)
 }
@@ -120,25 +120,27 @@ func (a *app) showReview(c *cli.Context, client *ops.Client, task *queue.Task, v
 	})
 }
 
-func stepsAfter(task *queue.Task, view review.View) []string {
-	id := string(task.ID)
+func stepsAfter(task *queue.Task, view review.View) []advice.Step {
+	on := func(action advice.Action, field advice.Field, attempt int) advice.Step {
+		return advice.On(action, task.ID, field.As(strconv.Itoa(attempt)))
+	}
 	if view.Task.Number != task.Number {
-		steps := []string{fmt.Sprintf("glider review %s --since %d", id, view.Task.Number)}
+		steps := []advice.Step{on(advice.Review, advice.Since, view.Task.Number)}
 		if task.Result == "" {
-			steps = []string{"glider queue why " + id}
+			steps = advice.Every(task.ID, advice.Why)
 		}
 		if !task.State.Closed() && !task.State.InProgress() {
-			steps = append(steps, fmt.Sprintf("glider queue restore %s --attempt %d", id, view.Task.Number))
+			steps = append(steps, on(advice.Restore, advice.Attempt, view.Task.Number))
 		}
 		return steps
 	}
 	steps := tasks.StepsAfterReview(task)
 	// As while it waits for a limit, the task's work may all be in the earlier attempt.
 	if view.Previous > 0 && task.Result == "" {
-		return append(steps, "glider review "+id+" --attempt "+strconv.Itoa(view.Previous))
+		return append(steps, on(advice.Review, advice.Attempt, view.Previous))
 	}
 	if view.Previous > 0 && view.Since == 0 {
-		steps = append(steps, "glider review "+id+" --since "+strconv.Itoa(view.Previous))
+		steps = append(steps, on(advice.Review, advice.Since, view.Previous))
 	}
 	return steps
 }

@@ -88,7 +88,7 @@ func (w *walker) sumUp() error {
 	}
 	queued, err := w.client.Queued()
 	if len(queued) > 0 {
-		w.hints.Next(w.client.NextSteps(queued[0])...)
+		w.hints.Steps(w.client.NextSteps(queued[0])...)
 	}
 	return err
 }
@@ -104,7 +104,7 @@ func (w *walker) visit(id queue.ID, place string) (next turn, err error) {
 	}
 	// No key widens a scope or runs a task again.
 	if w.task.State != queue.Ready && w.task.State != queue.Done {
-		w.hints.Next(tasks.StepsAfterReview(w.task)...)
+		w.hints.Steps(tasks.StepsAfterReview(w.task)...)
 	}
 	for next == askAgain {
 		keys, prompt := w.choices()

@@ -9,6 +9,7 @@ import (
 	"glider/internal/engine/project"
 	"glider/internal/engine/review"
 	"glider/internal/engine/tasks"
+	"glider/internal/lib/advice"
 	"glider/internal/ops/board"
 	"glider/internal/proc/git"
 	"glider/queue"
@@ -19,8 +20,8 @@ func (c *Client) Why(ctx context.Context, task *queue.Task) (tasks.Explanation, 
 	return tasks.Why(ctx, c.p, task)
 }
 
-// NextSteps returns the commands that move a task on.
-func (c *Client) NextSteps(task *queue.Task) []string { return tasks.NextStepsIn(c.p, task) }
+// NextSteps returns the steps that move a task on.
+func (c *Client) NextSteps(task *queue.Task) []advice.Step { return tasks.NextStepsIn(c.p, task) }
 
 // Inbox returns the tasks that await the primary, or one agent's.
 func (c *Client) Inbox(ctx context.Context, agent string) ([]*queue.Task, error) {

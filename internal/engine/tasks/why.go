@@ -11,6 +11,7 @@ import (
 	"glider/internal/data/config"
 	"glider/internal/data/store"
 	"glider/internal/engine/project"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/lock"
 	"glider/internal/lib/text"
 	"glider/internal/rules/lifecycle"
@@ -23,8 +24,8 @@ type Hold struct {
 	Task     queue.ID       `json:"task"`
 	State    queue.State    `json:"state"`
 	Text     string         `json:"text"`
-	// Next is the command that frees the waiting task.
-	Next string `json:"next"`
+	// Next is what frees the waiting task: a step, or a phrase with steps in it.
+	Next advice.Term `json:"next"`
 	// Until is when a usage limit ends, or is tried again.
 	Until time.Time `json:"until,omitzero"`
 }
@@ -37,8 +38,9 @@ type Explanation struct {
 	Detail string       `json:"detail"`
 	Holds  []Hold       `json:"blocked_by"`
 	// Stuck is true when the task waits for something that no worker will do.
-	Stuck bool     `json:"stuck"`
-	Next  []string `json:"next"`
+	Stuck bool `json:"stuck"`
+	// Next has the likeliest first. Each is a step, or a phrase with steps in it.
+	Next []advice.Term `json:"next"`
 }
 
 // Why explains a task.
@@ -83,19 +85,9 @@ func WhyAll(ctx context.Context, p *project.Project, all []*queue.Task) (explana
 }
 
 func (e explainer) explain(ctx context.Context, task *queue.Task) (Explanation, error) {
-	p := e.p
-	why := Explanation{
-		ID: task.ID, State: task.State, Reason: task.Reason, Detail: task.Detail, Holds: []Hold{}, Next: NextSteps(task),
-	}
-	if task.Reason == queue.ReasonDependency {
-		why.Next = dependencySteps(task, p.FirstBroken(task))
-	}
-	if task.Reason == queue.ReasonSetup && task.Target != "" {
-		if _, tip, err := p.Repo.Follow(ctx, task.Target, task.CreatedAt); err == nil && tip == "" {
-			why.Next = []string{
-				fmt.Sprintf("glider queue retry %s --target BRANCH", task.ID), "glider reject " + string(task.ID),
-			}
-		}
+	why := Explanation{ID: task.ID, State: task.State, Reason: task.Reason, Detail: task.Detail, Holds: []Hold{}}
+	for _, step := range e.steps(ctx, task) {
+		why.Next = append(why.Next, step)
 	}
 	if task.State != queue.Queued {
 		return why, nil
@@ -105,40 +97,71 @@ func (e explainer) explain(ctx context.Context, task *queue.Task) (Explanation, 
 		if blocker.Task == "" {
 			hold = e.explainWithholding(task, blocker.Obstacle)
 		}
-		if len(why.Holds) == 0 {
-			why.Next = []string{hold.Next}
-		}
 		why.Holds = append(why.Holds, hold)
 	}
 	why.Stuck = e.isStuck(task, map[queue.ID]bool{})
 	if len(why.Holds) > 0 {
+		why.Next = []advice.Term{why.Holds[0].Next}
 		return why, nil
 	}
-	why.Detail = "nothing holds it up; it starts when a worker has a free job"
-	if project.IsRestack(task) && (!e.hasCluster || !project.IsRejudging(task)) {
-		why.Detail, why.Next = "it waits for a worker here: "+whyCopiesStay(task), []string{"glider work --drain"}
-	} else if task.Interactive {
-		why.Detail = "it is interactive, so it waits for a worker that runs on a terminal or inside tmux"
-	} else if e.hasCluster && StaysHere(task) {
-		why.Detail = "it waits for a worker here: " + whyCopiesStay(task)
-	} else if e.hasCluster && task.FollowUp != nil && task.FollowUp.Session != "" && task.FollowUp.Lease != "" {
-		why.Detail, why.Next = "it starts when the worker that holds its conversation has a free job, or is gone",
-			[]string{statusCommand}
-	} else if e.hasCluster {
-		why.Detail, why.Next = "nothing holds it up; it starts when a worker that has "+
-			text.List(append([]string{task.Adapter}, labelWords(task)...))+" has a free job", []string{statusCommand}
-	} else if len(task.Labels) > 0 {
-		why.Detail = "it waits for a cluster worker that has " + text.List(labelWords(task)) +
-			", and this queue is served to no cluster"
-	} else if !e.hasWorker {
-		why.Detail = "nothing holds it up, but no worker is running"
-	}
-	if tracked, err := e.tracked(); err != nil || tracked.Has(p.Store.File(task.ID)) {
-		why.Detail, why.Stuck, why.Next = "git tracks its file, so it is never run", true,
-			[]string{"glider queue cancel " + string(task.ID)}
+	tracked, err := e.tracked()
+	if err != nil {
 		return why, err
 	}
+	detail, next := e.awaitedWorker(task)
+	if tracked.Has(e.p.Store.File(task.ID)) {
+		detail = "git tracks its file, so it is never run"
+		next = advice.On(advice.Cancel, task.ID)
+		why.Stuck = true
+	}
+	why.Detail = detail
+	why.Next = []advice.Term{next}
 	return why, nil
+}
+
+// steps is NextSteps, made exact by what only the queue or the repository shows.
+func (e explainer) steps(ctx context.Context, task *queue.Task) []advice.Step {
+	if project.IsHeldUp(task) {
+		return dependencySteps(task, e.p.FirstBroken(task))
+	}
+	if task.Reason == queue.ReasonSetup && e.hasLostTarget(ctx, task) {
+		return []advice.Step{advice.On(advice.Retry, task.ID, advice.Target.As("BRANCH")), advice.On(advice.Reject, task.ID)}
+	}
+	return NextSteps(task)
+}
+
+func (e explainer) hasLostTarget(ctx context.Context, task *queue.Task) bool {
+	if task.Target == "" {
+		return false
+	}
+	_, tip, err := e.p.Repo.Follow(ctx, task.Target, task.CreatedAt)
+	return err == nil && tip == ""
+}
+
+// awaitedWorker says which worker a task needs that nothing else holds up, and the step that finds it one.
+func (e explainer) awaitedWorker(task *queue.Task) (string, advice.Step) {
+	usual := NextSteps(task)[0]
+	clusterRejudges := e.hasCluster && project.IsRejudging(task)
+	isHeldByMachine := task.FollowUp != nil && task.FollowUp.Session != "" && task.FollowUp.Lease != ""
+	switch {
+	case project.IsRestack(task) && !clusterRejudges:
+		return "it waits for a worker here: " + whyCopiesStay(task), drain
+	case task.Interactive:
+		return "it is interactive, so it waits for a worker that runs on a terminal or inside tmux", usual
+	case e.hasCluster && StaysHere(task):
+		return "it waits for a worker here: " + whyCopiesStay(task), usual
+	case e.hasCluster && isHeldByMachine:
+		return "it starts when the worker that holds its conversation has a free job, or is gone", clusterStatus
+	case e.hasCluster:
+		needs := text.List(append([]string{task.Adapter}, labelWords(task)...))
+		return "nothing holds it up; it starts when a worker that has " + needs + " has a free job", clusterStatus
+	case len(task.Labels) > 0:
+		needs := text.List(labelWords(task))
+		return "it waits for a cluster worker that has " + needs + ", and this queue is served to no cluster", usual
+	case !e.hasWorker:
+		return "nothing holds it up, but no worker is running", usual
+	}
+	return "nothing holds it up; it starts when a worker has a free job", usual
 }
 
 func labelWords(task *queue.Task) (words []string) {
@@ -148,17 +171,16 @@ func labelWords(task *queue.Task) (words []string) {
 	return words
 }
 
-func dependencySteps(task, firstBroken *queue.Task) []string {
-	reject := "glider reject " + string(task.ID)
+func dependencySteps(task, firstBroken *queue.Task) []advice.Step {
 	switch {
 	case firstBroken.ID == task.ID:
-		return []string{"glider queue retry " + string(task.ID), reject}
+		return advice.Every(task.ID, advice.Retry, advice.Reject)
 	case lifecycle.MayRestore(firstBroken):
-		return []string{"glider queue restore " + string(firstBroken.ID), reject}
+		return []advice.Step{advice.On(advice.Restore, firstBroken.ID), advice.On(advice.Reject, task.ID)}
 	case firstBroken.State.Closed():
-		return []string{reject}
+		return advice.Every(task.ID, advice.Reject)
 	}
-	return []string{"glider queue why " + string(firstBroken.ID), reject}
+	return []advice.Step{advice.On(advice.Why, firstBroken.ID), advice.On(advice.Reject, task.ID)}
 }
 
 // HasWorker reports whether any worker is running on the queue.
@@ -180,26 +202,29 @@ func (e explainer) isStuck(task *queue.Task, seen map[queue.ID]bool) bool {
 }
 
 func (e explainer) explainWithholding(task *queue.Task, obstacle queue.Obstacle) Hold {
-	hold := Hold{Obstacle: obstacle, Text: "its budget cannot be read", Next: "glider budget"}
+	hold := Hold{Obstacle: obstacle, Text: "its budget cannot be read", Next: advice.Budget.With()}
 	if obstacle == queue.WaitsForAdapter {
 		return e.explainPause(task)
 	}
 	accounts, _ := e.accounts(task)
 	for _, account := range accounts {
 		if account.IsSpent() {
-			hold.Text, hold.Next = account.Standing(), fmt.Sprintf("raise `budget` in %s; see glider budget", config.File)
+			hold.Text = account.Standing()
+			hold.Next = advice.Sayf("raise `budget` in %s; see %s", config.File, advice.Budget)
 		}
 	}
 	return hold
 }
 
 func (e explainer) explainPause(task *queue.Task) Hold {
-	hold := Hold{Obstacle: queue.WaitsForAdapter, Text: "its adapter's pause has just ended", Next: "glider work --drain"}
+	hold := Hold{Obstacle: queue.WaitsForAdapter, Text: "its adapter's pause has just ended", Next: drain}
 	pause := e.pauses.Of(task)
 	if pause == nil {
 		return hold
 	}
-	hold.Task, hold.Text, hold.Next = pause.Task, pause.Standing(), Remedy(e.p, *pause)
+	hold.Task = pause.Task
+	hold.Text = pause.Standing()
+	hold.Next = Remedy(e.p, *pause)
 	if pause.IsLimit() {
 		hold.Until = pause.Until
 	}
@@ -209,8 +234,8 @@ func (e explainer) explainPause(task *queue.Task) Hold {
 func explainBlocker(blocker queue.Blocker, other *queue.Task) Hold {
 	hold := Hold{Obstacle: blocker.Obstacle, Task: blocker.Task}
 	if other == nil {
-		hold.Text, hold.Next = fmt.Sprintf("it comes after %s, which is no longer in the queue", blocker.Task),
-			"glider doctor"
+		hold.Text = fmt.Sprintf("it comes after %s, which is no longer in the queue", blocker.Task)
+		hold.Next = advice.Doctor.With()
 		return hold
 	}
 	hold.State = other.State
@@ -221,15 +246,20 @@ func explainBlocker(blocker queue.Blocker, other *queue.Task) Hold {
 		queue.WaitsForTerminal:   "one interactive task runs at a time, and %s (%s) has the terminal",
 		queue.WaitsForReview:     "max_ready is reached, and %s (%s) awaits review",
 	}[blocker.Obstacle], other.ID, other.State)
-	switch next := NextSteps(other); {
-	case other.State == queue.Queued:
-		hold.Next = "glider queue why " + string(other.ID)
-	case other.State.HoldsPaths() && other.State != queue.Orphaned:
-		hold.Next = fmt.Sprintf("glider queue wait %[1]s, or glider queue cancel %[1]s", other.ID)
-	case other.State == queue.Ready:
-		hold.Next = fmt.Sprintf("glider merge %[1]s, or glider reject %[1]s", other.ID)
-	default:
-		hold.Next = next[0]
-	}
+	hold.Next = wayPast(other)
 	return hold
+}
+
+// wayPast says how to get a task out of the way of one that waits for it.
+func wayPast(other *queue.Task) advice.Term {
+	switch other.State {
+	case queue.Queued:
+		return advice.On(advice.Why, other.ID)
+	case queue.Running, queue.Checking:
+		return advice.Sayf("%s, or %s", advice.On(advice.Wait, other.ID), advice.On(advice.Cancel, other.ID))
+	case queue.Ready:
+		return advice.Sayf("%s, or %s", advice.On(advice.Merge, other.ID), advice.On(advice.Reject, other.ID))
+	default:
+		return NextSteps(other)[0]
+	}
 }

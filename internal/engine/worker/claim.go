@@ -124,7 +124,7 @@ func (w *worker) schedule() (queue.Schedule, error) {
 			if task.State != queue.Orphaned || task.Lease != "" && w.bid != nil {
 				continue
 			}
-			message := fmt.Sprintf("%s is orphaned and holds its paths; run `%s`", id, tasks.NextSteps(task)[0])
+			message := fmt.Sprintf("%s is orphaned and holds its paths; run %s", id, tasks.NextSteps(task)[0])
 			if !w.noticed[message] {
 				w.notice(message)
 				// Taking an orphan writes its state down.

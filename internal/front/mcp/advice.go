@@ -1,16 +1,17 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
-	"glider/internal/engine/checks"
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/ops/board"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -21,7 +22,7 @@ var toolOf = map[advice.Action]string{
 	advice.Allow: "allow", advice.Cancel: "cancel", advice.ListAgents: "list_agents", advice.ListTasks: "status",
 	advice.Merge: "merge", advice.Queue: "delegate", advice.Reject: "reject", advice.Review: "result",
 	advice.Show: "result", advice.Wait: "wait", advice.Why: "status",
-	advice.Logs: "logs", advice.Retry: "retry", advice.Verify: "verify",
+	advice.Logs: "logs", advice.Reply: "reply", advice.Retry: "retry", advice.Verify: "verify",
 	advice.Restore:     "retry with attempt",
 	advice.OpenRequest: "pull_request", advice.SyncRequest: "pull_request with sync",
 }
@@ -73,7 +74,7 @@ func explain(err error) string {
 
 // nextStep says which tool moves a task on, or which command where no tool does.
 func nextStep(task *queue.Task, why tasks.Explanation) string {
-	commands := strings.Join(why.Next, ", or ")
+	commands := strings.Join(advice.Commands(why.Next), ", or ")
 	switch {
 	case len(why.Holds) == 1 && !why.Holds[0].Until.IsZero():
 		return "It met a usage limit, and goes on by itself at the time in detail if a worker is running. " +
@@ -106,28 +107,21 @@ func nextStep(task *queue.Task, why tasks.Explanation) string {
 			"or reply to ask more."
 	case task.State.Closed():
 		return "Nothing: the task is closed."
-	case task.State == queue.Violation:
-		return "Reply to have it take back the changes in violations, allow those paths if the user agrees, or reject."
-	case task.Reason == queue.ReasonQuestion:
-		return "Answer its question with reply; ask the user first if the decision is theirs."
-	case task.Reason == queue.ReasonToolDenied:
-		return "Grant the tool with allow if the user agrees, reply with another way to do it, or reject."
-	case task.Reason == queue.ReasonWeakenedTests:
-		return "Reply to have it put the tests back, allow change_tests if the user agrees, or reject."
-	case task.Reason == queue.ReasonSecret:
-		return "Reply to have it take out what detail names, allow secret if the user agrees, or reject."
-	case checks.IsBlameless(task):
-		return "The branch was already red, so a reply will not help. Mend the branch first, " +
-			"then retry."
-	case task.Reason == queue.ReasonChecksFailed, task.Reason == queue.ReasonVerdictFail,
-		task.Reason == queue.ReasonNoChange:
-		return "Reply with what is wrong so that it is mended, or reject."
-	case task.Reason == queue.ReasonDependency:
-		return "Mend the task that detail names, with reply or retry, and this one follows by itself; or reject."
-	case task.Reason == queue.ReasonConflict:
-		return "Reply to have it resolve the conflict, retry to start afresh on the new base, or reject."
-	case task.State == queue.Failed, task.State == queue.NeedsAttention:
-		return "Once the cause is mended, retry it, or reject. logs has what it printed. In a shell: " + commands
+	case holds.IsStopped(task):
+		return stoppedStep(task, commands)
 	}
 	return "No tool moves it on. In a shell: " + commands
+}
+
+// stoppedStep gives the advice for the task's reason, and for each further hold that needs a grant of its own.
+func stoppedStep(task *queue.Task, commands string) string {
+	first := holds.RuleOf(task)
+	next := cmp.Or(first.Advice,
+		"Once the cause is fixed, retry it, or reject. logs has what it printed. In a shell: "+commands)
+	for _, further := range holds.Grantable(task) {
+		if further.Grant != first.Grant {
+			next += "\nIt has another hold. " + further.Advice
+		}
+	}
+	return next
 }

@@ -38,7 +38,7 @@ Applied again, it queues only what is new or changed. A changed task and those a
 
 	addTool(s, sdk.Tool{Name: "verify", Annotations: keepsWork, Description: `Judge a task's result again, as after a flaky check, with any edits from its review worktree. It becomes ready if it now passes. No delegate runs.`}, (*call).verify)
 
-	addTool(s, sdk.Tool{Name: "reply", Annotations: keepsWork, Description: `Continue a task's conversation, with its work so far in place: answer its question, ask for a correction, or have it mend a failed check or a violation. A running task gets the text when its turn ends. The new result goes through the same gate. It waits as delegate does.`}, (*call).reply)
+	addTool(s, sdk.Tool{Name: "reply", Annotations: keepsWork, Description: `Continue a task's conversation, with its work so far in place: answer its question, ask for a correction, or have it fix a failed check or a violation. A running task gets the text when its turn ends. The new result goes through the same gate. It waits as delegate does.`}, (*call).reply)
 
 	addTool(s, sdk.Tool{Name: "allow", Annotations: decides, Description: `Widen a task's scope, or grant a tool that its delegate was denied, on record. A violation is judged again, and a task that stopped for a tool goes on. It is refused unless the user has turned it on; then ask them, or reply so that the delegate does without.`}, (*call).allow)
 

@@ -11,6 +11,7 @@ import (
 	"glider/internal/engine/tasks"
 	"glider/internal/engine/worker"
 	"glider/internal/front/trailing"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/durable"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
@@ -134,5 +135,5 @@ func (r *reply) follow(ctx context.Context, background bool) {
 	for _, hold := range why.Holds {
 		r.notes = append(r.notes, hold.Text)
 	}
-	r.next = why.Next
+	r.next = advice.Commands(why.Next)
 }

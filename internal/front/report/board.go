@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"glider/internal/lib/advice"
 	"glider/internal/lib/text"
 	"glider/internal/ops/board"
 	"glider/queue"
@@ -181,13 +182,13 @@ func (page *boardPage) card(card board.Card) {
 	var remedies []string
 	for _, hold := range card.Holds[:min(len(card.Holds), mostHolds)] {
 		page.wrap(indent, "", text.Inline(hold.Text))
-		remedies = append(remedies, hold.Next)
+		remedies = append(remedies, hold.Next.In(advice.Typed))
 	}
 	if more := len(card.Holds) - mostHolds; more > 0 {
 		page.wrap(indent, "", fmt.Sprintf("and %d more: glider queue why %s", more, card.ID))
 	}
 	if len(remedies) == 0 && (card.Stuck || !card.State.InProgress() && card.State != queue.Done) {
-		remedies = card.Next[:1]
+		remedies = advice.Commands(card.Next[:1])
 	}
 	// A command is never cut or broken, so that it can be copied.
 	for _, remedy := range slices.Compact(remedies) {

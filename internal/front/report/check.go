@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"glider/internal/data/config"
@@ -46,12 +47,34 @@ func (p Printer) check(result queue.CheckResult, note string) {
 	p.block(first + runner.Gap + "\n" + text.LastLines(end, runner.ShownLines))
 }
 
-func (p Printer) weakened(evidence []string, isAccepted bool) {
-	if len(evidence) > 0 {
-		p.heading(map[bool]string{false: "Weakened tests", true: "Weakened tests, which were accepted"}[isAccepted])
+// weakened prints findings that were accepted all together, or not at all.
+func (p Printer) weakened(found []string, isAccepted bool) {
+	if isAccepted {
+		p.findings(found, nil)
+		return
 	}
-	for _, line := range evidence {
-		fmt.Fprintln(p, " ", p.paint(yellow, "! ")+text.Inline(line))
+	p.findings(found, found)
+}
+
+// findings prints how a change weakens the tests, and which of that has been accepted.
+func (p Printer) findings(found, unaccepted []string) {
+	if len(found) == 0 {
+		return
+	}
+	if len(unaccepted) == 0 {
+		p.heading("Weakened tests, which were accepted")
+	} else {
+		p.heading("Weakened tests")
+	}
+	isMixed := len(unaccepted) > 0 && len(unaccepted) < len(found)
+	for _, finding := range found {
+		line := text.Inline(finding)
+		if isMixed && slices.Contains(unaccepted, finding) {
+			line += " (not accepted)"
+		} else if isMixed {
+			line += " (accepted)"
+		}
+		fmt.Fprintln(p, " ", p.paint(yellow, "! ")+line)
 	}
 }
 

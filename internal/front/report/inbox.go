@@ -25,7 +25,7 @@ func (p Printer) Inbox(all []*queue.Task) {
 		if task.State == queue.Done {
 			p.block(opening(task.Answer))
 		}
-		p.Next(tasks.NextSteps(task)[0])
+		p.Steps(tasks.NextSteps(task)[0])
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"glider/internal/lib/advice"
 	"glider/internal/lib/text"
 )
 
@@ -98,6 +99,9 @@ func (p Printer) Next(steps ...string) {
 		fmt.Fprintln(p, p.paint(cyan, label), text.Safe(step))
 	}
 }
+
+// Steps is Next for the steps that Glider has worked out.
+func (p Printer) Steps(steps ...advice.Step) { p.Next(advice.Commands(steps)...) }
 
 // JSON prints a value, indented unless it is one of a stream.
 func JSON[T any](out io.Writer, value T, indent bool) error {

@@ -86,7 +86,7 @@ func (p *Progress) Finished(task *queue.Task) {
 		}
 		p.out.Outcome(task)
 		if task.State != queue.Queued {
-			p.out.Next(tasks.NextSteps(task)[0])
+			p.out.Steps(tasks.NextSteps(task)[0])
 		}
 	})
 }

@@ -10,8 +10,10 @@ import (
 	"glider/internal/engine/gate"
 	"glider/internal/engine/merge"
 	"glider/internal/engine/tasks"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/text"
 	"glider/internal/ops/board"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -103,7 +105,7 @@ func (p Printer) Task(task *queue.Task) {
 	}
 	p.Checks(task.CheckResults)
 	p.secrets(task.Secrets)
-	p.weakened(task.WeakenedTests, task.MayChangeTests)
+	p.findings(task.WeakenedTests, holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task)))
 	if len(task.CheckResults) == 0 && task.State.AwaitsMerge() {
 		p.heading("Checks")
 		fmt.Fprintln(p, " ", p.paint(yellow, "none ran, so only the scope is proven"))
@@ -221,7 +223,7 @@ func (p Printer) Why(task *queue.Task, why tasks.Explanation) {
 	explained.Detail = why.Detail
 	p.Outcome(&explained)
 	for _, hold := range why.Holds {
-		p.Linef("  %s; to free it: %s", hold.Text, hold.Next)
+		p.Linef("  %s; to free it: %s", hold.Text, hold.Next.In(advice.Typed))
 	}
 }
 

@@ -45,6 +45,9 @@ func (p Phrase) In(wording Wording) string {
 
 func (p Phrase) String() string { return p.In(Shell) }
 
+// MarshalText gives scripts the phrase with its commands as they are typed.
+func (p Phrase) MarshalText() ([]byte, error) { return []byte(p.In(Typed)), nil }
+
 // Option is a field of a request, with the value to give it. The value may be a placeholder, such as PATH.
 type Option struct {
 	Field Field
@@ -72,19 +75,40 @@ func (o Option) Literal() string {
 	return o.Value
 }
 
-var placeholders = []string{"PATH", "BRANCH", "N", "NEW", "TEXT"}
+var placeholders = []string{"PATH", "BRANCH", "N", "NEW", "TEXT", "URL"}
 
 // Step is an action, on a task if it has a subject.
 type Step struct {
 	Action  Action
 	Subject string
+	// Text is what a reply says.
+	Text    string
 	Options []Option
 }
 
 // On returns the step of taking the action on a task.
 func On[ID ~string](action Action, subject ID, options ...Option) Step {
-	return Step{action, string(subject), options}
+	return Step{Action: action, Subject: string(subject), Options: options}
 }
+
+// Every returns a step on the task for each of the actions.
+func Every[ID ~string](subject ID, actions ...Action) (steps []Step) {
+	for _, action := range actions {
+		steps = append(steps, On(action, subject))
+	}
+	return steps
+}
+
+// With returns the step of taking an action that has no subject.
+func (a Action) With(options ...Option) Step { return Step{Action: a, Options: options} }
+
+// Saying returns the step of replying to a task. The text may be a placeholder.
+func Saying[ID ~string](subject ID, text string) Step {
+	return Step{Action: Reply, Subject: string(subject), Text: text}
+}
+
+// MarshalText gives scripts the step's command.
+func (s Step) MarshalText() ([]byte, error) { return []byte(s.In(Typed)), nil }
 
 // In names the step for a front.
 func (s Step) In(wording Wording) string { return wording.Step(s) }
@@ -115,7 +139,7 @@ type Either struct{ Shell, Elsewhere string }
 
 // In returns the kind for a front.
 func (e Either) In(wording Wording) string {
-	if wording == Shell {
+	if wording == Shell || wording == Typed {
 		return e.Shell
 	}
 	return e.Elsewhere

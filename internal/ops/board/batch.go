@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"glider/internal/engine/checks"
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -76,7 +76,7 @@ func Sum(members []*queue.Task) Batch {
 func (b *Batch) addFailure(task *queue.Task) {
 	cause := cmp.Or(string(task.Reason), string(task.State))
 	// No retry mends these.
-	if checks.IsBlameless(task) {
+	if holds.IsBlameless(task) {
 		cause = "fails_on_base"
 	}
 	i := slices.IndexFunc(b.Failures, func(failure Failure) bool { return failure.Cause == cause })

@@ -6,6 +6,7 @@ import (
 
 	"glider/internal/engine/project"
 	"glider/internal/engine/tasks"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
 )
@@ -26,11 +27,11 @@ func pauses(p *project.Project) (findings []Finding) {
 	for _, pause := range p.Store.Pauses() {
 		standing := pause.Standing() + ": " + text.Inline(pause.Detail)
 		if !pause.IsLimit() {
-			findings = append(findings, Finding{Warning, "adapter", standing, tasks.Remedy(p, pause)})
+			findings = append(findings, Finding{Warning, "adapter", standing, tasks.Remedy(p, pause).In(advice.Typed)})
 		} else if time.Now().Before(pause.Until) {
 			findings = append(findings, Finding{
 				Warning, "adapter", "the queue " + standing,
-				"run `" + tasks.Remedy(p, pause) + "`; or, to try at once, `glider queue retry ID` on a task that waits",
+				"run " + tasks.Remedy(p, pause).String() + "; or, to try at once, `glider queue retry ID` on a task that waits",
 			})
 		}
 	}

@@ -2,6 +2,7 @@ package holds
 
 import (
 	"fmt"
+	"slices"
 
 	"glider/internal/lib/text"
 	"glider/queue"
@@ -35,4 +36,25 @@ func DescribeCheck(result queue.CheckResult) string {
 		return "is flaky: it passed only after it had failed"
 	}
 	return "passed"
+}
+
+// ToMend returns the failed checks that are the task's to mend: those that it broke,
+// and those that it names as its own.
+func ToMend(task *queue.Task) []queue.CheckResult {
+	return slices.DeleteFunc(slices.Clone(task.CheckResults), func(result queue.CheckResult) bool {
+		isOwn := result.Command == task.MustFailFirst || slices.Contains(task.Checks, result.Command)
+		isAnothers := result.FailsOnBase && !isOwn
+		return result.Passed() || isAnothers
+	})
+}
+
+// HasNothingToMend reports whether the task was stopped only by checks that fail on its start too, and are not its own.
+func HasNothingToMend(task *queue.Task) bool {
+	return task.Reason == queue.ReasonChecksFailed && CheckFailure(task.CheckResults) != "" && len(ToMend(task)) == 0
+}
+
+// IsBlameless is HasNothingToMend for a task that is not known to break more of their tests.
+func IsBlameless(task *queue.Task) bool {
+	return HasNothingToMend(task) &&
+		!slices.ContainsFunc(task.CheckResults, func(result queue.CheckResult) bool { return result.Problem != "" })
 }

@@ -2,6 +2,7 @@
 package holds
 
 import (
+	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/queue"
 )
@@ -22,31 +23,87 @@ type Rule struct {
 	Unfinished bool
 	// NewStart is true if the start may be the cause, so that a reply to a task that needs attention gets a new one.
 	NewStart bool
+
+	// Grant is the field of a grant that lifts the hold, or "" if none does.
+	Grant advice.Field
+	// Next returns the steps that move such a task on, the likeliest first. The default is fixSteps.
+	Next func(*queue.Task) []advice.Step
+	// Verdict tells a primary what Glider established, with {files} for the number of changed files.
+	// Advice tells it what to do, in the words of its tools. Either may be "".
+	Verdict, Advice string
 }
 
 var rules = map[queue.Reason]Rule{
-	queue.ReasonViolation: {State: queue.Violation, Exit: fault.Refused, InPart: true, Repairable: true},
-	queue.ReasonSecret:    {State: queue.NeedsAttention, Exit: fault.Refused, InPart: true},
-	queue.ReasonConflict:  {State: queue.NeedsAttention, Exit: fault.Conflict, InPart: true, NewStart: true},
+	queue.ReasonViolation: {
+		State: queue.Violation, Exit: fault.Refused, InPart: true, Repairable: true,
+		Grant:  advice.Paths,
+		Next:   violationSteps,
+		Advice: "Reply to have it take back the changes in violations, allow those paths if the user agrees, or reject.",
+	},
+	queue.ReasonSecret: {
+		State: queue.NeedsAttention, Exit: fault.Refused, InPart: true,
+		Grant:   advice.Secret,
+		Next:    takeBackSteps("Take the secret out"),
+		Verdict: "Held: {files} changed, and the change adds a secret. No check has run.",
+		Advice:  "Reply to have it take out what detail names, allow secret if the user agrees, or reject.",
+	},
+	queue.ReasonConflict: {
+		State: queue.NeedsAttention, Exit: fault.Conflict, InPart: true, NewStart: true,
+		Next:   conflictSteps,
+		Advice: "Reply to have it resolve the conflict, retry to start afresh on the new base, or reject.",
+	},
 	queue.ReasonChecksFailed: {
 		State: queue.Failed, Exit: fault.Refused, Waivable: true, InPart: true, Repairable: true, NewStart: true,
+		Advice: "Reply with what is wrong so that it is fixed, or reject.",
 	},
-	queue.ReasonWeakenedTests: {State: queue.NeedsAttention, Exit: fault.Refused, InPart: true, Repairable: true},
-	queue.ReasonVerdictFail:   {State: queue.Failed, Exit: fault.Refused, Waivable: true, InPart: true, Repairable: true},
-	queue.ReasonNoVerdict:     {State: queue.Failed, Exit: fault.Refused, Waivable: true, InPart: true},
+	queue.ReasonWeakenedTests: {
+		State: queue.NeedsAttention, Exit: fault.Refused, InPart: true, Repairable: true,
+		Grant:   advice.ChangeTests,
+		Next:    takeBackSteps("Put the tests back"),
+		Verdict: "Held: {files} changed, and the change weakens the tests.",
+		Advice:  "Reply to have it put the tests back, allow change_tests if the user agrees, or reject.",
+	},
+	queue.ReasonVerdictFail: {
+		State: queue.Failed, Exit: fault.Refused, Waivable: true, InPart: true, Repairable: true,
+		Verdict: "Refused: a verifier did not pass it.",
+		Advice:  "Reply with what is wrong so that it is fixed, or reject.",
+	},
+	queue.ReasonNoVerdict: {
+		State: queue.Failed, Exit: fault.Refused, Waivable: true, InPart: true,
+		Verdict: "Refused: a verifier did not pass it.",
+	},
 
-	queue.ReasonNoChange:   {State: queue.Failed, Exit: fault.NoResult},
-	queue.ReasonSetup:      {State: queue.Failed, Exit: fault.NoResult},
-	queue.ReasonDependency: {State: queue.NeedsAttention, Exit: fault.NoResult, NewStart: true},
+	queue.ReasonNoChange: {
+		State: queue.Failed, Exit: fault.NoResult,
+		Advice: "Reply with what is wrong so that it is fixed, or reject.",
+	},
+	queue.ReasonSetup: {
+		State: queue.Failed, Exit: fault.NoResult,
+		Next: actions(advice.Retry, advice.Logs, advice.Reject),
+	},
+	queue.ReasonDependency: {
+		State: queue.NeedsAttention, Exit: fault.NoResult, NewStart: true,
+		Next:   actions(advice.Why, advice.Reject),
+		Advice: "Fix the task that detail names, with reply or retry, and this one follows by itself; or reject.",
+	},
 
 	queue.ReasonTimedOut:    {State: queue.Failed, Exit: fault.NoResult, Unfinished: true},
-	queue.ReasonAuth:        {State: queue.Failed, Exit: fault.NoResult, Unfinished: true},
-	queue.ReasonRateLimited: {State: queue.Failed, Exit: fault.NoResult, Unfinished: true},
-	queue.ReasonNoCredit:    {State: queue.Failed, Exit: fault.NoResult, Unfinished: true},
-	queue.ReasonBudget:      {State: queue.Failed, Exit: fault.NoResult, Unfinished: true},
+	queue.ReasonAuth:        {State: queue.Failed, Exit: fault.NoResult, Unfinished: true, Next: accountSteps},
+	queue.ReasonRateLimited: {State: queue.Failed, Exit: fault.NoResult, Unfinished: true, Next: accountSteps},
+	queue.ReasonNoCredit:    {State: queue.Failed, Exit: fault.NoResult, Unfinished: true, Next: accountSteps},
+	queue.ReasonBudget:      {State: queue.Failed, Exit: fault.NoResult, Unfinished: true, Next: budgetSteps},
 	queue.ReasonAgentError:  {State: queue.Failed, Exit: fault.NoResult, Unfinished: true},
-	queue.ReasonToolDenied:  {State: queue.NeedsAttention, Exit: fault.NoResult, Unfinished: true},
-	queue.ReasonQuestion:    {State: queue.NeedsAttention, Exit: fault.NoResult, Unfinished: true},
+	queue.ReasonToolDenied: {
+		State: queue.NeedsAttention, Exit: fault.NoResult, Unfinished: true,
+		Grant:  advice.Tools,
+		Next:   toolSteps,
+		Advice: "Grant the tool with allow if the user agrees, reply with another way to do it, or reject.",
+	},
+	queue.ReasonQuestion: {
+		State: queue.NeedsAttention, Exit: fault.NoResult, Unfinished: true,
+		Next:   questionSteps,
+		Advice: "Answer its question with reply; ask the user first if the decision is theirs.",
+	},
 	queue.ReasonInterrupted: {State: queue.NeedsAttention, Exit: fault.NoResult, Unfinished: true},
 }
 
@@ -63,5 +120,11 @@ func RuleOf(task *queue.Task) Rule {
 	if task.State == queue.Violation {
 		return RuleFor(queue.ReasonViolation)
 	}
-	return RuleFor(task.Reason)
+	rule := RuleFor(task.Reason)
+	if IsBlameless(task) {
+		rule.Next = blamelessSteps
+		rule.Verdict = "Refused: {files} changed, and a check fails that also fails without the change."
+		rule.Advice = "The branch was already red, so a reply will not help. Fix the branch first, then retry."
+	}
+	return rule
 }
