@@ -12,9 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"glider/internal/engine/runner"
 	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
 	"glider/queue"
@@ -28,8 +28,6 @@ type app struct {
 	out, hints report.Printer
 	// dir is the folder that -C names.
 	dir string
-	// parked is the tasks that the command's changes have held up, at least for a while.
-	parked []*queue.Task
 }
 
 func (a *app) cli() *cli.App {
@@ -90,7 +88,7 @@ func (c exitCode) Error() string { return "exit code " + strconv.Itoa(int(c)) }
 // fail prints an error and returns its exit code.
 func (a *app) fail(err error) fault.Code {
 	code, next := fault.CodeOf(err), fault.NextStep(err)
-	if errors.Is(err, context.Canceled) || errors.Is(err, runner.ErrInterrupted) {
+	if ops.IsInterruption(err) {
 		code, next = fault.Interrupted, "run the command again"
 	} else if _, explained := errors.AsType[*fault.Error](err); !explained {
 		next = "run `glider doctor`"
@@ -148,62 +146,6 @@ func (a *app) openFirst(c *cli.Context) (*ops.Client, *queue.Task, error) {
 	return client, task, err
 }
 
-// selection picks the tasks for a flag such as --all.
-type selection func(*ops.Client, context.Context) ([]queue.ID, error)
-
-// openIDs opens the project and resolves all of the command's ids, before anything is done to any of them.
-// If allFlag is set in their place, all supplies them.
-func (a *app) openIDs(c *cli.Context, allFlag string, all selection) (*ops.Client, []queue.ID, error) {
-	least, most := 1, anyNumber
-	if c.Bool(allFlag) {
-		least, most = 0, 0
-	}
-	if err := wantArgs(c, least, most); err != nil {
-		return nil, nil, err
-	}
-	client, err := a.open(c)
-	if err != nil {
-		return nil, nil, err
-	}
-	if c.Bool(allFlag) {
-		ids, err := all(client, c.Context)
-		return client, ids, err
-	}
-	ids, err := client.Resolve(c.Args().Slice()...)
-	return client, ids, err
-}
-
-// each does one thing to each task, carries on past failures, and exits with the code of the first.
-func (a *app) each(c *cli.Context, client *ops.Client, ids []queue.ID, do func(queue.ID) error) error {
-	code := fault.OK
-	for _, id := range ids {
-		if err := do(id); err != nil {
-			code = firstFailure(code, a.fail(err))
-		}
-		if code == fault.Interrupted {
-			break
-		}
-	}
-	a.tellParked(client)
-	return a.finish(c, client, ids, code)
-}
-
-// tellParked comes last, since the same command may close or retry a task that it has just held up.
-func (a *app) tellParked(client *ops.Client) {
-	for _, task := range client.StillHeldUp(a.parked) {
-		a.hints.Outcome(task)
-	}
-	a.parked = nil
-}
-
-// firstFailure lets only an interruption take the place of an earlier failure.
-func firstFailure(earlier, later fault.Code) fault.Code {
-	if later == fault.Interrupted {
-		return later
-	}
-	return cmp.Or(earlier, later)
-}
-
 // finish ends a command on several tasks. With --json it prints them as they are now.
 func (a *app) finish(c *cli.Context, client *ops.Client, ids []queue.ID, code fault.Code) error {
 	if !c.Bool("json") {
@@ -218,26 +160,31 @@ func (a *app) finish(c *cli.Context, client *ops.Client, ids []queue.ID, code fa
 	return cmp.Or[error](report.JSON(a.out, after, true), exitCode(code))
 }
 
-// changed tells what became of a task, and notes those that it holds up. It leaves stdout to --json, if that is set.
-func (a *app) changed(c *cli.Context, client *ops.Client, changed tasks.Changed, err error) error {
+// changedOne tells what became of a command's one task, and of those that it now holds up. Its --json is that task.
+func (a *app) changedOne(c *cli.Context, client *ops.Client, changed tasks.Changed, err error) error {
 	if err != nil {
 		return err
 	}
-	if !c.Bool("json") {
-		a.out.Outcome(changed.Task)
+	a.tellChanged(c, changed.Task, client.NextSteps(changed.Task))
+	a.tellParked(changed.Parked)
+	if c.Bool("json") {
+		return report.JSON(a.out, changed.Task, true)
 	}
-	a.parked = append(a.parked, changed.Parked...)
-	a.hints.Steps(client.NextSteps(changed.Task)...)
 	return nil
 }
 
-// changedOne is changed for a command that takes one task, whose --json is that task.
-func (a *app) changedOne(c *cli.Context, client *ops.Client, changed tasks.Changed, err error) error {
-	defer a.tellParked(client)
-	if err := a.changed(c, client, changed, err); err != nil || !c.Bool("json") {
-		return err
+// tellChanged leaves stdout to --json, if that is set.
+func (a *app) tellChanged(c *cli.Context, task *queue.Task, next []advice.Step) {
+	if !c.Bool("json") {
+		a.out.Outcome(task)
 	}
-	return report.JSON(a.out, changed.Task, true)
+	a.hints.Steps(next...)
+}
+
+func (a *app) tellParked(parked []*queue.Task) {
+	for _, task := range parked {
+		a.hints.Outcome(task)
+	}
 }
 
 // interruptible returns a context that the first Ctrl-C ends. The second ends the process.

@@ -49,8 +49,7 @@ func (a *app) board(c *cli.Context) error {
 	}
 	filter, view := board.Filter{States: states, Agent: c.String("agent"), All: c.Bool("all")}, report.ByState
 	filter.Batch, filter.Fold = c.String("batch"), !c.Bool("json")
-	if c.IsSet("batch") && filter.Batch == "" {
-		_, err := client.InBatch("")
+	if err := mustNameBatch(c, client); err != nil {
 		return err
 	}
 	if err := (*queue.Duration)(&filter.Since).UnmarshalText([]byte(c.String("since"))); err != nil {

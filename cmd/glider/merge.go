@@ -6,8 +6,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"glider/internal/engine/merge"
-	"glider/internal/engine/tasks"
-	"glider/internal/lib/fault"
 	"glider/internal/ops"
 	"glider/queue"
 )
@@ -50,69 +48,65 @@ func (a *app) merge(c *cli.Context) error {
 	if err := cmp.Or(options.Validate(), atMostOne(c, "only", "in-scope-only")); err != nil {
 		return err
 	}
-	client, ids, err := a.openToMerge(c)
+	client, selection, err := a.openToMerge(c)
 	if err != nil {
 		return err
 	}
 	if c.IsSet("only") {
 		options.Only = client.RepoPaths(append(c.StringSlice("only"), c.Args().Tail()...)...)
 	}
-	if len(ids) == 0 {
-		a.hints.Linef("no task is ready")
-		a.hints.Next("glider queue list")
+	results, err := client.Merge(interruptible(c), selection,
+		ops.MergeOptions{Options: options, Best: c.Bool("best")}, a.tellingLandings(c))
+	return a.conclude(c, client, results, err)
+}
+
+func (a *app) openToMerge(c *cli.Context) (*ops.Client, ops.Selection, error) {
+	if !c.IsSet("only") {
+		return a.openSelection(c, c.Bool("all"))
 	}
-	if c.Bool("best") {
-		for i, id := range ids {
-			if task, err := client.Get(id); err == nil {
-				ids[i] = client.Best(c.Context, task).ID
+	if err := cmp.Or(atMostOne(c, "only", "all", "batch"), wantArgs(c, 1, anyNumber)); err != nil {
+		return nil, ops.Selection{}, err
+	}
+	client, err := a.open(c)
+	// The arguments after the id are more paths.
+	return client, ops.Selection{IDs: []string{c.Args().First()}}, err
+}
+
+func (a *app) tellingLandings(c *cli.Context) ops.Listener {
+	const tooManyForHints = 10
+	selected := 0
+	return ops.Listener{
+		Selected: func(ids []queue.ID) {
+			selected = len(ids)
+			if selected == 0 {
+				a.hints.Linef("no task is ready")
+				a.hints.Next("glider queue list")
 			}
-		}
+		},
+		Decided: func(outcome ops.Outcome) {
+			a.tellLanding(c, outcome)
+			if selected < tooManyForHints {
+				a.hints.Steps(outcome.Next...)
+			}
+		},
 	}
-	code, last := fault.OK, ""
-	client.MergeAll(interruptible(c), ids, options, func(outcome merge.Outcome) {
-		switch {
-		case outcome.Err == nil && c.Bool("json"):
-		case outcome.Err == nil:
-			a.out.Landed(outcome.Result)
-		case outcome.Err.Error() == last: // what stopped a whole train is said once
-			return
-		default:
-			last = outcome.Err.Error()
-			code = firstFailure(code, a.fail(outcome.Err))
-			return
-		}
-		for _, warning := range outcome.Warnings {
-			a.hints.Warn(string(outcome.ID) + ": " + warning)
-		}
-		a.tellOfRest(outcome.Result)
-		if len(ids) < 10 {
-			a.hints.Steps(tasks.NextSteps(outcome.Task)...)
-		}
-	})
-	return a.finish(c, client, client.InOrder(ids), code)
 }
 
-func (a *app) openToMerge(c *cli.Context) (*ops.Client, []queue.ID, error) {
-	if c.IsSet("only") {
-		// The arguments after the id are more paths.
-		if err := cmp.Or(atMostOne(c, "only", "all", "batch"), wantArgs(c, 1, anyNumber)); err != nil {
-			return nil, nil, err
-		}
-		client, task, err := a.openFirst(c)
-		if err != nil {
-			return nil, nil, err
-		}
-		return client, []queue.ID{task.ID}, nil
+func (a *app) tellLanding(c *cli.Context, outcome ops.Outcome) {
+	if outcome.IsRepeat {
+		return
 	}
-	// Of a batch, only the tasks that are ready can be meant.
-	if c.IsSet("batch") {
-		_ = c.Set("all", "true") // it is a switch
+	if outcome.Err != nil {
+		a.fail(outcome.Err)
+		return
 	}
-	return a.openBatchOrIDs(c, (*ops.Client).InBatch, "all", (*ops.Client).Ready)
-}
-
-func (a *app) tellOfRest(result merge.Result) {
-	if result.Rest != "" {
-		a.hints.Linef("the rest is kept; `git cherry-pick -n %s` brings it in, unchecked", result.Rest)
+	if !c.Bool("json") {
+		a.out.Landed(outcome.Landing)
+	}
+	for _, notice := range outcome.Notices {
+		a.hints.Warn(string(outcome.ID) + ": " + notice)
+	}
+	if rest := outcome.Landing.Rest; rest != "" {
+		a.hints.Linef("the rest is kept; `git cherry-pick -n %s` brings it in, unchecked", rest)
 	}
 }

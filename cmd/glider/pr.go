@@ -137,7 +137,7 @@ func (a *app) prSync(c *cli.Context) error {
 		a.hints.Linef("%d still open", last.Open)
 		a.hints.Next("glider pr sync --watch")
 	}
-	return a.finish(c, client, client.InOrder(append(last.Tasks, listener.tasks...)), listener.code)
+	return a.finish(c, client, last.Tasks, listener.code)
 }
 
 // openNamed opens the project and resolves the command's ids, of which there may be none.

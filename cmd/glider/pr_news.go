@@ -37,7 +37,7 @@ func (l *requestListener) tell(news publish.News) {
 	}
 	switch {
 	case news.Err != nil:
-		l.code = firstFailure(l.code, l.fail(fmt.Errorf("%s%w", about, news.Err)))
+		l.code = ops.FirstFailure(l.code, l.fail(fmt.Errorf("%s%w", about, news.Err)))
 	case news.IsWarning:
 		l.hints.Warn(about + news.Text)
 	case news.Preview != nil:

@@ -135,11 +135,10 @@ func (a *app) runBatch(c *cli.Context, client *ops.Client, batch string, ids []q
 	if err != nil {
 		return err
 	}
-	code, all := outcomeOf(waited)
 	if c.Bool("json") {
-		err = report.JSON(a.out, all, true)
+		err = report.JSON(a.out, waited.Tasks(), true)
 	}
-	return cmp.Or(err, a.printBatch(a.hints, client, batch), error(exitCode(code)))
+	return cmp.Or(err, a.printBatch(a.hints, client, batch), error(exitCode(waited.Code)))
 }
 
 func (a *app) printBatch(to report.Printer, client *ops.Client, name string) error {

@@ -2,10 +2,6 @@ package main
 
 import (
 	"github.com/urfave/cli/v2"
-
-	"glider/internal/engine/tasks"
-	"glider/internal/ops"
-	"glider/queue"
 )
 
 func (a *app) cancelCommand() *cli.Command {
@@ -14,16 +10,12 @@ func (a *app) cancelCommand() *cli.Command {
 		Flags:       []cli.Flag{batchFlag(), jsonFlag()},
 		Description: "Example:\n   glider queue cancel k7fq",
 		Action: func(c *cli.Context) error {
-			client, ids, err := a.openBatchOrIDs(c, (*ops.Client).ToCancel, "", nil)
+			client, selection, err := a.openSelection(c, false)
 			if err != nil {
 				return err
 			}
-			if len(ids) == 0 {
-				a.hints.Linef("no task of the batch is in progress")
-			}
-			return a.changeEach(c, client, ids, func(id queue.ID) (tasks.Changed, error) {
-				return client.Cancel(c.Context, id)
-			})
+			results, err := client.Cancel(c.Context, selection, a.telling(c, "no task of the batch is in progress"))
+			return a.conclude(c, client, results, err)
 		},
 	}
 }

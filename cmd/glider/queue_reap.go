@@ -1,12 +1,7 @@
 package main
 
 import (
-	"strconv"
-
 	"github.com/urfave/cli/v2"
-
-	"glider/internal/ops"
-	"glider/queue"
 )
 
 func (a *app) reapCommand() *cli.Command {
@@ -16,21 +11,12 @@ func (a *app) reapCommand() *cli.Command {
 		Description: "A delegate that still runs is left to run, and none is run again.\n\nExample:\n" +
 			"   glider queue reap k7fq",
 		Action: func(c *cli.Context) error {
-			if err := c.Set("all", strconv.FormatBool(c.Bool("all") || c.NArg() == 0)); err != nil {
-				return err
-			}
-			client, ids, err := a.openIDs(c, "all", (*ops.Client).Orphans)
+			client, selection, err := a.openSelection(c, c.Bool("all") || c.NArg() == 0)
 			if err != nil {
 				return err
 			}
-			if len(ids) == 0 {
-				a.hints.Linef("no task is orphaned")
-			}
-			ctx := interruptible(c)
-			return a.each(c, client, ids, func(id queue.ID) error {
-				changed, err := client.Reap(ctx, id)
-				return a.changed(c, client, changed, err)
-			})
+			results, err := client.Reap(interruptible(c), selection, a.telling(c, "no task is orphaned"))
+			return a.conclude(c, client, results, err)
 		},
 	}
 }

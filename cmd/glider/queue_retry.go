@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"glider/internal/engine/tasks"
 	"glider/internal/ops"
 	"glider/queue"
 )
@@ -17,20 +16,13 @@ func (a *app) retryCommand() *cli.Command {
 		},
 		Description: "The last attempt stays under its ref.\n\nExample:\n   glider queue retry --failed",
 		Action: func(c *cli.Context) error {
-			client, ids, err := a.openBatchOrIDs(c, (*ops.Client).ToRetry, "failed", (*ops.Client).Failed)
+			client, selection, err := a.openSelection(c, c.Bool("failed"))
 			if err != nil {
 				return err
 			}
-			if len(ids) == 0 {
-				a.hints.Linef("no task has failed")
-			}
-			retry := client.Retry
-			if c.NArg() == 0 {
-				retry = client.RetryOrResume
-			}
-			return a.changeEach(c, client, client.InOrder(ids), func(id queue.ID) (tasks.Changed, error) {
-				return retry(c.Context, id, queue.Branch(c.String("target")))
-			})
+			options := ops.RetryOptions{Target: queue.Branch(c.String("target"))}
+			results, err := client.Retry(c.Context, selection, options, a.telling(c, "no task has failed"))
+			return a.conclude(c, client, results, err)
 		},
 	}
 }

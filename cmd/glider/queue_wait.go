@@ -7,7 +7,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"glider/internal/engine/tasks"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
@@ -34,7 +33,7 @@ func (a *app) wait(c *cli.Context) error {
 	} else if err != nil {
 		return err
 	}
-	client, ids, err := a.openBatchOrIDs(c, (*ops.Client).ToWaitFor, "", nil)
+	client, selection, err := a.openSelection(c, false)
 	if err != nil {
 		return err
 	}
@@ -44,19 +43,15 @@ func (a *app) wait(c *cli.Context) error {
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit))
 		defer cancel()
 	}
-	waited, err := client.Wait(ctx, ids, c.Bool("any"), func() { a.findWorker(client, ids) })
+	options := ops.WaitOptions{Any: c.Bool("any"), NoWorker: func(ids []queue.ID) { a.findWorker(client, ids) }}
+	waited, err := client.Wait(ctx, selection, options, ops.Listener{})
 	if err != nil {
 		return err
 	}
-	ended := slices.DeleteFunc(slices.Clone(waited), func(w tasks.Waited) bool { return w.Going })
-	if c.Bool("any") && len(ended) > 0 {
-		waited = ended
-	}
-	code, all := outcomeOf(waited)
-	if err := a.printWaited(c, client, all); err != nil {
+	if err := a.printWaited(c, client, waited.Tasks()); err != nil {
 		return err
 	}
-	return exitCode(code)
+	return exitCode(waited.Code)
 }
 
 func (a *app) printWaited(c *cli.Context, client *ops.Client, all []*queue.Task) error {
@@ -72,19 +67,6 @@ func (a *app) printWaited(c *cli.Context, client *ops.Client, all []*queue.Task)
 		}
 	}
 	return nil
-}
-
-func outcomeOf(waited []tasks.Waited) (fault.Code, []*queue.Task) {
-	code, all := fault.OK, []*queue.Task{}
-	for _, one := range waited {
-		all = append(all, one.Task)
-		if one.Going {
-			code = fault.Pending
-		} else if code == fault.OK {
-			code = tasks.ExitCode(one.Task)
-		}
-	}
-	return code, all
 }
 
 // findWorker keeps delegate's promise of a worker for a task's later attempts. A reply does not start one itself,

@@ -2,10 +2,6 @@ package main
 
 import (
 	"github.com/urfave/cli/v2"
-
-	"glider/internal/engine/tasks"
-	"glider/internal/ops"
-	"glider/queue"
 )
 
 func (a *app) rejectCommand() *cli.Command {
@@ -14,16 +10,12 @@ func (a *app) rejectCommand() *cli.Command {
 		Flags:       []cli.Flag{textFlag("reason", "`TEXT` for the record"), batchFlag(), jsonFlag()},
 		Description: "`glider queue restore` brings one back.\n\nExample:\n   glider reject k7fq --reason \"wrong approach\"",
 		Action: func(c *cli.Context) error {
-			client, ids, err := a.openBatchOrIDs(c, (*ops.Client).ToReject, "", nil)
+			client, selection, err := a.openSelection(c, false)
 			if err != nil {
 				return err
 			}
-			if len(ids) == 0 {
-				a.hints.Linef("every task of the batch is closed")
-			}
-			return a.changeEach(c, client, ids, func(id queue.ID) (tasks.Changed, error) {
-				return client.Reject(id, c.String("reason"))
-			})
+			results, err := client.Reject(selection, c.String("reason"), a.telling(c, "every task of the batch is closed"))
+			return a.conclude(c, client, results, err)
 		},
 	}
 }

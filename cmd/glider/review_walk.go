@@ -15,6 +15,7 @@ import (
 	"glider/internal/engine/merge"
 	"glider/internal/engine/review"
 	"glider/internal/engine/tasks"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/ask"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
@@ -64,16 +65,12 @@ func (a *app) walk(c *cli.Context) error {
 	return w.sumUp()
 }
 
-// awaiting puts each task after those that it builds on, so that they can be merged in turn.
-func (w *walker) awaiting() (ids []queue.ID, err error) {
+// awaiting opens the project afresh, and returns the tasks in the order of the walk.
+func (w *walker) awaiting() (_ []queue.ID, err error) {
 	if w.client, err = w.open(w.c); err != nil {
 		return nil, err
 	}
-	waiting, err := w.client.Inbox(w.c.Context, "")
-	for _, task := range waiting {
-		ids = append(ids, task.ID)
-	}
-	return w.client.InOrder(ids), err
+	return w.client.ToReview(w.c.Context)
 }
 
 func (w *walker) sumUp() error {
@@ -140,7 +137,7 @@ func (w *walker) show(id queue.ID, since int) (err error) {
 
 func (w *walker) choices() (keys, prompt string) {
 	state := w.task.State
-	isIdle := state != queue.Staged && state != queue.Orphaned && !state.Closed() && !state.InProgress()
+	isIdle := slices.Contains(tasks.Actions(w.task), advice.Reject)
 	var words []string
 	offer := func(applies bool, key, word string) {
 		if applies {
@@ -168,7 +165,7 @@ func (w *walker) press(key byte) (turn, error) {
 		})
 	case 'x':
 		return w.decide("reason, if any (Enter rejects, Ctrl-C goes back): ", func(reason string) (tasks.Changed, error) {
-			return w.client.Reject(id, reason)
+			return ops.Alone(w.client.Reject(ops.These(id), reason, ops.Listener{}))
 		})
 	case 'd':
 		return askAgain, w.show(id, 0)
@@ -190,8 +187,7 @@ func (w *walker) decide(prompt string, do func(typed string) (tasks.Changed, err
 		return askAgain, err
 	}
 	w.out.Outcome(changed.Task)
-	w.parked = changed.Parked
-	w.tellParked(w.client)
+	w.tellParked(changed.Parked)
 	return nextTask, nil
 }
 
@@ -200,16 +196,16 @@ func (w *walker) merge() (turn, error) {
 	ctx, stop := signal.NotifyContext(w.c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	w.hints.Linef("merging %s", w.task.ID)
-	result, err := w.client.Merge(ctx, w.task.ID, merge.Options{Expect: w.view.Result})
-	if err != nil {
+	outcome := w.client.MergeOne(ctx, w.task.ID, merge.Options{Expect: w.view.Result})
+	if outcome.Err != nil {
 		if task, getErr := w.client.Get(w.task.ID); getErr == nil {
 			w.task = task
 		}
-		return askAgain, err
+		return askAgain, outcome.Err
 	}
-	w.out.Landed(result)
-	for _, warning := range result.Warnings {
-		w.hints.Warn(warning)
+	w.out.Landed(outcome.Landing)
+	for _, notice := range outcome.Notices {
+		w.hints.Warn(notice)
 	}
 	return nextTask, nil
 }

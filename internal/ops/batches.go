@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 	"path"
-	"slices"
 	"strings"
 
 	"glider/internal/data/budget"
@@ -43,64 +42,6 @@ func (c *Client) BatchTasks(name string) ([]*queue.Task, error) {
 		return nil, err
 	}
 	return tasks.OfBatch(listing.Tasks, name)
-}
-
-// InBatch returns the ids of a batch's tasks, oldest first. An unknown batch is a usage error.
-func (c *Client) InBatch(name string) ([]queue.ID, error) {
-	return c.batchIDs(name, func(*queue.Task) bool { return true })
-}
-
-// ToWaitFor returns the tasks of a batch, without those that a plan has since replaced.
-func (c *Client) ToWaitFor(batch string) (ids []queue.ID, _ error) {
-	members, err := c.BatchTasks(batch)
-	for _, task := range tasks.WithoutReplaced(members) {
-		ids = append(ids, task.ID)
-	}
-	return ids, err
-}
-
-// ToRetry returns the tasks of a batch that have no usable result, and those that they hold up.
-func (c *Client) ToRetry(batch string) ([]queue.ID, error) {
-	return c.batchIDs(batch, func(task *queue.Task) bool {
-		return task.State == queue.Failed || task.State == queue.Violation ||
-			task.State == queue.NeedsAttention && task.Reason == queue.ReasonDependency
-	})
-}
-
-// ToCancel returns the tasks of a batch that are on their way.
-// The last in line come first, so that stopping one frees no worker for the next.
-func (c *Client) ToCancel(batch string) ([]queue.ID, error) {
-	ids, err := c.batchIDs(batch, func(task *queue.Task) bool {
-		return task.State.InProgress() || task.State == queue.Orphaned
-	})
-	slices.Reverse(ids)
-	return ids, err
-}
-
-// ToReject returns the tasks of a batch that are open, each before those that it comes after.
-func (c *Client) ToReject(batch string) ([]queue.ID, error) {
-	ids, err := c.batchIDs(batch, func(task *queue.Task) bool { return !task.State.Closed() })
-	slices.Reverse(ids)
-	return ids, err
-}
-
-// ChangeMany runs a change to many tasks, and then tells their dependents once. It returns those that need attention.
-func (c *Client) ChangeMany(change func()) ([]*queue.Task, error) {
-	p := c.p
-	c.p = p.ParkingLater()
-	change()
-	c.p = p
-	return p.ParkDependents()
-}
-
-func (c *Client) batchIDs(name string, wanted func(*queue.Task) bool) (ids []queue.ID, _ error) {
-	members, err := c.BatchTasks(name)
-	for _, task := range members {
-		if wanted(task) {
-			ids = append(ids, task.ID)
-		}
-	}
-	return ids, err
 }
 
 // Batches returns the name of every batch.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"glider/internal/engine/merge"
 	"glider/internal/engine/publish"
-	"glider/internal/engine/tasks"
 	"glider/internal/engine/worker"
 	"glider/internal/lib/text"
 	"glider/queue"
@@ -47,7 +47,24 @@ func (c *Client) SyncRequests(
 }
 
 // FollowRequests is SyncRequests that also runs the delegates' turns, and pushes what comes of them.
+// The report is that of the last look, with every task that any look had news of.
 func (c *Client) FollowRequests(
+	ctx context.Context, ids []queue.ID, options SyncOptions, listener RequestListener, observer worker.Observer,
+) (publish.Report, error) {
+	var told []queue.ID
+	tell := listener.Tell
+	listener.Tell = func(news publish.News) {
+		told = append(told, news.Tasks...)
+		if tell != nil {
+			tell(news)
+		}
+	}
+	report, err := c.follow(ctx, ids, options, listener, observer)
+	report.Tasks = merge.InOrder(c.p, append(report.Tasks, told...))
+	return report, err
+}
+
+func (c *Client) follow(
 	ctx context.Context, ids []queue.ID, options SyncOptions, listener RequestListener, observer worker.Observer,
 ) (publish.Report, error) {
 	session := c.session(listener)
@@ -77,7 +94,7 @@ func (c *Client) runTurns(ctx context.Context, ids []queue.ID, observer worker.O
 		return false, nil
 	}
 	waited, err := c.RunAll(ctx, ids, observer)
-	return slices.ContainsFunc(waited, func(w tasks.Waited) bool { return !w.State.InProgress() }), err
+	return slices.ContainsFunc(waited.Tasks(), func(task *queue.Task) bool { return !task.State.InProgress() }), err
 }
 
 func stillOpen(task *queue.Task) []string {

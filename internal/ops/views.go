@@ -6,6 +6,7 @@ import (
 
 	"glider/internal/data/budget"
 	"glider/internal/data/config"
+	"glider/internal/engine/merge"
 	"glider/internal/engine/project"
 	"glider/internal/engine/review"
 	"glider/internal/engine/tasks"
@@ -26,6 +27,16 @@ func (c *Client) NextSteps(task *queue.Task) []advice.Step { return tasks.NextSt
 // Inbox returns the tasks that await the primary, or one agent's.
 func (c *Client) Inbox(ctx context.Context, agent string) ([]*queue.Task, error) {
 	return tasks.Inbox(ctx, c.p, agent)
+}
+
+// ToReview returns the tasks of the inbox, each after those that it builds on, so that they can be merged in turn.
+func (c *Client) ToReview(ctx context.Context) ([]queue.ID, error) {
+	waiting, err := c.Inbox(ctx, "")
+	var ids []queue.ID
+	for _, task := range waiting {
+		ids = append(ids, task.ID)
+	}
+	return merge.InOrder(c.p, ids), err
 }
 
 // IsUnread reports whether the task is done, and nobody has been shown its answer.

@@ -5,7 +5,6 @@ import (
 
 	"glider/internal/engine/cluster"
 	"glider/internal/engine/continuity"
-	"glider/internal/engine/tasks"
 	"glider/internal/engine/worker"
 	"glider/queue"
 )
@@ -35,22 +34,17 @@ func (c *Client) RunOne(ctx context.Context, task *queue.Task, observer worker.O
 }
 
 // RunAll is RunOne for several tasks.
-func (c *Client) RunAll(ctx context.Context, ids []queue.ID, observer worker.Observer) ([]tasks.Waited, error) {
+func (c *Client) RunAll(ctx context.Context, ids []queue.ID, observer worker.Observer) (Results, error) {
 	first, err := c.Get(ids[0])
 	if err != nil {
-		return nil, err
+		return Results{}, err
 	}
 	// A worker runs all of a task's group.
 	first.Group = ids
 	if _, err := worker.RunOne(ctx, c.p, first, observer); err != nil {
-		return nil, err
+		return Results{}, err
 	}
-	return c.Wait(ctx, ids, false, func() {})
-}
-
-// Wait returns when the tasks, or with anyOne the first, can go no further, or when ctx ends.
-func (c *Client) Wait(ctx context.Context, ids []queue.ID, anyOne bool, noWorker func()) ([]tasks.Waited, error) {
-	return tasks.Wait(ctx, c.p, ids, anyOne, noWorker)
+	return c.Wait(ctx, These(ids...), WaitOptions{}, Listener{})
 }
 
 // ServeCluster hands the queue's tasks to a cluster's workers.

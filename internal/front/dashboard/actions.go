@@ -8,6 +8,7 @@ import (
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
+	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -87,10 +88,11 @@ func (c *call) merge(ctx context.Context, in mergeInput) (outcome, error) {
 		return outcome{}, fault.New(fault.Usage, "no result of task %s is on screen", c.task.ID).
 			Next("reload the page, and read its diff")
 	}
-	result, err := c.Merge(ctx, c.task.ID, merge.Options{
+	merged := c.MergeOne(ctx, c.task.ID, merge.Options{
 		Expect: in.Result, Message: in.Message, NewBranch: in.NewBranch, InScopeOnly: in.InScopeOnly,
 	})
-	c.Notices = append(c.Notices, result.Warnings...)
+	result := merged.Landing
+	c.Notices = append(c.Notices, merged.Notices...)
 	if result.AlreadyThere {
 		c.Notices = append(c.Notices, "the branch already had this change, so no commit was made")
 	}
@@ -100,7 +102,7 @@ func (c *call) merge(ctx context.Context, in mergeInput) (outcome, error) {
 	if len(result.Rejected) > 0 {
 		c.Notices = append(c.Notices, "rejected the other candidates: "+text.List(result.Rejected))
 	}
-	return c.changed(tasks.Changed{Task: result.Task}, err)
+	return c.changed(tasks.Changed{Task: merged.Task}, merged.Err)
 }
 
 type rejectInput struct {
@@ -108,15 +110,15 @@ type rejectInput struct {
 }
 
 func (c *call) reject(_ context.Context, in rejectInput) (outcome, error) {
-	return c.changed(c.Reject(c.task.ID, in.Reason))
+	return c.changed(ops.Alone(c.Reject(ops.These(c.task.ID), in.Reason, ops.Listener{})))
 }
 
 func (c *call) retry(ctx context.Context, _ struct{}) (outcome, error) {
-	return c.changed(c.Retry(ctx, c.task.ID, ""))
+	return c.changed(ops.Alone(c.Retry(ctx, ops.These(c.task.ID), ops.RetryOptions{}, ops.Listener{})))
 }
 
 func (c *call) cancel(ctx context.Context, _ struct{}) (outcome, error) {
-	return c.changed(c.Cancel(ctx, c.task.ID))
+	return c.changed(ops.Alone(c.Cancel(ctx, ops.These(c.task.ID), ops.Listener{})))
 }
 
 func (c *call) undo(ctx context.Context, _ struct{}) (outcome, error) {

@@ -1,11 +1,11 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
+	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -23,56 +23,43 @@ func (c *call) retry(ctx context.Context, in retryInput) (report, error) {
 	if in.Attempt != 0 && (in.Batch != "" || in.Target != "") {
 		return report{}, fault.New(fault.Usage, "attempt cannot go with batch or target").Next("leave one of them out")
 	}
-	if in.Batch != "" {
-		return c.retryBatch(ctx, in)
+	if in.Attempt != 0 {
+		return c.restore(ctx, in)
 	}
-	task, err := c.Find(in.ID)
+	results, err := c.Retry(ctx, in.selection(), ops.RetryOptions{Target: in.Target, Veto: c.vetShell}, ops.Listener{})
 	if err != nil {
 		return report{}, err
 	}
-	var changed tasks.Changed
-	if in.Attempt != 0 {
-		stop := c.showProgress(ctx, task.ID)
-		changed, err = c.Restore(ctx, task.ID, in.Attempt)
-		stop()
-	} else if err = c.vetShell(task); err == nil {
-		changed, err = c.Retry(ctx, task.ID, in.Target)
+	if in.Batch != "" {
+		return c.resumeBatch(ctx, in, results)
 	}
+	changed, err := ops.Alone(results, nil)
 	if err != nil {
 		return report{}, err
 	}
 	return c.resume(ctx, changed, in.waitChoice)
 }
 
-func (c *call) retryBatch(ctx context.Context, in retryInput) (report, error) {
-	if in.ID != "" {
-		return report{}, idsOrBatch()
-	}
-	ids, err := c.ToRetry(in.Batch)
-	if err != nil {
-		return report{}, err
-	}
-	all, err := c.load(c.InOrder(ids))
-	for _, task := range all {
-		err = cmp.Or(err, c.vetShell(task))
-	}
-	if err != nil {
-		return report{}, err
-	}
-	if len(all) == 0 {
+func (c *call) resumeBatch(ctx context.Context, in retryInput, results ops.Results) (report, error) {
+	if len(results.IDs) == 0 {
 		c.Notices = append(c.Notices, "no task of the batch has failed")
 	}
-	_, err = c.ChangeMany(func() {
-		for _, task := range all {
-			if _, err := c.RetryOrResume(ctx, task.ID, in.Target); err != nil && len(c.Notices) < mostListed {
-				c.Notices = append(c.Notices, explain(err))
-			}
-		}
-	})
+	c.noteFailures(results)
+	return c.startBatch(ctx, tasks.AddedMany{Batch: in.Batch}, in.waitChoice)
+}
+
+func (c *call) restore(ctx context.Context, in retryInput) (report, error) {
+	task, err := c.Find(in.ID)
 	if err != nil {
 		return report{}, err
 	}
-	return c.startBatch(ctx, tasks.AddedMany{Batch: in.Batch}, in.waitChoice)
+	stop := c.showProgress(ctx, task.ID)
+	changed, err := c.Restore(ctx, task.ID, in.Attempt)
+	stop()
+	if err != nil {
+		return report{}, err
+	}
+	return c.resume(ctx, changed, in.waitChoice)
 }
 
 func (c *call) verify(ctx context.Context, in taskInput) (report, error) {

@@ -9,6 +9,7 @@ import (
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
+	"glider/internal/ops"
 	"glider/internal/ops/board"
 	"glider/queue"
 	"glider/verify"
@@ -26,6 +27,14 @@ type preview struct {
 type closeInput struct {
 	ID    string `json:"id,omitempty"`
 	Batch string `json:"batch,omitempty" jsonschema:"This batch's tasks instead, where it applies"`
+}
+
+// selection leaves it to the action to refuse both together. With neither, it names the task "", which is refused too.
+func (in closeInput) selection() ops.Selection {
+	if in.ID == "" && in.Batch != "" {
+		return ops.Selection{Batch: in.Batch}
+	}
+	return ops.Selection{IDs: []string{in.ID}, Batch: in.Batch}
 }
 
 func idsOrBatch() error {
@@ -80,11 +89,7 @@ func (c *call) startBatch(ctx context.Context, added tasks.AddedMany, choice wai
 }
 
 func (c *call) awaitBatch(ctx context.Context, name string, anyOne bool) (report, error) {
-	ids, err := c.ToWaitFor(name)
-	if err == nil {
-		err = c.block(ctx, ids, anyOne)
-	}
-	if err != nil {
+	if err := c.block(ctx, ops.Selection{Batch: name}, anyOne); err != nil {
 		return report{}, err
 	}
 	return c.reportBatch(ctx, name)
@@ -123,25 +128,24 @@ func urgency(task *queue.Task) int {
 	return 1
 }
 
-// closeBatch carries on past a task that it cannot close, and says so.
-func (c *call) closeBatch(
-	ctx context.Context, in closeInput, pick func(string) ([]queue.ID, error), end func(queue.ID) (tasks.Changed, error),
-) (report, error) {
-	if in.ID != "" {
-		return report{}, idsOrBatch()
+// reportClosed answers a call that closes a task or a batch.
+func (c *call) reportClosed(ctx context.Context, in closeInput, results ops.Results, err error) (report, error) {
+	if in.Batch == "" {
+		changed, err := ops.Alone(results, err)
+		return c.changed(ctx, changed, err)
 	}
-	ids, err := pick(in.Batch)
 	if err != nil {
 		return report{}, err
 	}
-	if _, err := c.ChangeMany(func() {
-		for _, id := range ids {
-			if _, err := end(id); err != nil && len(c.Notices) < mostListed {
-				c.Notices = append(c.Notices, explain(err))
-			}
-		}
-	}); err != nil {
-		return report{}, err
-	}
+	c.noteFailures(results)
 	return c.reportBatch(ctx, in.Batch)
+}
+
+// noteFailures tells of the tasks that an action on a batch could not change.
+func (c *call) noteFailures(results ops.Results) {
+	for _, outcome := range results.Outcomes {
+		if outcome.Err != nil && len(c.Notices) < mostListed {
+			c.Notices = append(c.Notices, explain(outcome.Err))
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
+	"glider/internal/ops"
 	"glider/queue"
 	"glider/verify"
 )
@@ -105,27 +106,11 @@ type rejectInput struct {
 }
 
 func (c *call) reject(ctx context.Context, in rejectInput) (report, error) {
-	if in.Batch != "" {
-		return c.closeBatch(ctx, in.closeInput, c.ToReject, func(id queue.ID) (tasks.Changed, error) {
-			return c.Reject(id, in.Reason)
-		})
-	}
-	task, err := c.Find(in.ID)
-	if err != nil {
-		return report{}, err
-	}
-	changed, err := c.Reject(task.ID, in.Reason)
-	return c.changed(ctx, changed, err)
+	results, err := c.Reject(in.selection(), in.Reason, ops.Listener{})
+	return c.reportClosed(ctx, in.closeInput, results, err)
 }
 
 func (c *call) cancel(ctx context.Context, in closeInput) (report, error) {
-	if in.Batch != "" {
-		return c.closeBatch(ctx, in, c.ToCancel, func(id queue.ID) (tasks.Changed, error) { return c.Cancel(ctx, id) })
-	}
-	task, err := c.Find(in.ID)
-	if err != nil {
-		return report{}, err
-	}
-	changed, err := c.Cancel(ctx, task.ID)
-	return c.changed(ctx, changed, err)
+	results, err := c.Cancel(ctx, in.selection(), ops.Listener{})
+	return c.reportClosed(ctx, in, results, err)
 }

@@ -10,6 +10,7 @@ import (
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
+	"glider/internal/ops"
 	"glider/queue"
 	"glider/verify"
 )
@@ -27,10 +28,17 @@ type mergeInput struct {
 	Reason     string        `json:"reason,omitempty" jsonschema:"Why checks are skipped, kept in the commit"`
 }
 
+func (in mergeInput) selection() ops.Selection {
+	if in.ID == "" {
+		return ops.Selection{IDs: in.IDs, Batch: in.Batch}
+	}
+	return ops.Selection{IDs: append([]string{in.ID}, in.IDs...), Batch: in.Batch}
+}
+
 func (c *call) merge(ctx context.Context, in mergeInput) (report, error) {
-	ids, err := c.toMerge(ctx, in)
-	if err != nil {
-		return report{}, err
+	selection := in.selection()
+	if !selection.IsNamed() && in.Batch == "" {
+		return report{}, fault.New(fault.Usage, "no task is named").Next("give id, ids or batch")
 	}
 	if err := needSwitch(!in.SkipChecks || c.Config.MCP.SkipChecks, "skip_checks", "skipping checks"); err != nil {
 		return report{}, err
@@ -40,7 +48,7 @@ func (c *call) merge(ctx context.Context, in mergeInput) (report, error) {
 			Next("give both or neither; the commit's message goes in message")
 	}
 	// An empty list may be a filter that matched nothing, and must not land everything.
-	if in.Only != nil && (len(in.Only) == 0 || len(ids) > 1 || in.Batch != "") {
+	if in.Only != nil && (len(in.Only) == 0 || len(selection.IDs) != 1) {
 		return report{}, fault.New(fault.Usage, "only takes one task, and at least one path").Next("give id and paths")
 	}
 	options := merge.Options{
@@ -50,82 +58,68 @@ func (c *call) merge(ctx context.Context, in mergeInput) (report, error) {
 	if err := options.Validate(); err != nil {
 		return report{}, err
 	}
-	if err := c.land(ctx, ids, options); err != nil {
+	listener, stop := c.progressListener(ctx)
+	results, err := c.Merge(ctx, selection, ops.MergeOptions{Options: options}, listener)
+	stop()
+	if err != nil {
 		return report{}, err
 	}
+	if err := mustHaveLanded(in, results); err != nil {
+		return report{}, err
+	}
+	c.noteLandings(results)
 	if in.Batch != "" {
 		return c.reportBatch(ctx, in.Batch)
 	}
-	return c.reportMerged(ctx, ids)
+	return c.reportMerged(ctx, results.IDs)
 }
 
-func (c *call) toMerge(ctx context.Context, in mergeInput) ([]queue.ID, error) {
-	switch {
-	case in.Batch != "" && (in.ID != "" || len(in.IDs) > 0):
-		return nil, idsOrBatch()
-	case in.ID != "":
-		return c.resolve(append([]string{in.ID}, in.IDs...))
-	case len(in.IDs) > 0:
-		return c.resolve(in.IDs)
-	case in.Batch == "":
-		return nil, fault.New(fault.Usage, "no task is named").Next("give id, ids or batch")
+// mustHaveLanded fails only if nothing has landed. Otherwise the notices say why any task has not.
+func mustHaveLanded(in mergeInput, results ops.Results) error {
+	if len(results.Tasks()) > 0 {
+		return nil
 	}
-	members, err := c.InBatch(in.Batch)
-	if err != nil {
-		return nil, err
+	if len(results.IDs) == 0 {
+		return fault.New(fault.NoResult, "no task of the batch %s is ready", in.Batch).Next("call status with that batch")
 	}
-	ready, err := c.Ready(ctx)
-	members = slices.DeleteFunc(members, func(id queue.ID) bool { return !slices.Contains(ready, id) })
-	if err == nil && len(members) == 0 {
-		err = fault.New(fault.NoResult, "no task of the batch %s is ready", in.Batch).Next("call status with that batch")
-	}
-	return members, err
-}
-
-// land fails only if nothing has landed. Otherwise the notices say why any task has not.
-func (c *call) land(ctx context.Context, ids []queue.ID, options merge.Options) error {
-	defer c.showProgress(ctx, ids...)()
-	var refusals []error
-	var notices []string
-	landed := 0
-	c.MergeAll(ctx, ids, options, func(outcome merge.Outcome) {
-		if outcome.Err == nil {
-			landed, notices = landed+1, append(notices, landingNotices(outcome, len(ids) > 1)...)
-			return
-		}
-		// What stopped a whole train is said once.
-		if len(refusals) > 0 && refusals[len(refusals)-1].Error() == outcome.Err.Error() {
-			return
-		}
-		if fault.CodeOf(outcome.Err) == fault.Refused && len(ids) == 1 && len(options.Only) == 0 {
-			outcome.Err = fault.New(fault.Refused, "%w", outcome.Err).Next("call result for the evidence and the next step")
-		}
-		refusals = append(refusals, outcome.Err)
-	})
-	if landed == 0 && len(refusals) == 1 {
-		return refusals[0]
-	}
-	var reasons []string
-	for _, refusal := range refusals[:min(len(refusals), mostListed)] {
-		reasons = append(reasons, explain(refusal))
-	}
-	if landed == 0 {
+	if reasons := refusals(results); len(reasons) > 1 {
 		return fault.New(fault.Refused, "no task was merged:\n%s", strings.Join(reasons, "\n"))
 	}
-	if len(ids) > 1 {
-		c.Notices = append(c.Notices, fmt.Sprintf("%d of %d tasks landed", landed, len(ids)))
+	first := results.Outcomes[0]
+	if first.Code == fault.Refused && len(results.IDs) == 1 && len(in.Only) == 0 {
+		return fault.New(fault.Refused, "%w", first.Err).Next("call result for the evidence and the next step")
 	}
-	c.Notices = slices.Concat(c.Notices, reasons, notices[:min(len(notices), mostListed)])
-	return nil
+	return first.Err
 }
 
-func landingNotices(outcome merge.Outcome, isOneOfMany bool) []string {
-	notices := slices.Clone(outcome.Warnings)
-	if outcome.AlreadyThere {
+func refusals(results ops.Results) (reasons []string) {
+	for _, outcome := range results.Outcomes {
+		if outcome.Err != nil && !outcome.IsRepeat && len(reasons) < mostListed {
+			reasons = append(reasons, explain(outcome.Err))
+		}
+	}
+	return reasons
+}
+
+func (c *call) noteLandings(results ops.Results) {
+	areMany := len(results.IDs) > 1
+	if areMany {
+		c.Notices = append(c.Notices, fmt.Sprintf("%d of %d tasks landed", len(results.Tasks()), len(results.IDs)))
+	}
+	var notices []string
+	for _, outcome := range results.Outcomes {
+		notices = append(notices, landingNotices(outcome, areMany)...)
+	}
+	c.Notices = slices.Concat(c.Notices, refusals(results), notices[:min(len(notices), mostListed)])
+}
+
+func landingNotices(outcome ops.Outcome, isOneOfMany bool) []string {
+	notices, landing := slices.Clone(outcome.Notices), outcome.Landing
+	if landing.AlreadyThere {
 		notices = append(notices, "the branch already had this change, so no commit was made")
 	}
-	if outcome.Rest != "" {
-		notices = append(notices, fmt.Sprintf("left out, and kept as %s: %s", outcome.Rest, text.List(outcome.Dropped)))
+	if landing.Rest != "" {
+		notices = append(notices, fmt.Sprintf("left out, and kept as %s: %s", landing.Rest, text.List(landing.Dropped)))
 	}
 	for i := range notices {
 		if isOneOfMany {

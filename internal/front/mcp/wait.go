@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"glider/internal/lib/fault"
+	"glider/internal/ops"
 	"glider/queue"
 )
 
@@ -91,7 +92,7 @@ func (c *call) ensureWorker() bool {
 }
 
 func (c *call) await(ctx context.Context, ids []queue.ID, anyOne bool) (report, error) {
-	if err := c.block(ctx, ids, anyOne); err != nil {
+	if err := c.block(ctx, ops.These(ids...), anyOne); err != nil {
 		return report{}, err
 	}
 	all, err := c.load(ids)
@@ -101,32 +102,34 @@ func (c *call) await(ctx context.Context, ids []queue.ID, anyOne bool) (report, 
 	return c.report(ctx, compact(), all...)
 }
 
-// block waits until the call's limit. It does not wait for an interactive task,
-// which ends only when a person closes it.
-func (c *call) block(ctx context.Context, ids []queue.ID, anyOne bool) error {
-	all, err := c.load(ids)
-	if err != nil {
-		return err
-	}
-	var headless []queue.ID
-	for _, task := range all {
-		if !task.Interactive || !task.State.InProgress() {
-			headless = append(headless, task.ID)
-		}
-	}
-	if len(headless) == 0 || c.limit <= 0 {
+// block waits until the call's limit, but not for a task that only a person can end.
+func (c *call) block(ctx context.Context, selection ops.Selection, anyOne bool) error {
+	if c.limit <= 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.limit)
 	defer cancel()
-	defer c.showProgress(ctx, headless...)()
 	// A worker ends when nothing can start, so a task that a merge has since freed needs a new one.
-	_, err = c.Wait(ctx, headless, anyOne, func() {
+	noWorker := func([]queue.ID) {
 		if !c.ensureWorker() {
 			cancel()
 		}
-	})
+	}
+	listener, stop := c.progressListener(ctx)
+	defer stop()
+	_, err := c.Wait(ctx, selection, ops.WaitOptions{Any: anyOne, Headless: true, NoWorker: noWorker}, listener)
 	return err
+}
+
+// progressListener is showProgress for the tasks that an action selects.
+func (c *call) progressListener(ctx context.Context) (_ ops.Listener, stop func()) {
+	stopShowing := func() {}
+	show := func(ids []queue.ID) {
+		if len(ids) > 0 {
+			stopShowing = c.showProgress(ctx, ids...)
+		}
+	}
+	return ops.Listener{Selected: show}, func() { stopShowing() }
 }
 
 // showProgress tells the client where the tasks stand, if it asked to be told, until stop is called.

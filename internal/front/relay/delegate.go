@@ -117,13 +117,14 @@ func (r *reply) follow(ctx context.Context, background bool) {
 		r.pending = "runs in the background"
 		return
 	}
-	waited, err := r.client.Wait(ctx, []queue.ID{r.task.ID}, false, func() { r.note(r.client.EnsureWorker()) })
+	options := ops.WaitOptions{NoWorker: func([]queue.ID) { r.note(r.client.EnsureWorker()) }}
+	waited, err := r.client.Wait(ctx, ops.These(r.task.ID), options, ops.Listener{})
 	r.note(err)
-	if err != nil || waited[0].Going {
+	if err != nil || waited.Code == fault.Pending {
 		r.pending = "is still going, and carries on in the background"
 		return
 	}
-	r.task = waited[0].Task
+	r.task = waited.Outcomes[0].Task
 	if len(quotedAnswer(r.task)) <= longestAnswer {
 		r.client.MarkRead(r.task)
 	}

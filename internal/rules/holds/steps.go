@@ -117,7 +117,8 @@ func accountSteps(task *queue.Task) []advice.Step {
 }
 
 func budgetSteps(task *queue.Task) []advice.Step {
-	return append([]advice.Step{advice.Budget.With()}, advice.Every(task.ID, advice.Verify, advice.Retry, advice.Reject)...)
+	onTask := advice.Every(task.ID, advice.Verify, advice.Retry, advice.Reject)
+	return append([]advice.Step{advice.Budget.With()}, onTask...)
 }
 
 // HasPartInScope reports whether a violation has changes that may land without the rest.
