@@ -21,7 +21,7 @@ type delegateInput struct {
 	ChangeOptional  bool          `json:"change_optional,omitempty" jsonschema:"An answer with no change counts as done, not as failed"`
 	Checks          []string      `json:"checks,omitempty" jsonschema:"Shell commands that the result must pass. Glider runs them, on top of the project's"`
 	MustFailFirst   string        `json:"must_fail_first,omitempty" jsonschema:"A check that proves a fix: it must also fail on the old code with only the new test files"`
-	MayChangeTests  bool          `json:"may_change_tests,omitempty" jsonschema:"Only if the task is to delete or skip tests, or to edit what defines a check. The user must have turned it on"`
+	MayChangeTests  bool          `json:"may_change_tests,omitempty" jsonschema:"Only if the task is to delete or skip tests, or to edit what defines a check"`
 	Verifiers       []string      `json:"verifiers,omitempty" jsonschema:"Read-only agents that must pass the result"`
 	Context         []string      `json:"context,omitempty" jsonschema:"Files to put in the briefing, from the repository's root"`
 	AnswerFormat    string        `json:"answer_format,omitempty" jsonschema:"How it should answer"`
