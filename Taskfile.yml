@@ -35,7 +35,7 @@ tasks:
     cmd: go test -timeout 30m -run . ./... {{.CLI_ARGS}}
 
   test:short:
-    desc: Run the packages' own tests and a few stories, in under 30 seconds
+    desc: Run the packages' own tests and a few stories
     cmd: go test -short ./... {{.CLI_ARGS}}
 
   test:race:

@@ -16,9 +16,11 @@ import (
 var slowTests = []string{
 	"^TestCluster",
 	"AtEachWrite$",
+	"^TestDiskReallyFull$",
 	"^TestRepositoryKinds$",
 	"^TestRequestsOnGitLab$",
-	"^TestScripts$/^(board_watch|many_writers_and_workers|sixteen_at_once)$",
+	"^TestRequestsOnGitHub$/^(fork|stack)$",
+	"^TestScripts$/^(board_watch|continuity|limits|many_writers_and_workers|sixteen_at_once|trailing_flag)$",
 	"^TestSafety$/^(sandbox_go|sandbox_npm)$",
 }
 
