@@ -16,8 +16,22 @@ import (
 // `git lfs prune` does not know Glider's refs. So the content of a task's files in Git LFS gets a second name in a
 // folder of the task's, from which it is put back.
 
-// LargeFolder holds the task's content in Git LFS, each file under its id.
-func (s *Store) LargeFolder(id queue.ID) string { return filepath.Join(s.Private, "lfs", string(id)) }
+// largeFolder holds the task's content in Git LFS, each file under its id.
+func (s *Store) largeFolder(id queue.ID) string { return filepath.Join(s.Private, "lfs", string(id)) }
+
+// LargeSpare is where the task keeps that content.
+func (s *Store) LargeSpare(id queue.ID, large git.LargeID) string {
+	return filepath.Join(s.largeFolder(id), string(large))
+}
+
+// LargeOf returns the content that the task keeps.
+func (s *Store) LargeOf(id queue.ID) (all []git.LargeID) {
+	files, _ := names(s.largeFolder(id)) // what cannot be listed is neither put back nor freed
+	for _, file := range files {
+		all = append(all, git.LargeID(file))
+	}
+	return all
+}
 
 // KeepLarge keeps that content for the task, as far as this repository has it.
 func (s *Store) KeepLarge(id queue.ID, all []git.LargeID) error {
@@ -28,7 +42,7 @@ func (s *Store) KeepLarge(id queue.ID, all []git.LargeID) error {
 		if err != nil {
 			return err
 		}
-		kept := filepath.Join(s.LargeFolder(id), string(large))
+		kept := s.LargeSpare(id, large)
 		if durable.Exists(kept) || !durable.Exists(file) {
 			continue
 		}
@@ -40,7 +54,7 @@ func (s *Store) KeepLarge(id queue.ID, all []git.LargeID) error {
 	if !isNew {
 		return nil
 	}
-	return durable.Sync(s.LargeFolder(id))
+	return durable.Sync(s.largeFolder(id))
 }
 
 func (s *Store) keepLargeOf(id queue.ID, commit queue.Commit) error {
@@ -59,11 +73,10 @@ func (s *Store) PutBackLarge() {
 	var linker durable.Linker
 	ids, _ := s.TasksWithLarge()
 	for _, id := range ids {
-		kept, _ := names(s.LargeFolder(id))
-		for _, name := range kept {
-			file, err := s.repo.LargeFile(git.LargeID(name))
+		for _, large := range s.LargeOf(id) {
+			file, err := s.repo.LargeFile(large)
 			if err == nil && !durable.Exists(file) {
-				_ = linker.Add(filepath.Join(s.LargeFolder(id), name), file)
+				_ = linker.Add(s.LargeSpare(id, large), file)
 			}
 		}
 	}
@@ -71,7 +84,7 @@ func (s *Store) PutBackLarge() {
 
 // TasksWithLarge returns the tasks that keep content in Git LFS.
 func (s *Store) TasksWithLarge() (ids []queue.ID, err error) {
-	folders, err := names(s.LargeFolder(""))
+	folders, err := names(s.largeFolder(""))
 	for _, folder := range folders {
 		if queue.ID(folder).Valid() {
 			ids = append(ids, queue.ID(folder))
@@ -82,10 +95,10 @@ func (s *Store) TasksWithLarge() (ids []queue.ID, err error) {
 
 // FreeLarge leaves one of the task's files to git-lfs.
 func (s *Store) FreeLarge(id queue.ID, large git.LargeID) error {
-	err := os.Remove(filepath.Join(s.LargeFolder(id), string(large)))
+	err := os.Remove(s.LargeSpare(id, large))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	_ = os.Remove(s.LargeFolder(id)) // it stays while it has others
+	_ = os.Remove(s.largeFolder(id)) // it stays while it has others
 	return nil
 }

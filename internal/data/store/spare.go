@@ -134,7 +134,7 @@ func inputsIn(folder string) (files []string) {
 
 // KeptWithoutFile returns the folders of spares and of Git LFS content whose task has no file, nor a spare of one.
 func (s *Store) KeptWithoutFile() (map[queue.ID][]string, error) {
-	parents := []string{s.LargeFolder("")}
+	parents := []string{s.largeFolder("")}
 	for _, folder := range s.spareFolders() {
 		parents = append(parents, s.spareOf(folder, s.Folder("")))
 	}

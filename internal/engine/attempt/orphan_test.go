@@ -32,7 +32,7 @@ func TestCancelStopsTheDelegateAndKeepsItsWork(t *testing.T) {
 	}
 	wait()
 	r.wantSaved(running, "a", "partial")
-	r.wantError(r.retry(running), fault.Usage, "final")
+	r.wantError(r.retry(running), fault.Usage, "queue restore")
 }
 
 func TestCancelLeavesATaskThatHasEnded(t *testing.T) {

@@ -26,7 +26,10 @@ type story struct {
 	t *testing.T
 }
 
-func newStory(t *testing.T) story { return story{testproject.New(t, ""), t} }
+func newStory(t *testing.T) story {
+	t.Helper()
+	return story{testproject.New(t, ""), t}
+}
 
 // writes queues a task that writes its file.
 func (s story) writes(file verify.Path, after ...queue.ID) queue.ID {

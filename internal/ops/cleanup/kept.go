@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
+	"slices"
 
 	"glider/internal/data/store"
-	"glider/internal/lib/durable"
 	"glider/queue"
 )
 
@@ -33,34 +32,43 @@ func (c *cleaner) forgotten(ctx context.Context) error {
 	return err
 }
 
-// landedContent leaves to git-lfs the content that a branch's history holds.
+// landedContent leaves to git-lfs what tasks that have landed keep, as far as their branch's history holds it.
+// That can be the content of another task, on which one was built or with which it was merged.
 func (c *cleaner) landedContent(ctx context.Context) error {
 	ids, err := c.p.Store.TasksWithLarge()
+	byBranch := map[queue.Branch][]*queue.Task{}
 	for _, id := range ids {
-		task, getErr := c.p.Store.Get(id)
-		if getErr == nil && c.isOnItsBranch(ctx, task) {
-			err = errors.Join(err, c.freeLanded(ctx, task))
+		if task, err := c.p.Store.Get(id); err == nil && hasLanded(task) {
+			byBranch[task.Landing.Branch] = append(byBranch[task.Landing.Branch], task)
 		}
+	}
+	for branch, landed := range byBranch {
+		err = errors.Join(err, c.freeLanded(ctx, branch, landed))
 	}
 	return err
 }
 
-func (c *cleaner) isOnItsBranch(ctx context.Context, task *queue.Task) bool {
-	hasLanded := task.State == queue.Merged || task.State == queue.Undone
-	if !hasLanded || task.Landing == nil {
-		return false
-	}
-	// Where git cannot tell, the content stays.
-	tip, _ := c.p.Repo.Tip(ctx, task.Landing.Branch)
-	isThere, _ := c.p.Repo.IsAncestor(ctx, task.Landing.Commit, tip)
-	return isThere
+func hasLanded(task *queue.Task) bool {
+	return task.Landing != nil && (task.State == queue.Merged || task.State == queue.Undone)
 }
 
-func (c *cleaner) freeLanded(ctx context.Context, task *queue.Task) error {
-	landed, err := c.p.Repo.LargeChangedBy(ctx, task.Landing.Commit)
-	for _, large := range landed {
-		file := filepath.Join(c.p.Store.LargeFolder(task.ID), string(large))
-		if durable.Exists(file) {
+func (c *cleaner) freeLanded(ctx context.Context, branch queue.Branch, landed []*queue.Task) error {
+	tip, err := c.p.Repo.Tip(ctx, branch)
+	if tip == "" {
+		return err
+	}
+	oldest := slices.MinFunc(landed, func(a, b *queue.Task) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	inHistory, err := c.p.Repo.LargeSince(ctx, tip, oldest.CreatedAt)
+	if err != nil {
+		return err
+	}
+	slices.Sort(inHistory)
+	for _, task := range landed {
+		for _, large := range c.p.Store.LargeOf(task.ID) {
+			if _, isThere := slices.BinarySearch(inHistory, large); !isThere {
+				continue
+			}
+			file := c.p.Store.LargeSpare(task.ID, large)
 			err = errors.Join(err, c.remove(file, "spare of Git LFS content that has landed", func() error {
 				return c.p.Store.FreeLarge(task.ID, large)
 			}))

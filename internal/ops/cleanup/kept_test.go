@@ -86,6 +86,24 @@ func TestKeptContentOutlivesLFSPruneUntilItHasLanded(t *testing.T) {
 	}
 }
 
+func TestAChainKeepsItsContentWhileRejectedAndNoneOnceLanded(t *testing.T) {
+	p := withLFS(t, "")
+	first := p.Run("echo first > a.bin", "a.bin")
+	second := p.Add(queue.Request{Prompt: "echo second > b.bin", AllowedPaths: []verify.Path{"b.bin"}, After: []queue.ID{first}})
+	p.Drain()
+	_, err := tasks.Reject(p.Open(), first, "")
+	check(t, err)
+	collect(t, p)
+	p.Sh(prune)
+	_, err = tasks.Restore(t.Context(), p.Open(), first, 0)
+	check(t, err)
+	for _, id := range []queue.ID{first, second} {
+		merge(t, p, id)
+		collect(t, p)
+	}
+	expect(t, p, "cat a.bin b.bin; ls .git/glider/lfs", "first\nsecond")
+}
+
 func TestAnUncommittedBaseOutlivesLFSPruneAndGitClean(t *testing.T) {
 	p := withLFS(t, "")
 	p.Sh("echo mine > b.bin")

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"glider/internal/lib/text"
 	"glider/queue"
@@ -82,9 +83,13 @@ func (r *Repo) LargeOffBranches(ctx context.Context, commit queue.Commit) ([]Lar
 	return r.git.largeChangedBy(ctx, string(commit)+"\n"+others)
 }
 
-// LargeChangedBy returns the content in Git LFS that a commit adds, replaces or deletes.
-func (r *Repo) LargeChangedBy(ctx context.Context, commit queue.Commit) ([]LargeID, error) {
-	return r.git.largeChangedBy(ctx, string(commit)+"\n")
+// LargeSince returns the content in Git LFS that tip's history has added, replaced or deleted since then.
+func (r *Repo) LargeSince(ctx context.Context, tip queue.Commit, then time.Time) ([]LargeID, error) {
+	commits, err := r.git.output(ctx, "rev-list", fmt.Sprintf("--max-age=%d", then.Unix()), string(tip))
+	if err != nil {
+		return nil, err
+	}
+	return r.git.largeChangedBy(ctx, commits)
 }
 
 // largeChangedBy takes a commit on each line.
