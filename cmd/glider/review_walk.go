@@ -187,6 +187,9 @@ func (w *walker) decide(prompt string, do func(typed string) (tasks.Changed, err
 		return askAgain, err
 	}
 	w.out.Outcome(changed.Task)
+	for _, notice := range changed.Notices {
+		w.hints.Warn(notice)
+	}
 	w.tellParked(changed.Parked)
 	return nextTask, nil
 }

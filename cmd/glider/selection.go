@@ -60,6 +60,9 @@ func (a *app) telling(c *cli.Context, ifNone string) ops.Listener {
 				return
 			}
 			a.tellChanged(c, outcome.Task, outcome.Next)
+			for _, notice := range outcome.Notices {
+				a.hints.Warn(string(outcome.ID) + ": " + notice)
+			}
 		},
 	}
 }

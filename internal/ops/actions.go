@@ -115,7 +115,7 @@ func (c *Client) changeEach(
 		changed, err := change(p, id)
 		if err == nil {
 			parked = append(parked, changed.Parked...)
-			t.add(Outcome{ID: id, Task: changed.Task, Next: c.NextSteps(changed.Task)})
+			t.add(Outcome{ID: id, Task: changed.Task, Next: c.NextSteps(changed.Task), Notices: c.unlanded(changed.Task)})
 			continue
 		}
 		t.fail(id, err)
@@ -130,6 +130,14 @@ func (c *Client) changeEach(
 	var err error
 	t.results.Parked, err = c.p.ParkDependents()
 	return t.results, err
+}
+
+// unlanded keeps and names the reviewer's work on a task that is now closed. Saving work is never cancelled.
+func (c *Client) unlanded(task *queue.Task) []string {
+	if !task.State.Closed() {
+		return nil
+	}
+	return review.NotLanded(context.Background(), c.p, task.ID)
 }
 
 // stillHeldUp returns, each once and as it is now, those of the parked tasks that a later change has not moved on.

@@ -65,7 +65,7 @@ func Alone(results Results, err error) (tasks.Changed, error) {
 		return tasks.Changed{}, err
 	}
 	only := results.Outcomes[0]
-	return tasks.Changed{Task: only.Task, Parked: results.Parked}, only.Err
+	return tasks.Changed{Task: only.Task, Parked: results.Parked, Notices: only.Notices}, only.Err
 }
 
 // IsInterruption reports whether Ctrl-C caused err.

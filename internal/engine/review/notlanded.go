@@ -11,7 +11,7 @@ import (
 	"glider/queue"
 )
 
-// NotLanded is for a task that was just merged or rejected. It puts the work in its review worktree that has not
+// NotLanded is for a task that was just merged or closed. It puts the work in its review worktree that has not
 // landed under refs, and returns a warning for each piece.
 func NotLanded(ctx context.Context, p *project.Project, id queue.ID) []string {
 	review, _ := p.Pool().Review(id)

@@ -18,6 +18,8 @@ import (
 type Changed struct {
 	Task   *queue.Task
 	Parked []*queue.Task
+	// Notices is what else the user should hear of.
+	Notices []string
 }
 
 // Change takes a task, lets change save it, and then tells the continuity record and the task's dependents.

@@ -26,6 +26,7 @@ func (c *call) changed(changed tasks.Changed, err error) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	c.Notices = append(c.Notices, changed.Notices...)
 	for _, parked := range changed.Parked {
 		c.Notices = append(c.Notices, fmt.Sprintf("task %s builds on this one, and now needs attention", parked.ID))
 	}

@@ -138,6 +138,9 @@ func (c *call) reportClosed(ctx context.Context, in closeInput, results ops.Resu
 		return report{}, err
 	}
 	c.noteFailures(results)
+	for _, outcome := range results.Outcomes {
+		c.Notices = append(c.Notices, outcome.Notices...)
+	}
 	return c.reportBatch(ctx, in.Batch)
 }
 

@@ -57,6 +57,7 @@ func (c *call) changed(ctx context.Context, changed tasks.Changed, err error) (r
 	if err != nil {
 		return report{}, err
 	}
+	c.Notices = append(c.Notices, changed.Notices...)
 	c.noteParked(changed)
 	space := compact()
 	if changed.Task.State.Closed() {
