@@ -29,6 +29,16 @@ type Evidence struct {
 	Proven bool `json:"proven" yaml:"proven,omitempty"`
 }
 
+// Update takes over what the gate has found of the same change on another start.
+// What describes the task's own result stays as it is.
+func (e *Evidence) Update(found Evidence) {
+	found.Changed = e.Changed
+	found.Violations = e.Violations
+	found.ViolationCauses = e.ViolationCauses
+	found.Proven = e.Proven
+	*e = found
+}
+
 // Hold is one reason why a change may not land.
 type Hold struct {
 	Reason Reason `json:"reason" yaml:"reason"`
@@ -58,6 +68,8 @@ type CheckResult struct {
 	Flaky bool `json:"flaky" yaml:"flaky,omitempty"`
 	// Tests is how many tests the command said that it ran.
 	Tests int `json:"tests" yaml:"tests,omitempty"`
+	// TestsGained is how many more those are than it ran on the start.
+	TestsGained int `json:"-" yaml:"tests_gained,omitempty"`
 	// The attempt's log has all that the command printed, from byte LogFrom up to LogTo. Both are 0 if that is not known.
 	LogFrom int64 `json:"log_from" yaml:"log_from,omitempty"`
 	LogTo   int64 `json:"log_to"   yaml:"log_to,omitempty"`
@@ -65,6 +77,12 @@ type CheckResult struct {
 
 // Passed reports whether the check lets the change through.
 func (r CheckResult) Passed() bool { return r.ExitCode == 0 && r.Problem == "" }
+
+// WithoutLog returns the result for a task whose log does not have its output.
+func (r CheckResult) WithoutLog() CheckResult {
+	r.LogFrom, r.LogTo = 0, 0
+	return r
+}
 
 // VerifierResult is what one verifier agent concluded.
 type VerifierResult struct {

@@ -100,6 +100,8 @@ type Attempt struct {
 	// BuiltOn holds the result that each dependency had when the attempt started.
 	BuiltOn  map[ID]Commit `json:"built_on" yaml:"built_on,omitempty"`
 	Evidence `yaml:",inline"`
+	// Whole is set while only a part of the result is staged.
+	Whole *Whole `json:"-" yaml:"whole,omitempty"`
 	// Environment says which inherited variables were rewritten or dropped, and why. It holds no values.
 	Environment []string `json:"environment" yaml:"environment,omitempty"`
 
@@ -153,8 +155,6 @@ type Landing struct {
 	// Checkout is where the task was staged, and Head is the commit that it was at.
 	Checkout string `json:"checkout" yaml:"checkout,omitempty"`
 	Head     Commit `json:"head"     yaml:"head,omitempty"`
-	// Whole is set while only a part of the result is staged.
-	Whole *Whole `json:"-" yaml:"whole,omitempty"`
 }
 
 // Whole is a task's whole result, and the gate's ruling on it. The task gets it back if its staged part is discarded.

@@ -2,19 +2,25 @@ package main
 
 import (
 	"github.com/urfave/cli/v2"
+
+	"glider/internal/engine/merge"
 )
 
 func (a *app) undoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "undo", Usage: "take a merge back, with a commit that reverts it", ArgsUsage: "ID",
-		Flags:       []cli.Flag{jsonFlag()},
-		Description: "Example:\n   glider undo k7fq",
+		Flags: []cli.Flag{
+			switchFlag("skip-checks", "undo it even if the config's checks then fail; needs --reason"),
+			textFlag("reason", "`TEXT` that says why checks are skipped, kept in a trailer"), jsonFlag(),
+		},
+		Description: "The revert has to pass the config's checks.\n\nExample:\n   glider undo k7fq",
 		Action: func(c *cli.Context) error {
 			client, task, err := a.openTask(c)
 			if err != nil {
 				return err
 			}
-			changed, err := client.Undo(interruptible(c), task.ID)
+			options := merge.Options{SkipChecks: c.Bool("skip-checks"), Waiver: c.String("reason")}
+			changed, err := client.Undo(interruptible(c), task.ID, options)
 			return a.changedOne(c, client, changed, err)
 		},
 	}

@@ -20,7 +20,7 @@ func (a *app) verifyCommand() *cli.Command {
 			listFlag("deny", "with --allow: a `PATH` or glob that it may not"),
 			listFlag("check", "with --allow: a `COMMAND` to run on top of the config's checks"),
 			switchFlag("may-change-tests", "with --allow: accept a change that weakens the tests"),
-			switchFlag("scope-only", "with --allow: run no checks"), jsonFlag(),
+			switchFlag("scope-only", "with --allow: run no checks, and compare no tests"), jsonFlag(),
 		},
 		Description: `A task takes in the edits from its review worktree, and becomes ready if it now passes.
 

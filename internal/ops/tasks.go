@@ -46,7 +46,7 @@ func (c *Client) Verify(ctx context.Context, id queue.ID) (tasks.Changed, error)
 }
 
 // Undo takes a merge back.
-func (c *Client) Undo(ctx context.Context, id queue.ID) (tasks.Changed, error) {
-	undone, parked, err := merge.Undo(ctx, c.p, id)
+func (c *Client) Undo(ctx context.Context, id queue.ID, options merge.Options) (tasks.Changed, error) {
+	undone, parked, err := merge.Undo(ctx, c.p, id, options)
 	return tasks.Changed{Task: undone, Parked: parked}, err
 }

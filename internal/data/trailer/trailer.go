@@ -9,6 +9,7 @@ import (
 
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -48,17 +49,20 @@ func Lines(task *queue.Task, waiver string) []string {
 	for _, path := range task.DeniedPaths {
 		lines = append(lines, Denied.Line(string(path)))
 	}
-	if task.MayChangeTests && len(task.WeakenedTests) > 0 {
+	if len(task.WeakenedTests) > 0 && len(holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task))) == 0 {
 		lines = append(lines, Tests.Line("accepted"))
 	}
 	if slices.ContainsFunc(task.Secrets, func(secret queue.Secret) bool { return secret.Accepted }) {
 		lines = append(lines, Secret.Line("accepted"))
 	}
 	if waiver != "" {
-		lines = append(lines, Skipped.Line(strings.Join(strings.Fields(waiver), " ")))
+		lines = append(lines, Waiver(waiver))
 	}
 	return lines
 }
+
+// Waiver returns the trailer that records why a commit's checks were skipped.
+func Waiver(reason string) string { return Skipped.Line(strings.Join(strings.Fields(reason), " ")) }
 
 // SnapshotSubject starts the message of every snapshot.
 const SnapshotSubject = "Snapshot of task "

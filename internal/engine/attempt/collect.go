@@ -10,12 +10,11 @@ import (
 	"glider/internal/data/store"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/runner"
-	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
 	"glider/internal/proc/git"
 	"glider/internal/proc/supervise"
 	"glider/internal/proc/worktree"
-	"glider/internal/rules/briefing"
+	"glider/internal/rules/holds"
 	"glider/internal/rules/lifecycle"
 	"glider/queue"
 	"glider/verify"
@@ -47,7 +46,7 @@ func (a *Attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 	if err := a.Runner.Slot.Saved(); err != nil {
 		return gate.Decision{}, err
 	}
-	return gate.Decide(ctx, a.Runner, a.Task, nil)
+	return gate.Decide(ctx, a.Runner, a.Task)
 }
 
 // JudgeRun returns the zero decision for a run whose result goes on to its checks.
@@ -55,8 +54,8 @@ func (a *Attempt) JudgeRun(
 	ctx context.Context, outcome supervise.Outcome, nested []verify.Path,
 ) (gate.Decision, error) {
 	report := outcome.Report
-	judgement, err := gate.JudgeResult(ctx, a.Project.Repo, a.Project.Config.ScopeOf(a.Request), a.Task, nested)
-	if err != nil {
+	scope := a.Project.Config.ScopeOf(a.Request)
+	if _, err := gate.JudgeResult(ctx, a.Project.Repo, scope, a.Task, nested); err != nil {
 		return gate.Decision{}, err
 	}
 	switch {
@@ -68,17 +67,9 @@ func (a *Attempt) JudgeRun(
 		return gate.Decision{State: queue.Failed, Reason: queue.ReasonTimedOut, Detail: detail}, nil
 	case report.Failure != "":
 		return gate.Decision{State: queue.Failed, Reason: report.Failure, Detail: report.Detail}, nil
-	case len(judgement.Violations) > 0:
-		return gate.Decision{State: queue.Violation, Detail: judgement.Summary()}, nil
-	case len(a.DeniedTools) > 0:
-		return gate.Decision{
-			State: queue.NeedsAttention, Reason: queue.ReasonToolDenied,
-			Detail: "the delegate was denied " + text.List(a.DeniedTools),
-		}, nil
-	case briefing.Question(a.Answer) != "":
-		return gate.Decision{
-			State: queue.NeedsAttention, Reason: queue.ReasonQuestion, Detail: briefing.Asks(briefing.Question(a.Answer)),
-		}, nil
+	}
+	if hold := holds.OfRun(a.Task); hold != nil {
+		return gate.Held(*hold), nil
 	}
 	return gate.Decision{}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"glider/internal/engine/gate"
 	"glider/internal/engine/tasks"
 	"glider/internal/rules/briefing"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -36,14 +37,14 @@ func (a *Attempt) carryOn() (bool, error) {
 	answered := a.Reason == queue.ReasonVerdictFail &&
 		!slices.ContainsFunc(a.Verdicts, func(v queue.VerifierResult) bool { return v.Verdict == verify.Fail })
 	// No delegate can be blamed for a start that was already red.
-	failed := a.State == queue.Failed && !answered && !checks.HasNothingToMend(a.Task) || a.State == queue.Violation
-	mendable := a.State == queue.Violation || a.Reason == queue.ReasonChecksFailed || a.Reason == queue.ReasonVerdictFail
+	isItsFault := !answered && !checks.HasNothingToMend(a.Task)
+	hasFailed := a.State == queue.Failed || a.State == queue.Violation
 	switch {
 	case setback != nil && setback.Waits:
 		return true, a.awaitDelegate(setback)
 	case a.Reason == queue.ReasonBudget && a.capped && a.report != nil && a.report.AtDollarCap && ranFree(a.Task):
 		return true, a.outlastCap()
-	case (failed && mendable || a.Reason == queue.ReasonWeakenedTests) && a.Repairs < a.Repair:
+	case isItsFault && holds.RuleOf(a.Task).Repairable && a.Repairs < a.Repair:
 		return true, tasks.Repair(a.Owned, evidence(a.Task))
 	case tasks.MayRepairConflict(a.Project, a.Task):
 		return true, tasks.Repair(a.Owned, "")
@@ -51,7 +52,7 @@ func (a *Attempt) carryOn() (bool, error) {
 		return true, tasks.Continue(a.Owned, "")
 	case a.Runner.Setback != nil:
 		// Another delegate would start afresh, only to meet the same verifier's account.
-	case failed && a.Reason != queue.ReasonBudget && len(a.Fallback) > 0:
+	case isItsFault && hasFailed && a.Reason != queue.ReasonBudget && len(a.Fallback) > 0:
 		return true, a.fallBack()
 	}
 	return false, nil
@@ -80,10 +81,10 @@ func evidence(task *queue.Task) string {
 		fmt.Fprintf(&told, "- %q: %s\n", path, gate.Explain(task.ViolationCauses[path]))
 	}
 	told.WriteString(briefing.FailedChecks(checks.ToMend(task)))
-	if len(task.WeakenedTests) > 0 && !task.MayChangeTests {
+	if weakened := holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task)); len(weakened) > 0 {
 		fmt.Fprintf(&told, "\nYour change weakens the tests. Put them back as they were, and mend the code. "+
 			"If a test is itself wrong, stop and ask.\n\n%s\n",
-			briefing.Fence(strings.Join(task.WeakenedTests, "\n")))
+			briefing.Fence(strings.Join(weakened, "\n")))
 	}
 	for _, verdict := range task.Verdicts {
 		if verdict.Verdict == verify.Fail {

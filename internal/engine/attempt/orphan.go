@@ -113,7 +113,7 @@ func (a *Attempt) Adopt(ctx context.Context, cancelled bool) (err error) {
 		a.Result = ""
 		decision, err = a.collect(ctx, a.Runner.Slot.Cell.Saved())
 	case a.Result != "" && !cancelled:
-		decision, err = gate.Decide(ctx, a.Runner, a.Task, nil)
+		decision, err = gate.Decide(ctx, a.Runner, a.Task)
 	default:
 		err = runner.ErrInterrupted
 	}

@@ -74,7 +74,7 @@ func (a *Attempt) judgeAgain(ctx context.Context) (gate.Decision, error) {
 	// If the new start has all of the change, nothing is left to land, and the chain goes on.
 	defer func(asked bool) { a.ChangeOptional = asked }(a.ChangeOptional)
 	a.ChangeOptional = true
-	decision, err := gate.Decide(ctx, a.Runner, a.Task, nil)
+	decision, err := gate.Decide(ctx, a.Runner, a.Task)
 	if decision.State == queue.Done && !a.FollowUp.Unmoved {
 		a.Note("its change is already in what it comes after")
 	}

@@ -36,6 +36,8 @@ type execution struct {
 	Variables string
 
 	reports []verify.Path
+	// readWatched is true if it may have read the commit that was watched.
+	readWatched bool
 }
 
 // execute runs the checks in order on a fresh checkout, so nothing that is not in it can help one pass.
@@ -120,7 +122,13 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 		}
 	}
 	started := time.Now()
-	if done.CheckResult, err = r.Step(ctx, runner.Check, c.Step); err != nil {
+	stopWatching := func() bool { return false }
+	if c.watched != "" {
+		stopWatching = r.Project.Repo.WatchReads(ctx, c.watched)
+	}
+	done.CheckResult, err = r.Step(ctx, runner.Check, c.Step)
+	done.readWatched = stopWatching()
+	if err != nil {
 		return done, err
 	}
 	done.Took = time.Since(started)

@@ -2,50 +2,11 @@ package checks
 
 import (
 	"slices"
-	"strings"
 
 	"glider/internal/lib/text"
 	"glider/internal/rules/holds"
-	"glider/internal/rules/secrets"
-	"glider/internal/rules/testdiff"
 	"glider/queue"
 )
-
-// Outcome is the evidence from a run of a plan.
-type Outcome struct {
-	Results []queue.CheckResult
-	// Weakened has a line for each way in which the change weakens the tests.
-	Weakened []string
-}
-
-func (o *Outcome) addEvidence(findings []testdiff.Finding, finder *secrets.Finder) {
-	const most = 50
-	for _, finding := range findings {
-		if len(o.Weakened) >= most {
-			o.Weakened = append(o.Weakened[:most], "and more")
-			return
-		}
-		if line := text.Headline(finder.Mask(finding.Detail), 300); !slices.Contains(o.Weakened, line) {
-			o.Weakened = append(o.Weakened, line)
-		}
-	}
-}
-
-// Refusal says why the outcome keeps a request's change out. The reason is "" if it does not.
-func (o Outcome) Refusal(request queue.Request) (reason queue.Reason, detail string) {
-	if failure := holds.CheckFailure(o.Results); failure != "" {
-		return queue.ReasonChecksFailed, failure
-	}
-	if len(o.Weakened) == 0 || request.MayChangeTests {
-		return "", ""
-	}
-	const mostSpelt = 3
-	detail = "it weakens the tests: " + strings.Join(o.Weakened[:min(len(o.Weakened), mostSpelt)], "; ")
-	if len(o.Weakened) > mostSpelt {
-		detail += "; and more"
-	}
-	return queue.ReasonWeakenedTests, detail
-}
 
 // Summary says what a task's checks have proven, and who ran them if Glider did not.
 func Summary(task *queue.Task) string {

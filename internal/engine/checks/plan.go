@@ -4,7 +4,6 @@ package checks
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -78,6 +77,8 @@ type Plan struct {
 	trees   *trees
 	checks  []check
 	inputs  runner.Inputs
+	// joint is set if the change is the sum of several.
+	joint *joint
 }
 
 // check is a step, and what its text tells of it.
@@ -87,6 +88,8 @@ type check struct {
 	// definition is its command, and the scripts that it runs.
 	definition string
 	view       config.View
+	// watched, if set, is a commit of which the check's reads are noted.
+	watched queue.Commit
 }
 
 func (c check) asText() testdiff.Check {
@@ -95,16 +98,29 @@ func (c check) asText() testdiff.Check {
 
 // New works out the checks for a request's change.
 func New(ctx context.Context, p *project.Project, request queue.Request, change Change) (Plan, error) {
-	steps := StepsFor(p.Config, request, change.Paths)
-	// Only a check that no name has brought in needs a look at what the paths hold.
-	if len(change.Paths) > 0 && len(config.StepsFor(p.Config.Checks, change.Paths)) < len(p.Config.Checks) {
-		links, err := change.links(ctx, p.Repo)
-		if err != nil {
-			return Plan{}, err
-		}
-		steps = StepsFor(p.Config, request, change.Paths, links...)
+	steps, err := stepsOf(ctx, p, request, change)
+	if err != nil {
+		return Plan{}, err
 	}
 	return newPlan(ctx, p, request, change, steps)
+}
+
+// Outline is New for a plan that is not to be run. It has no Key, and serves for InDiff.
+func Outline(ctx context.Context, p *project.Project, request queue.Request, change Change) (Plan, error) {
+	steps, err := stepsOf(ctx, p, request, change)
+	if err != nil {
+		return Plan{}, err
+	}
+	return outline(ctx, p, request, change, steps)
+}
+
+func stepsOf(ctx context.Context, p *project.Project, request queue.Request, change Change) ([]config.Step, error) {
+	// Only a check that no name has brought in needs a look at what the paths hold.
+	if len(change.Paths) == 0 || len(config.StepsFor(p.Config.Checks, change.Paths)) == len(p.Config.Checks) {
+		return StepsFor(p.Config, request, change.Paths), nil
+	}
+	links, err := change.links(ctx, p.Repo)
+	return StepsFor(p.Config, request, change.Paths, links...), err
 }
 
 // links returns the changed paths that are or were a symlink or a submodule.
@@ -119,17 +135,28 @@ func (c Change) links(ctx context.Context, repo *git.Repo) (links []verify.Path,
 	return links, err
 }
 
-// Has reports whether the plan runs the command.
-func (p Plan) Has(command string) bool {
-	return slices.ContainsFunc(p.checks, func(c check) bool { return c.Run == command })
-}
-
-// ReadsChange reports whether what the command does depends on the change, and not only on the tree.
-func (p Plan) ReadsChange(command string) bool {
-	return slices.ContainsFunc(p.checks, func(c check) bool { return c.Run == command && c.readsChange() })
-}
-
 func newPlan(
+	ctx context.Context, p *project.Project, request queue.Request, change Change, steps []config.Step,
+) (Plan, error) {
+	plan, err := outline(ctx, p, request, change, steps)
+	if err != nil || len(steps) == 0 {
+		return plan, err
+	}
+	if err := plan.trees.readHashes(); err != nil {
+		return plan, err
+	}
+	settings, err := p.Repo.Settings()
+	if err != nil {
+		return plan, err
+	}
+	plan.inputs, err = plan.gather(ctx, change.To)
+	plan.Key = digest("%s %s %q %#v %s %t %q",
+		plan.trees.before.hash, plan.trees.after.hash, worktree.Conversions(settings, p.Repo), steps,
+		plan.inputs.SetupKey, request.MayChangeTests, request.MustFailFirst)
+	return plan, err
+}
+
+func outline(
 	ctx context.Context, p *project.Project, request queue.Request, change Change, steps []config.Step,
 ) (Plan, error) {
 	plan := Plan{project: p, request: request, change: change}
@@ -151,15 +178,7 @@ func newPlan(
 		}
 		plan.checks = append(plan.checks, c)
 	}
-	settings, err := p.Repo.Settings()
-	if err != nil {
-		return plan, err
-	}
-	plan.inputs, err = plan.gather(ctx, change.To)
-	plan.Key = digest("%s %s %q %#v %s %t %q",
-		plan.trees.before.hash, plan.trees.after.hash, worktree.Conversions(settings, p.Repo), steps,
-		plan.inputs.SetupKey, request.MayChangeTests, request.MustFailFirst)
-	return plan, errors.Join(err, plan.trees.err)
+	return plan, plan.trees.err
 }
 
 func (p Plan) gather(ctx context.Context, commit queue.Commit) (runner.Inputs, error) {
@@ -179,8 +198,27 @@ func (p Plan) Adopt(reported Outcome, finder *secrets.Finder) (outcome Outcome, 
 	if len(reported.Results) == 0 || !slices.EqualFunc(p.checks, reported.Results, isOf) {
 		return Outcome{}, false, nil
 	}
-	reported.addEvidence(p.weakenedInDiff(), finder)
-	return reported, true, p.trees.err
+	outcome, err = p.InDiff(reported, finder)
+	return outcome, true, err
+}
+
+// InDiff returns what is known with what the diff alone shows of weakened tests. It runs nothing.
+func (p Plan) InDiff(known Outcome, finder *secrets.Finder) (Outcome, error) {
+	if len(p.checks) == 0 {
+		return known, nil
+	}
+	outcome := Outcome{Results: known.Results, Digests: map[string]string{}}
+	p.addFindings(&outcome, p.weakenedInDiff(), finder)
+	for _, line := range known.Weakened {
+		if slices.Contains(outcome.Weakened, line) {
+			continue
+		}
+		outcome.Weakened = append(outcome.Weakened, line)
+		if digest := known.Digests[line]; digest != "" {
+			outcome.Digests[line] = digest
+		}
+	}
+	return outcome, p.trees.err
 }
 
 func (p Plan) weakenedInDiff() []testdiff.Finding {

@@ -6,6 +6,7 @@ import (
 
 	"glider/internal/data/config"
 	"glider/internal/engine/project"
+	"glider/internal/rules/holds"
 	"glider/internal/testkit/testrepo"
 	"glider/queue"
 	"glider/verify"
@@ -92,25 +93,28 @@ func TestRefusalAndBlame(t *testing.T) {
 	const failed = queue.ReasonChecksFailed
 	weakened, leave := []string{"a skip"}, queue.Request{MayChangeTests: true}
 	for name, c := range map[string]struct {
-		outcome   Outcome
+		results   results
+		weakened  []string
 		request   queue.Request
 		reason    queue.Reason
 		names     string
 		blameless bool
 	}{
-		"a flaky pass":        {outcome: Outcome{results{good}, nil}},
-		"exit 0, but wrote":   {outcome: Outcome{results{{Problem: "wrote"}}, nil}, reason: failed, names: "wrote"},
-		"a red start":         {outcome: Outcome{results{red, good}, nil}, reason: failed, blameless: true},
-		"a redder start":      {outcome: Outcome{results{redder}, nil}, reason: failed, names: "more fail"},
-		"red, and its own":    {Outcome{results{red}, nil}, queue.Request{Checks: []string{"red"}}, failed, "", false},
-		"its breakage first":  {outcome: Outcome{results{red, broken, red}, nil}, reason: failed, names: "`broken`"},
-		"weakened":            {outcome: Outcome{results{good}, weakened}, reason: queue.ReasonWeakenedTests},
-		"weakened with leave": {outcome: Outcome{results{good}, weakened}, request: leave},
-		"leave waives none":   {outcome: Outcome{results{broken}, weakened}, request: leave, reason: failed},
+		"a flaky pass":        {results: results{good}},
+		"exit 0, but wrote":   {results: results{{Problem: "wrote"}}, reason: failed, names: "wrote"},
+		"a red start":         {results: results{red, good}, reason: failed, blameless: true},
+		"a redder start":      {results: results{redder}, reason: failed, names: "more fail"},
+		"red, and its own":    {results: results{red}, request: queue.Request{Checks: []string{"red"}}, reason: failed},
+		"its breakage first":  {results: results{red, broken, red}, reason: failed, names: "`broken`"},
+		"weakened":            {results: results{good}, weakened: weakened, reason: queue.ReasonWeakenedTests},
+		"weakened with leave": {results: results{good}, weakened: weakened, request: leave},
+		"leave waives none":   {results: results{broken}, weakened: weakened, request: leave, reason: failed},
 	} {
-		reason, detail := c.outcome.Refusal(c.request)
-		task := &queue.Task{Reason: reason, Request: c.request, Attempt: queue.Attempt{}}
-		task.CheckResults = c.outcome.Results
+		task := &queue.Task{Request: c.request}
+		task.Evidence = queue.Evidence{CheckResults: c.results, WeakenedTests: c.weakened}
+		first := append(holds.Of(task.Evidence, holds.GrantsOf(task)), queue.Hold{})[0]
+		reason, detail := first.Reason, first.Detail
+		task.Reason = reason
 		if reason != c.reason || !strings.Contains(detail, c.names) || IsBlameless(task) != c.blameless {
 			t.Errorf("%s: got %q, %q, blameless %t", name, reason, detail, IsBlameless(task))
 		}

@@ -37,24 +37,27 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 		return Outcome{}, err
 	}
 	var outcome Outcome
-	inDiff := p.weakenedInDiff()
-	outcome.addEvidence(inDiff, r.Secrets)
+	var inDiff []testdiff.Finding
+	// Each part of a sum has had its own diff read.
+	if p.joint == nil {
+		inDiff = p.weakenedInDiff()
+	}
+	p.addFindings(&outcome, inDiff, r.Secrets)
 	for i, c := range p.checks {
-		done := executions[i]
-		outcome.addEvidence(p.judge(r, c, &done, starts[i]), r.Secrets)
-		// Leave to change the tests does not cover a run that just ends early.
-		if p.request.MayChangeTests && done.Passed() && done.Tests == 0 && starts[i] != nil && starts[i].Tests > 0 &&
-			!slices.ContainsFunc(inDiff, isDeliberate) {
-			done.Problem = "exited 0 with no test run, where the start ran " + text.Count(starts[i].Tests, "test")
+		done, start := executions[i], starts[i]
+		if !p.joint.counts(c, done) {
+			continue
 		}
-		// The start's failure may have been the machine's, so it excuses no later task unseen.
-		if done.ExitCode == 0 && p.isConfigured(c) {
-			p.forgetFailure(c)
+		p.addFindings(&outcome, p.judge(r, c, &done, start), r.Secrets)
+		if start != nil {
+			done.TestsGained = done.Tests - start.Tests
+			// Accepted changes to the tests do not cover a run that just ends early.
+			endedEarly := done.Passed() && done.Tests == 0 && start.Tests > 0 && !slices.ContainsFunc(inDiff, isDeliberate)
+			if p.request.MayChangeTests && endedEarly {
+				done.Problem = "exited 0 with no test run, where the start ran " + text.Count(start.Tests, "test")
+			}
 		}
-		// This tree is the start of the next task, once it is merged.
-		if done.Passed() && !c.readsChange() && (done.Tests > 0 || starts[i] != nil) {
-			p.remember(p.trees.after, c, done)
-		}
+		p.learnFrom(c, done, start)
 		if c.Run == p.request.MustFailFirst && c.Dir == "" && done.Passed() && !p.SkipProof {
 			if done.Problem, err = p.disprove(ctx, r, i); err != nil {
 				return Outcome{}, err
@@ -65,6 +68,19 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 		outcome.Results = append(outcome.Results, done.CheckResult)
 	}
 	return outcome, p.trees.err
+}
+
+// learnFrom brings what is known of the two trees up to date.
+func (p Plan) learnFrom(c check, done execution, start *execution) {
+	// The start's failure may have been the machine's, so it excuses no later task unseen.
+	if done.ExitCode == 0 && p.isConfigured(c) {
+		p.forgetFailure(c)
+	}
+	// This tree is the start of the next task, once it is merged.
+	isOfUse := done.Tests > 0 || start != nil
+	if done.Passed() && !c.readsChange() && isOfUse {
+		p.remember(p.trees.after, c, done)
+	}
 }
 
 func isDeliberate(finding testdiff.Finding) bool {
@@ -90,7 +106,7 @@ func commandsOf(steps []config.Step) (commands []string) {
 // needsStart reports whether a check's result has to be compared with the start's.
 func (p Plan) needsStart(c check, done execution) bool {
 	switch {
-	case len(p.change.Paths) == 0:
+	case len(p.change.Paths) == 0, done.readWatched:
 		return false
 	case done.ExitCode != 0:
 		return p.isConfigured(c)

@@ -51,21 +51,28 @@ type tree struct {
 
 func openTrees(ctx context.Context, repo *git.Repo, change Change) (*trees, error) {
 	t := &trees{ctx: ctx, repo: repo, changed: change.Paths, same: map[verify.Path]file{}}
-	var lookups errgroup.Group
 	side := func(commit queue.Commit) *tree {
-		side := &tree{trees: t, commit: commit, entries: map[verify.Path]git.Entry{}, own: map[verify.Path]file{}}
-		lookups.Go(func() (err error) {
-			side.hash, err = repo.Tree(ctx, commit)
-			return err
-		})
-		return side
+		return &tree{trees: t, commit: commit, entries: map[verify.Path]git.Entry{}, own: map[verify.Path]file{}}
 	}
-	t.before, t.after = side(change.From), side(change.To)
+	t.before = side(change.From)
+	t.after = side(change.To)
 	changes, err := repo.Changes(ctx, change.From, change.To)
 	for _, change := range changes {
-		t.before.entries[change.Path], t.after.entries[change.Path] = change.Before, change.After
+		t.before.entries[change.Path] = change.Before
+		t.after.entries[change.Path] = change.After
 	}
-	return t, errors.Join(err, lookups.Wait())
+	return t, err
+}
+
+func (t *trees) readHashes() error {
+	var lookups errgroup.Group
+	for _, side := range []*tree{t.before, t.after} {
+		lookups.Go(func() (err error) {
+			side.hash, err = t.repo.Tree(t.ctx, side.commit)
+			return err
+		})
+	}
+	return lookups.Wait()
 }
 
 func (t *trees) change() testdiff.Change {

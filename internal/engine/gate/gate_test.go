@@ -72,7 +72,7 @@ func TestDecide(t *testing.T) {
 		if c.change != nil {
 			c.change(task)
 		}
-		decision, err := DecideReported(t.Context(), &runner.Runner{Project: p}, task, nil, c.reported)
+		decision, err := DecideReported(t.Context(), &runner.Runner{Project: p}, task, c.reported)
 		got := strings.TrimSpace(string(decision.State) + " " + string(decision.Reason))
 		if err != nil {
 			got += "error"
@@ -123,15 +123,15 @@ func TestJudgeHistory(t *testing.T) {
 	r.Commit("echo 0 > outside", "The user's own")
 	want := map[queue.Commit]Standing{
 		r.Commit("echo 1 > src/a", "Good"+trailers):                                    InScope,
-		r.Commit("echo 2 > outside", "Stray"+trailers):                                 OutOfScope,
-		r.Commit("echo 3 > src/a", "Denied"+trailers+"\nGlider-Denied-Path: src/a"):    OutOfScope,
-		r.Commit("echo 4 > src/a", "Odd\n\nGlider-Task: t1\nGlider-Allowed-Path: .."):  OutOfScope,
+		r.Commit("echo 2 > outside", "Stray"+trailers):                                 Refused,
+		r.Commit("echo 3 > src/a", "Denied"+trailers+"\nGlider-Denied-Path: src/a"):    Refused,
+		r.Commit("echo 4 > src/a", "Odd\n\nGlider-Task: t1\nGlider-Allowed-Path: .."):  Refused,
 		r.Commit("echo 5 > outside", "Mixed"+trailers+"\nGlider-Other-Changes: 1"):     NotCheckable,
 		r.Commit("echo 6 > outside", "Squash\n\n    Glider-Task: t0\n\nMore"+trailers): NotCheckable,
 	}
 	span, err := ParseSpan(t.Context(), p.Repo, "start...")
 	check(t, err)
-	got, err := JudgeHistory(t.Context(), p, span)
+	got, err := JudgeHistory(t.Context(), &runner.Runner{Project: p}, span)
 	isWrong := func(verdict CommitVerdict) bool { return verdict.Standing != want[verdict.Commit] }
 	if err != nil || len(got) != len(want) || slices.ContainsFunc(got, isWrong) {
 		t.Errorf("got %+v, %v; want %v", got, err, want)

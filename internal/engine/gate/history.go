@@ -1,51 +1,18 @@
 package gate
 
 import (
-	"cmp"
 	"context"
-	"strings"
+	"slices"
 
 	"glider/internal/data/trailer"
-	"glider/internal/engine/project"
+	"glider/internal/engine/runner"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
-
-// Span is the commits that To has and Base has not. From is where the two part.
-type Span struct{ Base, From, To queue.Commit }
-
-// ResolveSpan resolves two revisions, and names the fetch that is needed if history is missing.
-func ResolveSpan(ctx context.Context, repo *git.Repo, base, tip string) (span Span, err error) {
-	fetch := "fetch it with `git fetch origin '+refs/heads/*:refs/remotes/origin/*'`, and name it as origin/BRANCH"
-	if repo.IsShallow() {
-		fetch = "this clone is shallow: run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, " +
-			"or check out with full history (fetch-depth: 0)"
-	}
-	for _, end := range []struct {
-		written string
-		commit  *queue.Commit
-	}{{base, &span.Base}, {tip, &span.To}} {
-		if *end.commit, err = repo.Resolve(ctx, end.written); err != nil || *end.commit == "" {
-			return span, fault.New(fault.Usage, "%q is not a commit in this clone", end.written).Next("%s", fetch)
-		}
-	}
-	if span.From, err = repo.MergeBase(ctx, span.Base, span.To); err == nil && span.From == "" {
-		return span, fault.New(fault.Usage, "%s and %s have no history in common here", base, tip).Next("%s", fetch)
-	}
-	return span, err
-}
-
-// ParseSpan is ResolveSpan for A..B or A...B. A side that is left out is HEAD.
-func ParseSpan(ctx context.Context, repo *git.Repo, written string) (Span, error) {
-	base, tip, isRange := strings.Cut(strings.TrimSpace(written), "..")
-	if !isRange {
-		return Span{}, fault.New(fault.Usage, "%q is not a range", written).Next("write it as %s..HEAD", written)
-	}
-	return ResolveSpan(ctx, repo, cmp.Or(base, "HEAD"), cmp.Or(strings.TrimPrefix(tip, "."), "HEAD"))
-}
 
 // Standing is what a commit's trailers show of it.
 type Standing string
@@ -53,19 +20,24 @@ type Standing string
 // The standings.
 const (
 	InScope      Standing = "in_scope"
-	OutOfScope   Standing = "violation"
+	Refused      Standing = "violation"
 	NotCheckable Standing = "not_checkable"
 )
 
-// CommitVerdict is one commit, judged by the scope that it records.
+// CommitVerdict is one commit, judged by the terms that its trailers record.
 type CommitVerdict struct {
-	Commit     queue.Commit  `json:"commit"`
-	Subject    string        `json:"subject"`
-	Task       string        `json:"task"`
-	Standing   Standing      `json:"status"`
+	Commit   queue.Commit `json:"commit"`
+	Subject  string       `json:"subject"`
+	Task     string       `json:"task"`
+	Standing Standing     `json:"status"`
+	// Reason is that of the first hold of a commit that is refused.
+	Reason     queue.Reason  `json:"reason"`
 	Violations []verify.Path `json:"violations"`
 	Detail     string        `json:"detail"`
 }
+
+// IsRefused reports whether the commit may not land.
+func (v CommitVerdict) IsRefused() bool { return v.Standing == Refused }
 
 var (
 	// A squash quotes the messages of its commits, indented or not.
@@ -74,11 +46,27 @@ var (
 	squashBullets = text.Pattern(`(?s)\n\n\* .*\n\n\* `)
 )
 
+const isSquash = "it is a squash of several commits, so no one scope applies"
+
+// spanJudge judges the commits of one span.
+type spanJudge struct {
+	r *runner.Runner
+	// ofTask holds the commits that name each task.
+	ofTask map[string][]git.Logged
+}
+
 // JudgeHistory judges each commit in the span that names a task. It needs no queue.
-func JudgeHistory(ctx context.Context, p *project.Project, span Span) ([]CommitVerdict, error) {
-	commits, err := p.Repo.Log(ctx, span.To, span.Base)
+// It runs nothing, so it leaves out the checks and the verifiers.
+func JudgeHistory(ctx context.Context, r *runner.Runner, span Span) ([]CommitVerdict, error) {
+	commits, err := r.Project.Repo.Log(ctx, span.To, span.Base)
 	if err != nil {
 		return nil, err
+	}
+	j := spanJudge{r: r, ofTask: map[string][]git.Logged{}}
+	for _, commit := range commits {
+		for _, id := range trailer.Task.In(commit) {
+			j.ofTask[id] = append(j.ofTask[id], commit)
+		}
 	}
 	verdicts := []CommitVerdict{}
 	for _, commit := range commits {
@@ -91,8 +79,8 @@ func JudgeHistory(ctx context.Context, p *project.Project, span Span) ([]CommitV
 			Violations: []verify.Path{},
 		}
 		if len(mentions) > 1 || len(trailer.Task.In(commit)) == 0 {
-			verdict.Detail = "it is a squash of several commits, so no one scope applies"
-		} else if err := verdict.judge(ctx, p, commit); err != nil {
+			verdict.Detail = isSquash
+		} else if err := j.judge(ctx, &verdict, commit); err != nil {
 			return nil, err
 		}
 		verdicts = append(verdicts, verdict)
@@ -100,39 +88,133 @@ func JudgeHistory(ctx context.Context, p *project.Project, span Span) ([]CommitV
 	return verdicts, nil
 }
 
-func (v *CommitVerdict) judge(ctx context.Context, p *project.Project, commit git.Logged) error {
-	if len(commit.Parents) == 0 && p.Repo.IsShallow() {
+func (j spanJudge) judge(ctx context.Context, verdict *CommitVerdict, commit git.Logged) error {
+	repo := j.r.Project.Repo
+	if len(commit.Parents) == 0 && repo.IsShallow() {
 		return fault.New(fault.Usage, "the parent of commit %.12s is not in this shallow clone", commit.Commit).
 			Next("run `git fetch --unshallow`")
 	}
-	// A path that does not parse allows nothing.
-	paths := func(key trailer.Key) (parsed []verify.Path) {
-		for _, written := range key.In(commit) {
-			if path, err := verify.ParsePattern(written); err == nil {
-				parsed = append(parsed, verify.Path(path))
-			}
-		}
-		return parsed
-	}
-	before, err := p.Repo.Before(ctx, commit)
+	before, err := repo.Before(ctx, commit)
 	if err != nil {
 		return err
 	}
-	scope := p.Config.ScopeOf(queue.Request{AllowedPaths: paths(trailer.Allowed), DeniedPaths: paths(trailer.Denied)})
-	switch judgement, err := Judge(ctx, p.Repo, scope, before, commit.Commit); {
-	case err != nil:
+	terms, err := j.termsOf(ctx, commit)
+	if err != nil {
 		return err
-	case len(judgement.Violations) == 0:
-		v.Standing = InScope
-		if len(trailer.Skipped.In(commit)) > 0 {
-			v.Detail = "its checks were skipped: " + trailer.Skipped.In(commit)[0]
+	}
+	// A later commit of a task may take back a test of its own, so the tests are compared over all of them.
+	evidence, err := Run(ctx, j.r, before, commit.Commit, terms.Without(Tests))
+	if err != nil {
+		return err
+	}
+	verdict.Standing = InScope
+	if waivers := trailer.Skipped.In(commit); len(waivers) > 0 {
+		verdict.Detail = "its checks were skipped: " + waivers[0]
+	}
+	if why := whyMixed(commit); why != "" && len(evidence.Violations) > 0 {
+		verdict.Standing = NotCheckable
+		verdict.Detail = why
+		terms.Among = slices.DeleteFunc(evidence.Changed, func(path verify.Path) bool {
+			return slices.Contains(evidence.Violations, path)
+		})
+		if evidence, err = Run(ctx, j.r, before, commit.Commit, terms.Without(Tests)); err != nil {
+			return err
 		}
-	case len(trailer.Other.In(commit)) > 0:
-		v.Detail = "it also holds its author's own changes"
-	case squashBullets().MatchString(commit.Message):
-		v.Detail = "it is a squash of several commits, so no one scope applies"
-	default:
-		v.Standing, v.Violations, v.Detail = OutOfScope, judgement.Paths(), judgement.Summary()
+	}
+	held := holds.Of(evidence, terms.Grants)
+	if len(held) == 0 {
+		if held, err = j.judgeWhole(ctx, commit); err != nil {
+			return err
+		}
+	}
+	if len(held) > 0 {
+		verdict.Standing = Refused
+		verdict.Reason = held[0].Reason
+		verdict.Detail = holds.Summary(held)
+		verdict.Violations = append(verdict.Violations, evidence.Violations...)
 	}
 	return nil
+}
+
+// judgeWhole compares the tests before and after all of a task's commits, once it is given the last of them.
+func (j spanJudge) judgeWhole(ctx context.Context, commit git.Logged) ([]queue.Hold, error) {
+	repo, all := j.r.Project.Repo, j.ofTask[trailer.Task.In(commit)[0]]
+	if all[len(all)-1].Commit != commit.Commit {
+		return nil, nil
+	}
+	terms, err := j.termsOf(ctx, all...)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := pathsOf(ctx, repo, all)
+	if err != nil {
+		return nil, err
+	}
+	scope := j.r.Project.Config.ScopeOf(terms.Request)
+	terms.Among = slices.DeleteFunc(changed, func(path verify.Path) bool { return !Permits(scope, path) })
+	before, err := repo.Before(ctx, all[0])
+	if err != nil {
+		return nil, err
+	}
+	evidence, err := Run(ctx, j.r, before, commit.Commit, terms.Without(Scope, Secrets))
+	return holds.Of(evidence, terms.Grants), err
+}
+
+// whyMixed says why a commit may hold more than its task's change, or returns "".
+func whyMixed(commit git.Logged) string {
+	switch {
+	case len(trailer.Other.In(commit)) > 0:
+		return "it also holds its author's own changes"
+	case squashBullets().MatchString(commit.Message):
+		return isSquash
+	}
+	return ""
+}
+
+// termsOf returns the terms that the commits' trailers record.
+func (j spanJudge) termsOf(ctx context.Context, commits ...git.Logged) (terms Terms, err error) {
+	for _, commit := range commits {
+		terms.Request.AllowedPaths = append(terms.Request.AllowedPaths, pathsIn(trailer.Allowed, commit)...)
+		terms.Request.DeniedPaths = append(terms.Request.DeniedPaths, pathsIn(trailer.Denied, commit)...)
+		if len(trailer.Tests.In(commit)) > 0 {
+			terms.Grants.AnyTests = true
+		}
+	}
+	terms.Grants.SecretsIn, err = AcceptedSecrets(ctx, j.r.Project.Repo, commits)
+	return terms.Without(Checks, Verifiers), err
+}
+
+// pathsIn returns a trailer's paths. One that does not parse is left out, and so allows nothing.
+func pathsIn(key trailer.Key, commit git.Logged) (paths []verify.Path) {
+	for _, written := range key.In(commit) {
+		if path, err := verify.ParsePattern(written); err == nil {
+			paths = append(paths, verify.Path(path))
+		}
+	}
+	return paths
+}
+
+// AcceptedSecrets returns the files that are changed by those of the commits whose trailers accept their secrets.
+func AcceptedSecrets(ctx context.Context, repo *git.Repo, commits []git.Logged) ([]verify.Path, error) {
+	accepting := slices.DeleteFunc(slices.Clone(commits), func(commit git.Logged) bool {
+		return len(trailer.Secret.In(commit)) == 0
+	})
+	return pathsOf(ctx, repo, accepting)
+}
+
+// pathsOf returns what the commits change. It is never nil.
+func pathsOf(ctx context.Context, repo *git.Repo, commits []git.Logged) ([]verify.Path, error) {
+	paths := []verify.Path{}
+	for _, commit := range commits {
+		before, err := repo.Before(ctx, commit)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := repo.Changes(ctx, before, commit.Commit)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, git.Paths(changes)...)
+	}
+	return paths, nil
 }

@@ -11,6 +11,11 @@ import (
 
 var conflictMarker = text.Pattern(`(?m)^<{7} [0-9a-f]{40,}`)
 
+func (g *passage) findMarkers(ctx context.Context) (err error) {
+	g.evidence.Unresolved, err = StillMarked(ctx, g.r.Project.Repo, g.to, g.terms.Conflicts)
+	return err
+}
+
 // StillMarked returns those of the paths that have Glider's conflict markers in commit.
 func StillMarked(
 	ctx context.Context, repo *git.Repo, commit queue.Commit, paths []verify.Path,

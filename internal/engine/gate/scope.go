@@ -1,5 +1,3 @@
-// Package gate decides whether a change may land: its scope first, then its checks, then its verifiers.
-// Any error on the way is a refusal.
 package gate
 
 import (
@@ -26,6 +24,12 @@ func Judge(ctx context.Context, repo *git.Repo, scope verify.Scope, from, to que
 	if err != nil {
 		return Judgement{}, err
 	}
+	return judgeChanges(ctx, repo, scope, changes, to)
+}
+
+func judgeChanges(
+	ctx context.Context, repo *git.Repo, scope verify.Scope, changes []git.Change, to queue.Commit,
+) (_ Judgement, err error) {
 	var links map[verify.Path]string
 	kinds := make([]verify.Change, len(changes))
 	for i, change := range changes {
@@ -39,7 +43,18 @@ func Judge(ctx context.Context, repo *git.Repo, scope verify.Scope, from, to que
 	return Judgement{Changes: changes, Violations: scope.Judge(kinds, links)}, nil
 }
 
-// JudgeResult judges the task's result and writes the outcome into the task.
+func (g *passage) judgeScope(ctx context.Context) error {
+	p := g.r.Project
+	judgement, err := judgeChanges(ctx, p.Repo, p.Config.ScopeOf(g.terms.Request), g.changes, g.to)
+	if err != nil {
+		return err
+	}
+	judgement.addNested(judgement.stillNested(g.terms.Nested))
+	judgement.record(&g.evidence)
+	return nil
+}
+
+// JudgeResult judges the scope of the task's result and writes the outcome into the task.
 // nested lists the repositories that were found in the worktree, of which a commit shows no trace.
 func JudgeResult(
 	ctx context.Context, repo *git.Repo, scope verify.Scope, task *queue.Task, nested []verify.Path,
@@ -48,26 +63,43 @@ func JudgeResult(
 	if err != nil {
 		return judgement, err
 	}
-	task.Changed = git.Paths(judgement.Changes)
-	for _, folder := range task.Violations {
-		if task.ViolationCauses[folder] == verify.NestedRepository && slices.ContainsFunc(task.Changed, folder.Contains) {
-			nested = append(nested, folder)
-		}
-	}
-	for _, folder := range nested {
-		judgement.Violations = append(judgement.Violations, verify.Violation{Path: folder, Cause: verify.NestedRepository})
-	}
-	task.Violations, task.ViolationCauses = nil, nil
-	for _, violation := range judgement.Violations {
-		if task.ViolationCauses == nil {
-			task.ViolationCauses = map[verify.Path]verify.Cause{}
-		}
-		if task.ViolationCauses[violation.Path] == "" {
-			task.Violations = append(task.Violations, violation.Path)
-		}
-		task.ViolationCauses[violation.Path] = violation.Cause
-	}
+	judgement.addNested(slices.Concat(nested, judgement.stillNested(TermsOf(task).Nested)))
+	judgement.record(&task.Evidence)
 	return judgement, nil
+}
+
+// stillNested returns those of the nested repositories in which the change has files.
+func (j Judgement) stillNested(folders []verify.Path) []verify.Path {
+	return slices.DeleteFunc(slices.Clone(folders), func(folder verify.Path) bool {
+		return !slices.ContainsFunc(j.Changes, func(change git.Change) bool { return folder.Contains(change.Path) })
+	})
+}
+
+func (j *Judgement) addNested(folders []verify.Path) {
+	for _, folder := range folders {
+		j.Violations = append(j.Violations, verify.Violation{Path: folder, Cause: verify.NestedRepository})
+	}
+}
+
+func (j Judgement) record(evidence *queue.Evidence) {
+	evidence.Changed = git.Paths(j.Changes)
+	evidence.Violations = nil
+	evidence.ViolationCauses = nil
+	evidence.ViolationSummary = j.Summary()
+	for _, violation := range j.Violations {
+		if evidence.ViolationCauses == nil {
+			evidence.ViolationCauses = map[verify.Path]verify.Cause{}
+		}
+		if evidence.ViolationCauses[violation.Path] == "" {
+			evidence.Violations = append(evidence.Violations, violation.Path)
+		}
+		evidence.ViolationCauses[violation.Path] = violation.Cause
+	}
+}
+
+// Permits reports whether the scope lets a file be written at that path.
+func Permits(scope verify.Scope, path verify.Path) bool {
+	return len(scope.Judge([]verify.Change{{Path: path, After: verify.File}}, nil)) == 0
 }
 
 // Explain puts a cause into words that follow a path.

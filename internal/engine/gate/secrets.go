@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/internal/rules/secrets"
@@ -17,40 +16,24 @@ import (
 	"glider/verify"
 )
 
-// HoldSecrets writes the secrets that the changes to start add into the task, and holds it for those that nobody has
-// accepted. It comes before the checks, so that no failure which a merge can waive stands in front of it.
-func HoldSecrets(
-	ctx context.Context, r *runner.Runner, task *queue.Task, start queue.Commit, changes []git.Change,
-) (Decision, error) {
-	if r.Secrets == nil {
-		return Decision{}, nil
+// findSecrets records the keys and tokens that the change adds.
+func (g *passage) findSecrets(ctx context.Context) error {
+	if g.r.Secrets == nil {
+		return nil
 	}
-	task.Secrets = nil
-	s := &search{r: r, task: task, start: start, changes: changes, isOld: map[string]bool{}}
-	var held []string
-	for _, change := range changes {
+	s := &search{passage: g, isOld: map[string]bool{}}
+	for _, change := range g.changes {
 		added, err := s.addedBy(ctx, change)
 		if err != nil {
-			return Decision{}, fmt.Errorf("search %q for secrets: %w", change.Path, err)
+			return fmt.Errorf("search %q for secrets: %w", change.Path, err)
 		}
-		for _, secret := range added {
-			if !secret.Accepted {
-				held = append(held, secret.String())
-			}
-		}
-		task.Secrets = append(task.Secrets, added...)
+		g.evidence.Secrets = append(g.evidence.Secrets, added...)
 	}
-	if len(held) == 0 {
-		return Decision{}, nil
-	}
-	return Decision{queue.NeedsAttention, queue.ReasonSecret, "it adds " + text.List(held)}, nil
+	return nil
 }
 
 type search struct {
-	r       *runner.Runner
-	task    *queue.Task
-	start   queue.Commit
-	changes []git.Change
+	*passage
 	// isOld says of a value whether the start has it. The changed files are in it once hasReadStart is set.
 	isOld        map[string]bool
 	hasReadStart bool
@@ -82,9 +65,9 @@ func (s *search) addedBy(ctx context.Context, change git.Change) (added []queue.
 	}
 	for i, secret := range added {
 		digest := sha256.Sum256(fmt.Appendf(nil, "%s %q %q",
-			s.task.ID, secret.Path, slices.Sorted(maps.Keys(values[secret.What]))))
+			s.r.Task, secret.Path, slices.Sorted(maps.Keys(values[secret.What]))))
 		added[i].Digest = fmt.Sprintf("%x", digest[:16])
-		added[i].Accepted = slices.Contains(s.task.AcceptedSecrets, added[i].Digest)
+		added[i].Accepted = s.terms.Grants.AcceptsSecret(added[i])
 	}
 	return added, nil
 }
@@ -101,7 +84,7 @@ func (s *search) read(ctx context.Context, entry git.Entry) (string, error) {
 // as in a sample file, is no secret either.
 func (s *search) startHas(ctx context.Context, match secrets.Match) (bool, error) {
 	// The start may hold copied files, which are the very source of a secret.
-	isCommitted := func(file verify.Path) bool { return !slices.Contains(s.task.Copies, file) }
+	isCommitted := func(file verify.Path) bool { return !slices.Contains(s.terms.Copies, file) }
 	for i := 0; !s.hasReadStart && i < len(s.changes); i++ {
 		content, err := s.read(ctx, s.changes[i].Before)
 		if err != nil && !errors.Is(err, git.ErrTooLarge) {
@@ -117,7 +100,7 @@ func (s *search) startHas(ctx context.Context, match secrets.Match) (bool, error
 	if isOld, isAsked := s.isOld[match.Value]; isAsked || !match.IsKnown || strings.Contains(match.Value, "\n") {
 		return isOld, nil
 	}
-	files, err := s.r.Project.Repo.FilesWith(ctx, s.start, match.Value)
+	files, err := s.r.Project.Repo.FilesWith(ctx, s.from, match.Value)
 	s.isOld[match.Value] = slices.ContainsFunc(files, isCommitted)
 	return s.isOld[match.Value], err
 }

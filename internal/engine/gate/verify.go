@@ -165,7 +165,7 @@ func Rejudge(ctx context.Context, p *project.Project, task *queue.Task) error {
 			}
 		}
 	}(task.ID)
-	decision, err := Decide(ctx, r, task, nil)
+	decision, err := Decide(ctx, r, task)
 	if err != nil {
 		return fmt.Errorf("task %s was not judged, and is unchanged: %w", task.ID, err)
 	}

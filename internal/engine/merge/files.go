@@ -24,7 +24,7 @@ func mustHaveContent(ctx context.Context, repo *git.Repo, planned *landing) erro
 	if err := repo.TryFilters(ctx, planned.To, written); err != nil {
 		return fault.New(fault.NoResult, "the files of task %s cannot be checked out, so nothing was changed: %w",
 			planned.Task, err).
-			Next("mend that filter, or run the task again with %s", advice.On(advice.Retry, planned.Task))
+			Next("fix that filter, or run the task again with %s", advice.On(advice.Retry, planned.Task))
 	}
 	return nil
 }

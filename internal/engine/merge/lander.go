@@ -19,7 +19,7 @@ import (
 type Lander struct {
 	p    *project.Project
 	lock *lock.Lock
-	// aboard holds the tasks of a train.
+	// aboard holds the tasks that are landing.
 	aboard map[queue.ID]*store.Owned
 }
 
@@ -27,11 +27,7 @@ type Lander struct {
 func withLander(
 	ctx context.Context, p *project.Project, id queue.ID, use func(*Lander, *store.Owned) error,
 ) (err error) {
-	defer func() {
-		if mayBePruned(err) && fault.NextStep(err) == "" {
-			err = fault.New(fault.CodeOf(err), "%w", err).Next("run `glider doctor --fix`, then try again")
-		}
-	}()
+	defer func() { err = withDoctorsHint(err) }()
 	if err := project.MustBePrimary(); err != nil {
 		return err
 	}
@@ -52,6 +48,7 @@ func withLander(
 	if l.p, err = p.For(ctx, task.Task); err != nil {
 		return err
 	}
+	l.aboard = map[queue.ID]*store.Owned{id: task}
 	go l.p.Repo.Settings() //nolint:errcheck // read ahead, for the commit
 	if start, result := task.Start, task.Result; result != "" {
 		go l.p.Repo.Changes(ctx, start, result) //nolint:errcheck // read ahead, for the gate
@@ -59,16 +56,42 @@ func withLander(
 	return use(l, task)
 }
 
-// ErrMoved is a branch or a checkout that changed between the plan and the landing.
-var ErrMoved = errors.New("the branch moved")
+// mayBePruned reports whether a gc may have taken a plan's new objects, which can be made again.
+// git has too many words for a missing object to list, so any failure of its own that nothing explains counts.
+func mayBePruned(err error) bool {
+	_, isGits := errors.AsType[*git.Error](err)
+	isUnexplained := isGits && !git.IsDiskFull(err) && fault.NextStep(err) == ""
+	return git.IsMissingObject(err) || isUnexplained
+}
+
+func withDoctorsHint(err error) error {
+	if !mayBePruned(err) || fault.NextStep(err) != "" {
+		return err
+	}
+	return fault.New(fault.CodeOf(err), "%w", err).Next("run `glider doctor --fix`, then try again")
+}
+
+// errMoved is a branch, a checkout or a config that changed between the plan and the landing.
+var errMoved = errors.New("the branch moved")
+
+// plan is a landing that has been worked out and proven on one tip of a branch.
+type plan struct {
+	landing *landing
+	// tasks are those that land, with their new evidence.
+	tasks []*queue.Task
+	// confirm reads again what the plan relies on besides the tip and the checkout. The user works on while checks run.
+	confirm func(context.Context) error
+}
+
+// planner makes a plan for the branch at that tip, which is "" if there is no such branch. It changes nothing.
+type planner func(ctx context.Context, tip queue.Commit) (plan, error)
 
 // quick is the longest that the user's git is kept waiting for a plan.
 const quick = 2 * time.Second
 
-// Land plans on the branch's tip and commits that plan, again and again while the branch moves under it.
-func (l *Lander) Land(
-	ctx context.Context, task *store.Owned, branch queue.Branch, needsCheckout bool,
-	plan func(tip queue.Commit) (Plan, error),
+// land plans on the branch's tip and commits that plan, again and again while the branch moves under it.
+func (l *Lander) land(
+	ctx context.Context, task *store.Owned, branch queue.Branch, needsCheckout bool, makePlan planner,
 ) error {
 	const mostRounds = 20
 	lockFirst := false
@@ -83,7 +106,7 @@ func (l *Lander) Land(
 		}
 		started := time.Now()
 		round := &transaction{Lander: l, task: task, checkout: checkout}
-		if err := round.run(ctx, branch, lockFirst, plan); !errors.Is(err, ErrMoved) {
+		if err := round.run(ctx, branch, lockFirst, makePlan); !errors.Is(err, errMoved) {
 			return err
 		}
 		// Someone is committing. A plan that takes no time can be made with their index locked, and cannot lose again.
@@ -92,9 +115,7 @@ func (l *Lander) Land(
 	return fault.New(fault.Conflict, "%s kept moving, so nothing was changed", branch).Next("try again")
 }
 
-func (s *transaction) run(
-	ctx context.Context, branch queue.Branch, lockFirst bool, plan func(queue.Commit) (Plan, error),
-) (err error) {
+func (s *transaction) run(ctx context.Context, branch queue.Branch, lockFirst bool, makePlan planner) (err error) {
 	defer func() { err = s.leave(context.WithoutCancel(ctx), err) }()
 	if lockFirst {
 		if err := s.enter(&landing{Task: s.task.ID}); err != nil {
@@ -106,7 +127,7 @@ func (s *transaction) run(
 		return err
 	}
 	planMade := s.unlockAfter(quick)
-	planned, err := plan(tip)
+	planned, err := makePlan(ctx, tip)
 	planMade()
 	if err != nil {
 		return err
@@ -114,7 +135,33 @@ func (s *transaction) run(
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	// A checkout that has the branch is looked at again under its own lock. One that has taken it since is found here.
+	if s.checkout == nil {
+		if s.checkout, err = s.locate(ctx, branch); err != nil {
+			return err
+		}
+	}
 	return s.commit(ctx, planned)
+}
+
+// mustHaveNoCheckout is the last step before a branch with no checkout moves. It lets a `git switch` that is under
+// way end first: a checkout that has the branch and misses its move would revert the landing with its next commit.
+func (l *Lander) mustHaveNoCheckout(ctx context.Context, branch queue.Branch) error {
+	worktrees, err := l.p.Pool().UserCheckouts(ctx)
+	if err != nil {
+		return err
+	}
+	for _, worktree := range worktrees {
+		git.AwaitIndexReaders(worktree.Root)
+	}
+	checkout, err := l.locate(ctx, branch)
+	if err != nil {
+		return err
+	}
+	if checkout != nil {
+		return errMoved
+	}
+	return nil
 }
 
 // locate returns the user's checkout of the branch, or nil if it has none.

@@ -14,16 +14,16 @@ import (
 
 // dropUnnamed takes out of the result, in memory, all that Only does not name.
 // It lands nothing that was not named, so it refuses one half of a move.
-func (m *merger) dropUnnamed(ctx context.Context) error {
-	changes, err := m.p.Repo.Changes(ctx, m.Start, m.Result)
+func (t *passenger) dropUnnamed(ctx context.Context) error {
+	changes, err := t.p.Repo.Changes(ctx, t.owned.Start, t.owned.Result)
 	if err != nil {
 		return err
 	}
-	named, err := review.Named(m.ID, git.Paths(changes), m.Only)
+	named, err := review.Named(t.owned.ID, git.Paths(changes), t.options.Only)
 	if err != nil || len(named) == len(changes) {
 		return err
 	}
-	moves, err := m.moves(ctx, changes)
+	moves, err := t.moves(ctx, changes)
 	if err != nil {
 		return err
 	}
@@ -31,10 +31,10 @@ func (m *merger) dropUnnamed(ctx context.Context) error {
 	rest := git.Paths(slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return named[change.Path] }))
 	if halves := addOtherHalves(named, append(moves, displacements(changes)...)); len(halves) > 0 {
 		return fault.New(fault.Usage, "that is one half of a move in task %s, whose other half is %s",
-			m.ID, text.List(halves)).
+			t.owned.ID, text.List(halves)).
 			Next("name both halves in %s, or neither", advice.Only)
 	}
-	return m.keepOnly(ctx, kept, rest)
+	return t.keepOnly(ctx, kept, rest)
 }
 
 // displacements ties each file that became a folder, or the other way round, to what took its place.

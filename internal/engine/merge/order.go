@@ -51,35 +51,3 @@ func InOrder(p *project.Project, ids []queue.ID) []queue.ID {
 	}
 	return ordered
 }
-
-// buildsOn reports whether the task builds on the change of one that matches.
-func buildsOn(p *project.Project, task *queue.Task, matches func(queue.ID) bool) (found bool) {
-	// The task's merge gives any error.
-	_ = walkDependencies(p, task, map[queue.ID]bool{}, func(dependency *queue.Task) error {
-		found = found || matches(dependency.ID)
-		return nil
-	})
-	return found
-}
-
-// walkDependencies visits the tasks whose changes this one builds on, looking through those that changed nothing.
-func walkDependencies(
-	p *project.Project, task *queue.Task, seen map[queue.ID]bool, visit func(*queue.Task) error,
-) error {
-	for _, id := range task.After {
-		if seen[id] {
-			continue
-		}
-		seen[id] = true
-		dependency, err := p.Store.Get(id)
-		if err == nil && dependency.State == queue.Done {
-			err = walkDependencies(p, dependency, seen, visit)
-		} else if err == nil {
-			err = visit(dependency)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -15,19 +15,19 @@ import (
 )
 
 // dropViolations takes out of the result, in memory, what breaks the scope and the other half of any move among that.
-func (m *merger) dropViolations(ctx context.Context) error {
-	judgement, err := gate.JudgeResult(ctx, m.p.Repo, m.p.Config.ScopeOf(m.Request), m.Task, nil)
+func (t *passenger) dropViolations(ctx context.Context) error {
+	judgement, err := gate.JudgeResult(ctx, t.p.Repo, t.p.Config.ScopeOf(t.owned.Request), t.owned.Task, nil)
 	if err != nil || len(judgement.Violations) == 0 {
 		return err
 	}
 	dropped := map[verify.Path]bool{}
 	for _, change := range judgement.Changes {
-		dropped[change.Path] = slices.ContainsFunc(m.Violations, func(violation verify.Path) bool {
+		dropped[change.Path] = slices.ContainsFunc(t.owned.Violations, func(violation verify.Path) bool {
 			return violation == change.Path ||
-				m.ViolationCauses[violation] == verify.NestedRepository && violation.Contains(change.Path)
+				t.owned.ViolationCauses[violation] == verify.NestedRepository && violation.Contains(change.Path)
 		})
 	}
-	moves, err := m.moves(ctx, judgement.Changes)
+	moves, err := t.moves(ctx, judgement.Changes)
 	if err != nil {
 		return err
 	}
@@ -35,44 +35,44 @@ func (m *merger) dropViolations(ctx context.Context) error {
 	kept := slices.DeleteFunc(judgement.Changes, func(change git.Change) bool { return dropped[change.Path] })
 	switch {
 	case len(kept) == 0 && len(halves) > 0:
-		return fault.New(fault.Refused, "all that task %s has in scope is one half of a move: %s", m.ID, text.List(halves)).
+		return fault.New(fault.Refused, "all that task %s has in scope is one half of a move: %s", t.owned.ID, text.List(halves)).
 			Next("allow the other half with %s, or close it with %s",
-				advice.On(advice.Allow, m.ID, advice.Paths.As("PATH")), advice.On(advice.Reject, m.ID))
+				advice.On(advice.Allow, t.owned.ID, advice.Paths.As("PATH")), advice.On(advice.Reject, t.owned.ID))
 	case len(kept) == 0:
-		return fault.New(fault.Refused, "no part of task %s is in scope", m.ID).
-			Next("close it with %s", advice.On(advice.Reject, m.ID))
+		return fault.New(fault.Refused, "no part of task %s is in scope", t.owned.ID).
+			Next("close it with %s", advice.On(advice.Reject, t.owned.ID))
 	}
-	return m.keepOnly(ctx, kept, slices.Concat(m.Violations, halves))
+	return t.keepOnly(ctx, kept, slices.Concat(t.owned.Violations, halves))
 }
 
 // keepOnly makes some of the result's changes the result, in memory, and puts the rest under a ref.
-func (m *merger) keepOnly(ctx context.Context, kept []git.Change, dropped []verify.Path) error {
-	whole := m.Result
-	trimmed, err := m.p.Repo.Edit(ctx, m.Start, kept, "A part of the changes")
+func (t *passenger) keepOnly(ctx context.Context, kept []git.Change, dropped []verify.Path) error {
+	whole := t.owned.Result
+	trimmed, err := t.p.Repo.Edit(ctx, t.owned.Start, kept, "A part of the changes")
 	if err != nil {
 		return err
 	}
-	m.result.Dropped = dropped
-	why, err := whyUnreadable(ctx, m.p.Repo, whole, trimmed, kept)
+	t.result.Dropped = dropped
+	why, err := whyUnreadable(ctx, t.p.Repo, whole, trimmed, kept)
 	if err != nil {
 		return err
 	}
 	if why != "" {
-		return m.partialRefusal(fault.Refused, why)
+		return t.partialRefusal(fault.Refused, why)
 	}
-	if err := gate.ReplaceResult(ctx, m.p, m.Owned, trimmed); err != nil {
+	if err := gate.ReplaceResult(ctx, t.p, t.owned, trimmed); err != nil {
 		return err
 	}
-	rest, err := m.p.Repo.Reparent(ctx, whole, m.Result, "The rest of task "+string(m.ID))
+	rest, err := t.p.Repo.Reparent(ctx, whole, t.owned.Result, "The rest of task "+string(t.owned.ID))
 	if err != nil {
 		return err
 	}
-	m.result.Rest = store.KeptRef(m.ID, rest)
-	m.Note("dropped its changes to %s, which are kept as %s", text.List(dropped), m.result.Rest)
-	if err := m.p.Store.KeepCommit(m.ID, rest); err != nil {
+	t.result.Rest = store.KeptRef(t.owned.ID, rest)
+	t.owned.Note("dropped its changes to %s, which are kept as %s", text.List(dropped), t.result.Rest)
+	if err := t.p.Store.KeepCommit(t.owned.ID, rest); err != nil {
 		return err
 	}
-	return m.p.Repo.Shelter(ctx, git.Hash(rest), m.Result)
+	return t.p.Repo.Shelter(ctx, git.Hash(rest), t.owned.Result)
 }
 
 // move is two paths of which one may have taken the other's content.
@@ -98,7 +98,7 @@ func addOtherHalves(set map[verify.Path]bool, moves []move) (halves []verify.Pat
 }
 
 // moves errs towards finding one: a file that stays where it was is less harm than one that is nowhere.
-func (m *merger) moves(ctx context.Context, changes []git.Change) ([]move, error) {
+func (t *passenger) moves(ctx context.Context, changes []git.Change) ([]move, error) {
 	// With the edited files gone from the start, git also finds a move onto a file that was there.
 	var edited []git.Change
 	for _, change := range changes {
@@ -106,11 +106,11 @@ func (m *merger) moves(ctx context.Context, changes []git.Change) ([]move, error
 			edited = append(edited, git.Change{Path: change.Path})
 		}
 	}
-	start, err := m.p.Repo.Edit(ctx, m.Start, edited, "The start, without the edited files")
+	start, err := t.p.Repo.Edit(ctx, t.owned.Start, edited, "The start, without the edited files")
 	if err != nil {
 		return nil, err
 	}
-	renames, err := m.p.Repo.LikelyRenames(ctx, start, m.Result)
+	renames, err := t.p.Repo.LikelyRenames(ctx, start, t.owned.Result)
 	if err != nil {
 		return nil, err
 	}
@@ -118,12 +118,12 @@ func (m *merger) moves(ctx context.Context, changes []git.Change) ([]move, error
 	for _, rename := range renames {
 		moves = append(moves, move{rename.From, rename.Path})
 	}
-	return slices.Concat(moves, plainMoves(changes, moves), m.movesWithStubs(ctx, changes)), nil
+	return slices.Concat(moves, plainMoves(changes, moves), t.movesWithStubs(ctx, changes)), nil
 }
 
 // movesWithStubs returns the files whose content turns up whole in a new one,
 // while most of it is gone from where it was.
-func (m *merger) movesWithStubs(ctx context.Context, changes []git.Change) (moves []move) {
+func (t *passenger) movesWithStubs(ctx context.Context, changes []git.Change) (moves []move) {
 	const largest = 64 << 20
 	added := map[git.Hash][]verify.Path{}
 	for _, change := range changes {
@@ -135,8 +135,8 @@ func (m *merger) movesWithStubs(ctx context.Context, changes []git.Change) (move
 		if change.Before.Kind() != verify.File || change.After.Kind() != verify.File || added[change.Before.Hash] == nil {
 			continue
 		}
-		before, beforeErr := m.p.Repo.ReadBlob(ctx, change.Before.Hash, largest)
-		after, afterErr := m.p.Repo.ReadBlob(ctx, change.After.Hash, largest)
+		before, beforeErr := t.p.Repo.ReadBlob(ctx, change.Before.Hash, largest)
+		after, afterErr := t.p.Repo.ReadBlob(ctx, change.After.Hash, largest)
 		if beforeErr == nil && afterErr == nil && 2*len(after) >= len(before) {
 			continue
 		}

@@ -161,7 +161,7 @@ func (l *Lander) rollBack(ctx context.Context, journal *landing) (left []verify.
 	if err != nil {
 		return nil, err
 	}
-	changes = only(changes, git.Paths(uncommitted), true)
+	changes = git.Among(changes, git.Paths(uncommitted))
 	checkout := repo.Checkout().Holding(l.lock.File())
 	if left, err = restoreFiles(ctx, repo, checkout, journal, changes); err != nil {
 		return nil, err
@@ -187,18 +187,9 @@ func (l *landing) rebuild(ctx context.Context, repo *git.Repo) (changes []git.Ch
 	return changes, err
 }
 
-// only returns the changes whose paths are, or are not, among paths.
-func only(changes []git.Change, paths []verify.Path, among bool) []git.Change {
-	set := map[verify.Path]bool{}
-	for _, path := range paths {
-		set[path] = true
-	}
-	return slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return set[change.Path] != among })
-}
-
 func restoreIndex(ctx context.Context, checkout git.Checkout, journal *landing, changes []git.Change) error {
 	notLanded, err := checkout.Staged(ctx, journal.To)
-	changes = only(changes, git.Paths(notLanded), false)
+	changes = git.Besides(changes, git.Paths(notLanded))
 	if err != nil || len(changes) == 0 {
 		return err
 	}
@@ -209,7 +200,7 @@ func restoreIndex(ctx context.Context, checkout git.Checkout, journal *landing, 
 	if err := next.SetEntries(ctx, git.Reversed(changes)); err != nil {
 		return err
 	}
-	if err := next.MarkSparse(ctx, git.Paths(only(changes, journal.Sparse, true))); err != nil {
+	if err := next.MarkSparse(ctx, git.Paths(git.Among(changes, journal.Sparse))); err != nil {
 		return err
 	}
 	if err := next.Refresh(ctx); err != nil {
@@ -254,7 +245,7 @@ func restoreFiles(
 		for folder := filepath.Dir(file); folder != repo.Root && os.Remove(folder) == nil; folder = filepath.Dir(folder) {
 		}
 	}
-	missing := slices.DeleteFunc(only(changes, journal.Sparse, false), func(change git.Change) bool {
+	missing := slices.DeleteFunc(git.Besides(changes, journal.Sparse), func(change git.Change) bool {
 		return change.Before.Kind() == verify.Absent || durable.Exists(filepath.Join(repo.Root, string(change.Path)))
 	})
 	return left, before.WriteFiles(ctx, git.Paths(missing))
@@ -270,7 +261,7 @@ func matching(ctx context.Context, scratch git.Checkout, changes []git.Change) (
 	}
 	differing, err := scratch.Unstaged(ctx)
 	matches := map[verify.Path]bool{}
-	for _, change := range only(changes, differing, false) {
+	for _, change := range git.Besides(changes, differing) {
 		matches[change.Path] = change.After.Kind() != verify.Absent
 	}
 	return matches, err

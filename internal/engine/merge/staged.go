@@ -56,7 +56,7 @@ func (l *Lander) follow(ctx context.Context, task *store.Owned) error {
 		if err != nil {
 			return err
 		}
-		inIndex = len(only(changes, git.Paths(staged), true)) > 0
+		inIndex = len(git.Among(changes, git.Paths(staged))) > 0
 		if branch, err = checkout.CurrentBranch(ctx); err != nil {
 			return err
 		}
@@ -68,6 +68,7 @@ func (l *Lander) follow(ctx context.Context, task *store.Owned) error {
 		}
 		if commit != "" {
 			landing.Branch, landing.Commit = candidate, commit
+			task.Whole = nil
 			defer rejectRivals(l.p, task.Task)
 			return task.Apply(lifecycle.Event{Kind: lifecycle.Land})
 		}
@@ -75,8 +76,24 @@ func (l *Lander) follow(ctx context.Context, task *store.Owned) error {
 	if inIndex {
 		return nil
 	}
+	return l.unstage(task)
+}
+
+// unstage gives a task that was discarded from the index the state that its whole result has earned.
+func (l *Lander) unstage(task *store.Owned) error {
 	task.Note("discarded from the index")
-	if landing.ChecksSkipped != "" {
+	if whole := task.Whole; whole != nil {
+		task.Whole = nil
+		task.Result = whole.Result
+		task.Evidence = whole.Evidence
+		event := lifecycle.Event{Kind: lifecycle.Unstage, To: whole.State, Reason: whole.Reason, Detail: whole.Detail}
+		if err := task.Apply(event); err != nil {
+			return err
+		}
+		_, err := l.p.ParkDependents()
+		return err
+	}
+	if task.Landing.ChecksSkipped != "" {
 		const detail = "it was staged with its checks skipped, and then discarded"
 		return task.Apply(lifecycle.Event{
 			Kind: lifecycle.Unstage, To: queue.NeedsAttention, Reason: queue.ReasonChecksFailed, Detail: detail,
@@ -105,7 +122,7 @@ func (l *Lander) committedOn(
 		if err != nil {
 			return "", err
 		}
-		missing := len(only(changes, git.Paths(differing), true))
+		missing := len(git.Among(changes, git.Paths(differing)))
 		if missing == 0 {
 			return logged.Commit, nil
 		}
@@ -132,3 +149,6 @@ func (l *Lander) committedOn(
 	}
 	return tip, nil
 }
+
+// parentOf names a commit's parent, for git to resolve.
+func parentOf(commit queue.Commit) queue.Commit { return commit + "^" }

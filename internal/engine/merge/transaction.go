@@ -14,7 +14,6 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
-	"glider/internal/rules/lifecycle"
 	"glider/queue"
 	"glider/verify"
 )
@@ -139,29 +138,26 @@ func (l *landing) lockIndex() error {
 
 // commit updates the files, then the index, then the branch. With the index ahead of the branch,
 // a commit by the user either loses the race for the branch or has the task in it.
-func (s *transaction) commit(ctx context.Context, plan Plan) error {
+func (s *transaction) commit(ctx context.Context, plan plan) error {
 	ctx = context.WithoutCancel(ctx) // a landing that has begun is quicker to finish than to take back
-	if plan.Task != nil {
-		*s.task.Task = *plan.Task
-	}
-	for _, car := range plan.cars {
-		*s.aboard[car.ID].Task = *car
-	}
 	planned := plan.landing
 	if planned.To == planned.From && planned.Tip != "" {
+		if err := s.confirm(ctx, plan); err != nil {
+			return err
+		}
 		return s.record(planned)
 	}
 	if err := s.shelter(ctx, planned); err != nil {
 		return err
 	}
-	if err := s.updateFiles(ctx, planned); err != nil {
+	if err := s.updateFiles(ctx, plan); err != nil {
 		return err
 	}
 	if planned.Becomes != queue.Staged {
 		why := fmt.Sprintf("glider: %s %s", planned.Becomes, planned.Task)
 		if err := s.p.Repo.MoveBranch(ctx, planned.Branch, planned.Tip, planned.To, why, s.lock.File()); err != nil {
 			if tip, tipErr := s.p.Repo.Tip(ctx, planned.Branch); tipErr == nil && tip != planned.Tip {
-				return ErrMoved
+				return errMoved
 			}
 			return err
 		}
@@ -201,17 +197,35 @@ func (s *transaction) shelter(ctx context.Context, planned *landing) error {
 	return nil
 }
 
-func (s *transaction) updateFiles(ctx context.Context, planned *landing) error {
-	if s.checkout != nil {
-		return s.updateCheckout(ctx, planned)
-	}
-	if err := mustHaveContent(ctx, s.p.Repo, planned); err != nil {
+// confirm gives the tasks their new evidence, in memory, if all that the plan relies on still holds.
+func (s *transaction) confirm(ctx context.Context, plan plan) error {
+	if err := plan.confirm(ctx); err != nil {
 		return err
 	}
-	return s.enter(planned)
+	for _, task := range plan.tasks {
+		*s.aboard[task.ID].Task = *task
+	}
+	return nil
 }
 
-func (s *transaction) updateCheckout(ctx context.Context, planned *landing) error {
+func (s *transaction) updateFiles(ctx context.Context, plan plan) error {
+	if s.checkout != nil {
+		return s.updateCheckout(ctx, plan)
+	}
+	if err := mustHaveContent(ctx, s.p.Repo, plan.landing); err != nil {
+		return err
+	}
+	if err := s.confirm(ctx, plan); err != nil {
+		return err
+	}
+	if err := s.enter(plan.landing); err != nil {
+		return err
+	}
+	return s.mustHaveNoCheckout(ctx, plan.landing.Branch)
+}
+
+func (s *transaction) updateCheckout(ctx context.Context, plan plan) error {
+	planned := plan.landing
 	if s.journal == nil || !s.journal.holdsIndex() {
 		if err := s.enter(&landing{Task: planned.Task}); err != nil {
 			return err
@@ -222,7 +236,10 @@ func (s *transaction) updateCheckout(ctx context.Context, planned *landing) erro
 		return err
 	}
 	if branch != planned.Branch || tip != planned.Tip || s.checkout.Unfinished(ctx) != nil {
-		return ErrMoved
+		return errMoved
+	}
+	if err := s.confirm(ctx, plan); err != nil {
+		return err
 	}
 	// git works on a copy of the index, since the lock on the real one is Glider's.
 	next, err := s.journal.copyIndex(s.checkout.Checkout().Holding(s.lock.File()))
@@ -248,31 +265,6 @@ func (l *landing) copyIndex(checkout git.Checkout) (git.Checkout, error) {
 	return checkout.WithIndexCopy(l.nextIndex())
 }
 
-func (s *transaction) record(planned *landing) error {
-	if planned.Cars != nil {
-		return s.recordCars(planned, s.task)
-	}
-	return planned.record(s.task)
-}
-
-// record saves the landing in its task.
-func (l *landing) record(task *store.Owned) error {
-	if l.Note != "" && (len(task.Events) == 0 || task.Events[len(task.Events)-1].Text != l.Note) {
-		task.Note("%s", l.Note)
-	}
-	landed := &queue.Landing{Branch: l.Branch, Commit: l.To, Change: l.To, ChecksSkipped: l.Waiver}
-	switch {
-	case l.Becomes == queue.Undone:
-		return task.Apply(lifecycle.Event{Kind: lifecycle.Undo})
-	case l.Becomes == queue.Staged:
-		landed.Commit, landed.Checkout, landed.Head = "", l.Root, l.Tip
-		return task.Apply(lifecycle.Event{Kind: lifecycle.Stage, Landing: landed})
-	case l.To == l.From:
-		landed.Change = ""
-	}
-	return task.Apply(lifecycle.Event{Kind: lifecycle.Land, Landing: landed})
-}
-
 // leave finishes or rolls back whatever the journal describes, and returns the error to report.
 func (s *transaction) leave(ctx context.Context, err error) error {
 	if s.journal == nil {
@@ -287,18 +279,18 @@ func (s *transaction) leave(ctx context.Context, err error) error {
 	case resolveErr != nil && (landed || err == nil):
 		return fault.New(fault.Other, "task %s has landed, but Glider could not finish recording it: %w",
 			s.task.ID, resolveErr).
-			Next("mend that, then run `glider doctor`")
+			Next("fix that, then run `glider doctor`")
 	case resolveErr != nil:
 		return fault.New(fault.Other, "the landing failed (%v), and could not be rolled back yet: %w", err, resolveErr).
-			Next("mend that, then run `glider doctor`, which rolls it back")
+			Next("fix that, then run `glider doctor`, which rolls it back")
 	case landed:
 		return nil
-	case err != nil && fault.CodeOf(err) == fault.Other && !errors.Is(err, ErrMoved):
+	case err != nil && fault.CodeOf(err) == fault.Other && !errors.Is(err, errMoved):
 		failed := fault.New(fault.Other, "the landing failed, and nothing was changed: %w", err)
 		if fault.NextStep(err) != "" {
 			return failed
 		}
-		return failed.Next("mend that, then try again")
+		return failed.Next("fix that, then try again")
 	}
 	return err
 }

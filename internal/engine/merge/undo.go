@@ -1,23 +1,33 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"glider/internal/data/store"
 	"glider/internal/data/trailer"
 	"glider/internal/engine/continuity"
+	"glider/internal/engine/gate"
 	"glider/internal/engine/project"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/proc/git"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
 // Undo lands a commit that reverts a merged task, and returns the task and those that now need attention.
-func Undo(ctx context.Context, p *project.Project, id queue.ID) (undone *queue.Task, parked []*queue.Task, err error) {
+// Of the options it reads only the waiver.
+func Undo(
+	ctx context.Context, p *project.Project, id queue.ID, options Options,
+) (undone *queue.Task, parked []*queue.Task, err error) {
+	if err := options.Validate(); err != nil {
+		return nil, nil, err
+	}
 	err = withLander(ctx, p, id, func(lander *Lander, task *store.Owned) error {
 		if err := mayUndo(p, task.Task); err != nil {
 			return err
@@ -26,11 +36,13 @@ func Undo(ctx context.Context, p *project.Project, id queue.ID) (undone *queue.T
 		if err != nil {
 			return err
 		}
-		undone, task.Landing.Branch = task.Task, branch
-		return lander.Land(ctx, task, branch, false, func(tip queue.Commit) (Plan, error) {
-			planned, err := planRevert(ctx, lander.p.Repo, task.Task, tip)
-			return Plan{Task: task.Task, landing: planned}, err
-		})
+		undone = task.Task
+		task.Landing.Branch = branch
+		u := &undoing{task: task.Task, waiver: options.Waiver}
+		if u.p, err = lander.p.On(ctx, branch); err != nil {
+			return err
+		}
+		return lander.land(ctx, task, branch, false, u.plan)
 	})
 	if err != nil {
 		return nil, nil, err
@@ -64,12 +76,10 @@ func mayUndo(p *project.Project, task *queue.Task) error {
 			continue
 		}
 		// A dependency that cannot be read is not this task, which has just been read.
-		_ = walkDependencies(p, other, map[queue.ID]bool{}, func(dependency *queue.Task) error {
-			if dependency.ID == task.ID {
-				dependents = append(dependents, other.ID)
-			}
-			return nil
-		})
+		needed, _ := Dependencies(p, other)
+		if slices.ContainsFunc(needed, func(dependency *queue.Task) bool { return dependency.ID == task.ID }) {
+			dependents = append(dependents, other.ID)
+		}
 	}
 	if len(dependents) > 0 {
 		return fault.New(fault.NoResult, "merged tasks depend on %s: %s", task.ID, text.List(dependents)).
@@ -78,31 +88,83 @@ func mayUndo(p *project.Project, task *queue.Task) error {
 	return nil
 }
 
-func planRevert(ctx context.Context, repo *git.Repo, task *queue.Task, tip queue.Commit) (*landing, error) {
-	branch := task.Landing.Branch
+// undoing is the landing of one task's revert.
+type undoing struct {
+	// p has the config of the branch that the task landed on.
+	p      *project.Project
+	task   *queue.Task
+	waiver string
+}
+
+func (u *undoing) plan(ctx context.Context, tip queue.Commit) (plan, error) {
+	branch := u.task.Landing.Branch
 	if tip == "" {
-		return nil, fault.New(fault.Usage, "the branch %s, on which task %s landed, is gone", branch, task.ID).
+		return plan{}, fault.New(fault.Usage, "the branch %s, on which task %s landed, is gone", branch, u.task.ID).
 			Next("use `git revert` where its commit is now")
 	}
-	reverted, err := repo.Apply(ctx, task.Landing.Change, parentOf(task.Landing.Change), tip)
-	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
-		return nil, fault.New(fault.Conflict, "later changes to %s are in the way, so nothing was changed",
-			text.List(conflict.Paths)).
-			Next("revert it by hand with `git revert %.12s`", task.Landing.Commit)
-	}
+	landed, err := landedAs(ctx, u.p.Repo, tip, u.task)
 	if err != nil {
-		return nil, err
+		return plan{}, err
+	}
+	landed = cmp.Or(landed, u.task.Landing.Commit)
+	stacked, err := Stack(ctx, u.p, Site{Onto: tip, Name: string(branch), Branch: branch}, []Car{u.car(ctx, landed)})
+	if err != nil {
+		return plan{}, err
+	}
+	ruling := stacked.Rulings[0]
+	if ruling.Err != nil {
+		return plan{}, u.explain(ruling.Err, landed)
 	}
 	planned := &landing{
-		Task: task.ID, Becomes: queue.Undone, Branch: branch, Tip: tip, From: tip, To: tip,
-		Note: "its change was already gone from " + string(branch),
+		Task: u.task.ID, Becomes: queue.Undone, Branch: branch, Tip: tip, From: tip, To: ruling.To,
+		Changes: ruling.changes, Note: fmt.Sprintf("reverted by %s", ruling.To),
 	}
-	if planned.Changes, err = repo.Changes(ctx, tip, reverted); err != nil || len(planned.Changes) == 0 {
-		return planned, err
+	if !ruling.addsCommit() {
+		planned.Note = "its change was already gone from " + string(branch)
 	}
-	message := fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\n%s\n",
-		task.Title(), task.Landing.Commit, trailer.Undo.Line(string(task.ID)))
-	planned.To, err = repo.CommitAsUser(ctx, reverted, tip, message)
-	planned.Note = fmt.Sprintf("reverted by %s", planned.To)
-	return planned, err
+	confirm := func(ctx context.Context) (err error) {
+		u.p, err = confirmConfig(ctx, u.p, branch)
+		return err
+	}
+	return plan{landing: planned, confirm: confirm}, nil
+}
+
+// car returns the task's change, reversed. It is held to the task's scope and to the config's checks.
+// The task's own checks, its new tests and its verifiers all speak for the change that is being taken back.
+func (u *undoing) car(ctx context.Context, landed queue.Commit) Car {
+	task := u.task
+	terms := gate.Terms{Request: queue.Request{AllowedPaths: task.AllowedPaths, DeniedPaths: task.DeniedPaths}}
+	car := Car{Task: task, From: task.Result, To: task.Start}
+	car.Terms = terms.Without(gate.Tests, gate.Verifiers).Waived(u.waiver)
+	// After an amend and a `git gc`, the commit that landed is gone. The result is under a ref.
+	if parent, _ := u.p.Repo.Resolve(ctx, string(parentOf(task.Landing.Change))); parent != "" {
+		car.From = task.Landing.Change
+		car.To = parent
+	}
+	trailers := []string{trailer.Undo.Line(string(task.ID))}
+	if u.waiver != "" {
+		trailers = append(trailers, trailer.Waiver(u.waiver))
+	}
+	car.Message = func(*queue.Task) string {
+		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\n%s\n",
+			task.Title(), landed, strings.Join(trailers, "\n"))
+	}
+	return car
+}
+
+// explain words a refusal of the revert. The task stays merged, with the evidence that it had.
+func (u *undoing) explain(err error, landed queue.Commit) error {
+	refusal, isRuling := errors.AsType[*Refusal](err)
+	if !isRuling {
+		return err
+	}
+	id := u.task.ID
+	refused := fault.New(refusal.Code, "task %s was not undone, and nothing was changed. Its revert is refused: %s",
+		id, refusal.Detail)
+	if !holds.RuleFor(refusal.Reason).Waivable {
+		return refused.Next("revert it by hand with `git revert %.12s`", landed)
+	}
+	waive := advice.On(advice.Undo, id, advice.Option{Field: advice.SkipChecks}, advice.Reason.As("TEXT"))
+	return refused.Next("%s has the output; first take out what needs the task's change, or go ahead with %s",
+		advice.On(advice.Logs, id), waive)
 }

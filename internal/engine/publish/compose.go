@@ -47,7 +47,7 @@ func (q *request) compose(ctx context.Context, b base, due []*queue.Task) (*draf
 
 func (q *request) propose(
 	ctx context.Context, tasks []*queue.Task, onto queue.Commit, name string,
-) (merge.Proposed, error) {
+) (proof, error) {
 	// The body is written once, so it cannot close the issue of a task that joins later.
 	message := func(task *queue.Task) string {
 		if issue := q.described(task).Closes; issue != "" {
@@ -55,7 +55,7 @@ func (q *request) propose(
 		}
 		return q.subject(task)
 	}
-	return merge.Propose(ctx, q.p, tasks, merge.Proposal{Onto: onto, Name: name, Subject: message, Progress: q.s.Progress})
+	return q.stack(ctx, tasks, merge.Proposal{Onto: onto, Name: name, Subject: message})
 }
 
 func (q *request) subject(task *queue.Task) string {
@@ -65,8 +65,8 @@ func (q *request) subject(task *queue.Task) string {
 // fresh is a branch with one commit for each task that passes on the base.
 func (q *request) fresh(ctx context.Context, b base, tasks []*queue.Task) (*draft, map[queue.ID]error, error) {
 	proposed, err := q.propose(ctx, tasks, b.tip, q.baseName())
-	d := &draft{content: content{Head: proposed.Top, Floor: b.tip, Parent: b.parent}, passed: proposed.Passed}
-	for _, task := range proposed.Passed {
+	d := &draft{content: content{Head: proposed.top, Floor: b.tip, Parent: b.parent}, passed: proposed.passed}
+	for _, task := range proposed.passed {
 		m := member{Task: task.ID}
 		if known := q.member(task.ID); known != nil {
 			m = *known
@@ -78,7 +78,7 @@ func (q *request) fresh(ctx context.Context, b base, tasks []*queue.Task) (*draf
 		err = fault.New(fault.NoResult, "%s already has the change of %s", q.baseName(), text.List(d.ids())).
 			Next("close that with `glider reject`")
 	}
-	return d, proposed.Refused, err
+	return d, proposed.refused, err
 }
 
 // begin leaves out the tasks that do not pass.
@@ -181,12 +181,12 @@ func (q *request) extend(ctx context.Context, changes []*queue.Task) (*draft, er
 		return nil, err
 	}
 	for _, task := range joining {
-		if why := proposed.Refused[task.ID]; why != nil {
+		if why := proposed.refused[task.ID]; why != nil {
 			q.s.fail(q.record, q.leaveOut(ctx, q.Head, task, why))
 		}
 	}
-	d.Head, d.passed = proposed.Top, append(d.passed, proposed.Passed...)
-	for _, task := range proposed.Passed {
+	d.Head, d.passed = proposed.top, append(d.passed, proposed.passed...)
+	for _, task := range proposed.passed {
 		d.Members = append(d.Members, member{Task: task.ID, Result: task.Result, From: task.Start, To: task.Result})
 	}
 	return d, nil
@@ -207,14 +207,14 @@ func (q *request) revise(ctx context.Context, d *draft, change *queue.Task) erro
 				func(command string) bool { return command == "" })
 		}
 	}
-	proposed, err := merge.Propose(ctx, q.p, []*queue.Task{change}, merge.Proposal{
-		Onto: d.Head, Before: before, Name: string(q.Branch), Progress: q.s.Progress,
+	proposed, err := q.stack(ctx, []*queue.Task{change}, merge.Proposal{
+		Onto: d.Head, Before: before, Name: string(q.Branch),
 		Subject: func(task *queue.Task) string { return "Revise: " + q.subject(task) },
 	})
 	if err != nil {
 		return err
 	}
-	if why := proposed.Refused[change.ID]; why != nil {
+	if why := proposed.refused[change.ID]; why != nil {
 		q.s.fail(q.record, q.sendBack(ctx, q.tasks[change.ID], why, func() (place, error) {
 			return q.placeOnBranch(ctx, change, change.Result)
 		}))
@@ -222,7 +222,7 @@ func (q *request) revise(ctx context.Context, d *draft, change *queue.Task) erro
 		*m, d.Shared = *q.member(change.ID), q.Shared
 		return nil
 	}
-	d.Head, d.passed = proposed.Top, append(d.passed, proposed.Passed...)
+	d.Head, d.passed = proposed.top, append(d.passed, proposed.passed...)
 	m.Result, m.To = q.tasks[change.ID].Result, change.Result
 	return nil
 }
@@ -258,7 +258,7 @@ func (q *request) mergeBase(ctx context.Context, b base, d *draft) error {
 		if err != nil {
 			return err
 		}
-		if why := proposed.Refused[task.ID]; why != nil {
+		if why := proposed.refused[task.ID]; why != nil {
 			return byHand(why)
 		}
 	}

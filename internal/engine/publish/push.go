@@ -16,7 +16,7 @@ func (q *request) push(ctx context.Context, d *draft) error {
 		q.preview(d)
 		return nil
 	}
-	if err := q.mustBeUnchanged(d); err != nil {
+	if err := q.mustBeUnchanged(ctx, d); err != nil {
 		return err
 	}
 	q.addRemarks(d)
@@ -42,8 +42,8 @@ func (q *request) push(ctx context.Context, d *draft) error {
 	return errors.Join(q.save(), q.readTasks())
 }
 
-// mustBeUnchanged catches a task that was closed or given another turn while its checks ran.
-func (q *request) mustBeUnchanged(d *draft) error {
+// mustBeUnchanged catches a task that was closed, edited or given another turn while its checks ran.
+func (q *request) mustBeUnchanged(ctx context.Context, d *draft) error {
 	for _, then := range d.passed {
 		task, err := q.p.Store.Get(then.ID)
 		if err != nil {
@@ -52,6 +52,9 @@ func (q *request) mustBeUnchanged(d *draft) error {
 		if task.State != queue.Ready || task.Result != d.member(task.ID).Result {
 			return fault.New(fault.NoResult, "task %s changed while it was checked, so nothing was pushed", task.ID).
 				Next("run the command again")
+		}
+		if err := q.s.mustHaveNoEdits(ctx, task); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -160,8 +160,7 @@ func (q *request) rule(then *queue.Task, ruling *merge.Refusal) error {
 		if task.State != queue.Ready || task.Result != then.Result {
 			return nil
 		}
-		task.CheckResults, task.WeakenedTests = ruling.Task.CheckResults, ruling.Task.WeakenedTests
-		task.Secrets, task.ChecksReported = ruling.Task.Secrets, ruling.Task.ChecksReported
+		task.Update(ruling.Task.Evidence)
 		return task.Apply(lifecycle.Event{
 			Kind: lifecycle.Judge, To: queue.NeedsAttention, Reason: ruling.Reason, Detail: ruling.Detail,
 		})

@@ -70,7 +70,7 @@ func receive(ctx context.Context, a *attempt.Attempt, returned Return, bundle io
 	if err := a.Apply(lifecycle.Event{Kind: lifecycle.Collect}); err != nil {
 		return gate.Decision{}, err
 	}
-	return gate.DecideReported(ctx, a.Runner, a.Task, nil, checks.Outcome{
+	return gate.DecideReported(ctx, a.Runner, a.Task, checks.Outcome{
 		Results: returned.Checks, Weakened: returned.WeakenedTests,
 	})
 }

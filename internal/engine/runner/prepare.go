@@ -94,6 +94,9 @@ func namedFiles(steps []config.Step) []verify.Path {
 
 // Prepare makes the runner's worktree hold exactly the inputs, and leases one if it has none.
 func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
+	if r.unconfined != nil {
+		return r.unconfined
+	}
 	if r.Slot == nil {
 		if r.Slot, err = r.Project.Pool().Lease(); err != nil {
 			return err
@@ -101,7 +104,7 @@ func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
 	}
 	r.inputs = inputs
 	go r.Refs() //nolint:errcheck // read ahead, while the worktree is scanned
-	recipe := worktree.Recipe{Commit: inputs.Commit, Copies: inputs.copies, SetupKey: inputs.SetupKey, Refs: r.Refs}
+	recipe := worktree.Recipe{Commit: inputs.Commit, Copies: inputs.copies, SetupKey: inputs.SetupKey, Refs: r.shownRefs}
 	recipe.ForDelegate = inputs.ForDelegate
 	// A supervisor that cannot be started ahead is started, or reported, by the first command.
 	recipe.Scanned = func() { _ = r.standBy() }
@@ -117,6 +120,14 @@ func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
 		r.Warn("setup changed tracked files, which were put back: %s", text.List(reverted))
 	}
 	return err
+}
+
+func (r *Runner) shownRefs() (git.RefList, error) {
+	refs, err := r.Refs()
+	if r.Branch == "" || r.inputs.Base == "" {
+		return refs, err
+	}
+	return refs.With(r.Branch, r.inputs.Base), err
 }
 
 func (r *Runner) setUp(ctx context.Context, steps []config.Step) error {

@@ -49,7 +49,15 @@ type Runner struct {
 	Environment []string
 	// Refs gives the refs that git shows in the worktree.
 	Refs func() (git.RefList, error)
+	// Branch, if set, is shown at the base of the inputs, where it will be when the change lands on it.
+	Branch queue.Branch
 
+	// charges are the verifiers' runs that no task has been charged for yet.
+	charges []charge
+	// hasRunCheck is true once a check has run for the present task.
+	hasRunCheck bool
+	// unconfined is why no command may run, for a runner from NewIdle.
+	unconfined error
 	// inputs is what the slot was last prepared with.
 	inputs Inputs
 	// port is the first of the runner's own, or 0 until a command needs them.
@@ -66,10 +74,17 @@ type Runner struct {
 
 // New returns a runner that has no slot yet.
 func New(ctx context.Context, p *project.Project, task queue.ID, log string) (*Runner, error) {
-	confined, err := Confinement(p.Config)
-	refs := sync.OnceValues(func() (git.RefList, error) { return p.Repo.UserRefs(ctx, "") })
-	finder, findErr := newFinder(ctx, p)
-	return &Runner{Project: p, Task: task, Log: log, Confined: confined, Refs: refs, Secrets: finder}, cmp.Or(err, findErr)
+	r, err := NewIdle(ctx, p, task, log)
+	return r, cmp.Or(r.unconfined, err)
+}
+
+// NewIdle is New for a caller that may have nothing to run. The lack of a required sandbox fails only Prepare.
+func NewIdle(ctx context.Context, p *project.Project, task queue.ID, log string) (r *Runner, err error) {
+	r = &Runner{Project: p, Task: task, Log: log}
+	r.Refs = sync.OnceValues(func() (git.RefList, error) { return p.Repo.UserRefs(ctx, "") })
+	r.Confined, r.unconfined = Confinement(p.Config)
+	r.Secrets, err = newFinder(ctx, p)
+	return r, err
 }
 
 // Confinement reports whether commands will be sandboxed, and fails if they must be and cannot.
@@ -123,16 +138,6 @@ func (r *Runner) Warn(format string, args ...any) {
 		r.Warnings = append(r.Warnings, warning)
 		r.Logf("warning: %s", warning)
 	}
-}
-
-// Record adds to the task what its reviewer should know of the commands that ran for it.
-func (r *Runner) Record(task *queue.Task) {
-	merged := func(known, added []string) []string {
-		return append(known, slices.DeleteFunc(slices.Clone(added), func(line string) bool {
-			return slices.Contains(known, line)
-		})...)
-	}
-	task.Warnings, task.Environment = merged(task.Warnings, r.Warnings), merged(task.Environment, r.Environment)
 }
 
 // ErrInterrupted is a command that was stopped from outside before it could finish.

@@ -36,6 +36,7 @@ const TimedOutCode = 124
 // Step runs a check or a setup command. All that it printed is then in the slot's Output.
 func (r *Runner) Step(ctx context.Context, kind Kind, step config.Step) (queue.CheckResult, error) {
 	r.Logf("%s: %s", kind, step.Run)
+	r.hasRunCheck = r.hasRunCheck || kind == Check
 	result := queue.CheckResult{Command: step.Run}
 	dir := filepath.Join(r.Slot.Root, string(step.Dir))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {

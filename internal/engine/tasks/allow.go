@@ -12,7 +12,7 @@ import (
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/rules/briefing"
+	"glider/internal/rules/holds"
 	"glider/internal/rules/lifecycle"
 	"glider/queue"
 	"glider/verify"
@@ -20,11 +20,13 @@ import (
 
 // Grant is what a task may do besides what it was queued with.
 type Grant struct {
-	Paths       []verify.Path `json:"paths"`
-	Tools       []string      `json:"tools"`
-	ChangeTests bool          `json:"change_tests"`
-	// Secret accepts those that the task is held for, and no later ones.
-	Secret bool `json:"secret"`
+	Paths []verify.Path `json:"paths"`
+	Tools []string      `json:"tools"`
+	// ChangeTests accepts the weakened tests that the task shows, and Secret its secrets. Neither accepts later ones.
+	ChangeTests bool `json:"change_tests"`
+	Secret      bool `json:"secret"`
+	// Expect, if set, is the result that was seen. Any other is refused.
+	Expect queue.Commit `json:"result"`
 }
 
 // IsEmpty reports whether it grants nothing.
@@ -40,6 +42,10 @@ func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (C
 		if err := mustBeIdle(task.Task); err != nil {
 			return err
 		}
+		if grant.Expect != "" && grant.Expect != task.Result {
+			return fault.New(fault.Refused, "the result of task %s has changed since you saw it, so nothing was granted", id).
+				Next("read its latest diff, then grant again")
+		}
 		home, err := p.For(ctx, task.Task)
 		if err != nil {
 			return err
@@ -51,22 +57,50 @@ func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (C
 			return err
 		}
 		if grant.ChangeTests {
-			task.MayChangeTests = true
-			task.Note("allowed to change the tests")
+			if err := acceptTests(task, grant); err != nil {
+				return err
+			}
 		}
 		if grant.Secret {
 			if err := acceptSecrets(task); err != nil {
 				return err
 			}
 		}
-		isAnswered := grant.Secret || task.State == queue.Violation && len(paths) > 0 ||
-			task.Reason == queue.ReasonToolDenied && len(grant.Tools) > 0 ||
-			task.Reason == queue.ReasonWeakenedTests && grant.ChangeTests
-		if !isAnswered {
+		if !grant.answers(task.Task) {
 			return task.Save()
 		}
 		return goOn(ctx, home, task, grant.Tools)
 	})
+}
+
+// answers reports whether the grant is for what the task was stopped by.
+func (g Grant) answers(task *queue.Task) bool {
+	switch {
+	case task.State == queue.Violation:
+		return len(g.Paths) > 0
+	case task.Reason == queue.ReasonToolDenied:
+		return len(g.Tools) > 0
+	case task.Reason == queue.ReasonWeakenedTests:
+		return g.ChangeTests
+	}
+	return g.Secret
+}
+
+func acceptTests(task *store.Owned, grant Grant) error {
+	grant.ChangeTests = false
+	if len(task.WeakenedTests) == 0 && grant.IsEmpty() {
+		return fault.New(fault.Usage, "task %s shows no weakened tests, and a grant covers only what it shows", task.ID).
+			Next("accept them once it is held for them; see what it waits for with %s", advice.On(advice.Why, task.ID))
+	}
+	findings := holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task.Task))
+	for _, finding := range findings {
+		accepted := queue.AcceptedTest{Finding: finding, Result: task.Result, Digest: task.WeakenedDigests[finding]}
+		task.AcceptedTests = append(task.AcceptedTests, accepted)
+	}
+	if len(findings) > 0 {
+		task.Note("allowed to change the tests")
+	}
+	return nil
 }
 
 func acceptSecrets(task *store.Owned) error {
@@ -106,23 +140,19 @@ func goOn(ctx context.Context, p *project.Project, task *store.Owned, tools []st
 	if task.Reason == queue.ReasonWeakenedTests || task.Reason == queue.ReasonSecret {
 		return gate.RejudgeAndSave(ctx, p, task, nil)
 	}
-	stop := func(state queue.State, reason queue.Reason, detail string) error {
-		return task.Apply(lifecycle.Event{Kind: lifecycle.Judge, To: state, Reason: reason, Detail: detail})
-	}
-	judgement, err := gate.JudgeResult(ctx, p.Repo, p.Config.ScopeOf(task.Request), task.Task, nil)
-	switch question := briefing.Question(task.Answer); {
-	case err != nil:
+	if _, err := gate.JudgeResult(ctx, p.Repo, p.Config.ScopeOf(task.Request), task.Task, nil); err != nil {
 		return err
-	case len(judgement.Violations) > 0:
-		return stop(queue.Violation, "", judgement.Summary())
-	case len(task.DeniedTools) > 0 && len(tools) == 0:
-		return stop(queue.NeedsAttention, queue.ReasonToolDenied, "the delegate was denied "+text.List(task.DeniedTools))
-	case question != "":
-		task.Warnings = slices.DeleteFunc(task.Warnings, func(warning string) bool {
-			return warning == briefing.Asks(question)
-		})
-		return stop(queue.NeedsAttention, queue.ReasonQuestion, briefing.Asks(question))
-	case len(task.DeniedTools) == 0:
+	}
+	granted := *task.Task
+	if len(tools) > 0 {
+		granted.DeniedTools = nil
+	}
+	if hold := holds.OfRun(&granted); hold != nil {
+		// A question that stood behind another hold was a warning.
+		task.Warnings = slices.DeleteFunc(task.Warnings, func(warning string) bool { return warning == hold.Detail })
+		return task.Apply(gate.Held(*hold).As(lifecycle.Judge))
+	}
+	if len(task.DeniedTools) == 0 {
 		return gate.RejudgeAndSave(ctx, p, task, nil)
 	}
 	if err := errors.Join(project.MayDelegate(), mayRunAgain(p, task.Task)); err != nil {

@@ -123,7 +123,7 @@ func (c *call) cancel(ctx context.Context, _ struct{}) (outcome, error) {
 }
 
 func (c *call) undo(ctx context.Context, _ struct{}) (outcome, error) {
-	return c.changed(c.Undo(ctx, c.task.ID))
+	return c.changed(c.Undo(ctx, c.task.ID, merge.Options{}))
 }
 
 type attemptInput struct {

@@ -40,12 +40,15 @@ func commentWithin(run ci.Report, mask func(string) string, room int) string {
 	for _, warning := range run.Warnings {
 		line("⚠️", warning)
 	}
+	for _, hold := range run.Holds {
+		line(mark[false], hold.Detail)
+	}
 	doubted := slices.DeleteFunc(slices.Clone(run.Commits), func(c gate.CommitVerdict) bool {
 		return c.Standing == gate.InScope
 	})
 	for _, commit := range doubted[:min(len(doubted), mostCommits)] {
 		commit.Subject = mask(commit.Subject)
-		marks := map[gate.Standing]string{gate.OutOfScope: mark[false], gate.NotCheckable: "❔"}
+		marks := map[gate.Standing]string{gate.Refused: mark[false], gate.NotCheckable: "❔"}
 		line(marks[commit.Standing], commitLine(commit))
 	}
 	if more := len(doubted) - mostCommits; more > 0 {

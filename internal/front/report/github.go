@@ -37,10 +37,16 @@ func (p Printer) Annotations(run ci.Report) {
 		if commit.Standing == gate.NotCheckable {
 			annotate("warning", "", "Glider scope", commitLine(commit))
 		}
+		if commit.IsRefused() && len(commit.Violations) == 0 {
+			annotate("error", "", "Glider gate", commitLine(commit))
+		}
 		for _, path := range commit.Violations {
 			annotate("error", "file="+annotationProperty.Replace(text.Inline(string(path)))+",", "Glider scope",
 				commitLine(commit))
 		}
+	}
+	for _, hold := range run.Holds {
+		annotate("error", "", "Glider gate", hold.Detail)
 	}
 	for _, verifier := range run.Verifiers {
 		if verifier.Status != ci.Passed {
@@ -58,9 +64,12 @@ func Summary(out io.Writer, run ci.Report) error {
 	fmt.Fprintf(&summary, "## %s Glider: %s\n\n", mark[run.Passed], conclusion(run))
 	for _, commit := range run.Commits {
 		icon := map[gate.Standing]string{
-			gate.InScope: mark[true], gate.OutOfScope: mark[false], gate.NotCheckable: "❔",
+			gate.InScope: mark[true], gate.Refused: mark[false], gate.NotCheckable: "❔",
 		}[commit.Standing]
 		fmt.Fprintf(&summary, "<p>%s <code>%s</code></p>\n\n", icon, escape(commitLine(commit)))
+	}
+	for _, hold := range run.Holds {
+		fmt.Fprintf(&summary, "<p>%s <code>%s</code></p>\n\n", mark[false], escape(hold.Detail))
 	}
 	for _, verifier := range run.Verifiers {
 		fmt.Fprintf(&summary, "<p>%s <code>%s</code></p>\n\n<pre>%s</pre>\n\n",

@@ -34,9 +34,14 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit returns a run as a JUnit XML file: one case for each verifier, and for each commit that names a task.
+// JUnit returns a run as a JUnit XML file: one case for each hold, each verifier and each commit of a task.
 func JUnit(run ci.Report) ([]byte, error) {
-	suite := junitSuite{Name: "glider", Tests: len(run.Verifiers) + len(run.Commits)}
+	suite := junitSuite{Name: "glider", Tests: len(run.Verifiers) + len(run.Commits) + len(run.Holds)}
+	for _, hold := range run.Holds {
+		failure := &junitNote{Message: text.Inline(hold.Detail)}
+		suite.Cases = append(suite.Cases, junitCase{Class: "glider.gate", Name: string(hold.Reason), Failure: failure})
+		suite.Failures++
+	}
 	for _, verifier := range run.Verifiers {
 		one := junitCase{Class: "glider.verifier", Name: text.Inline(verifier.Agent), Seconds: verifier.Seconds}
 		switch note := (&junitNote{verifierLine(verifier), text.Plain(verifier.Answer)}); verifier.Status {
@@ -52,7 +57,7 @@ func JUnit(run ci.Report) ([]byte, error) {
 	for _, commit := range run.Commits {
 		one := junitCase{Class: "glider.scope", Name: fmt.Sprintf("%.12s %s", commit.Commit, text.Inline(commit.Subject))}
 		switch note := (&junitNote{Message: commitLine(commit)}); commit.Standing {
-		case gate.OutOfScope:
+		case gate.Refused:
 			one.Failure, suite.Failures = note, suite.Failures+1
 		case gate.NotCheckable:
 			one.Skipped, suite.Skipped = note, suite.Skipped+1

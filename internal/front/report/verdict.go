@@ -30,6 +30,9 @@ func (p Printer) Verdict(verdict guard.Verdict) {
 	for _, path := range verdict.Violations {
 		p.Violation(path, verdict.ViolationCauses[path])
 	}
+	for _, secret := range verdict.Secrets {
+		fmt.Fprintln(p, p.verdict(secret.Accepted, "it adds "+secret.String()))
+	}
 	p.Checks(verdict.CheckResults)
 	p.weakened(verdict.WeakenedTests, verdict.Passed)
 	for _, warning := range verdict.Warnings {
@@ -43,7 +46,7 @@ func (p Printer) Verdict(verdict guard.Verdict) {
 func commitLine(commit gate.CommitVerdict) string {
 	line := fmt.Sprintf("%.12s %s (task %s): %s", commit.Commit, text.Headline(commit.Subject, 50), commit.Task,
 		map[gate.Standing]string{
-			gate.InScope: "in scope", gate.OutOfScope: "violation", gate.NotCheckable: "not checkable",
+			gate.InScope: "in scope", gate.Refused: "violation", gate.NotCheckable: "not checkable",
 		}[commit.Standing])
 	if commit.Detail != "" {
 		line += ": " + commit.Detail
@@ -81,6 +84,9 @@ func (p Printer) CI(run ci.Report) {
 		p.heading("Commits")
 	}
 	p.commits(run.Commits)
+	for _, hold := range run.Holds {
+		fmt.Fprintln(p, p.verdict(false, text.Inline(hold.Detail)))
+	}
 	for _, verifier := range run.Verifiers {
 		p.heading(text.Inline(fmt.Sprintf("%s (%s, %.0fs, usage: %s)",
 			verifier.Agent, verifier.Adapter, verifier.Seconds, Usage(verifier.Usage))))

@@ -22,6 +22,7 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -70,7 +71,10 @@ type Report struct {
 	Changed   []verify.Path        `json:"changed"`
 	Verifiers []Verifier           `json:"verifiers"`
 	Commits   []gate.CommitVerdict `json:"commits"`
-	Warnings  []string             `json:"warnings"`
+	// Holds is what refuses the change as a whole, and LeftOut the stages of the gate that it was not put to as a whole.
+	Holds    []queue.Hold `json:"holds"`
+	LeftOut  []gate.Stage `json:"left_out"`
+	Warnings []string     `json:"warnings"`
 }
 
 // ExitCode tells a change that was refused from one that could not be judged.
@@ -78,8 +82,7 @@ func (r Report) ExitCode() fault.Code {
 	has := func(status Status) bool {
 		return slices.ContainsFunc(r.Verifiers, func(v Verifier) bool { return v.Status == status })
 	}
-	if has(Failed) ||
-		slices.ContainsFunc(r.Commits, func(c gate.CommitVerdict) bool { return c.Standing == gate.OutOfScope }) {
+	if has(Failed) || len(r.Holds) > 0 || slices.ContainsFunc(r.Commits, gate.CommitVerdict.IsRefused) {
 		return fault.Refused
 	}
 	if has(Broken) {
@@ -153,22 +156,21 @@ func (r *run) judge(ctx context.Context) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	if report.Commits, err = gate.JudgeHistory(ctx, r.p, r.span); err != nil {
-		return report, err
-	}
-	changes, err := r.p.Repo.Changes(ctx, r.span.From, r.span.To)
-	if err != nil {
+	if err := r.judgeFiles(ctx, &report); err != nil {
 		return report, err
 	}
 	claims, err := r.claims(ctx)
 	if err != nil {
 		return report, err
 	}
-	report.Changed = git.Paths(changes)
-	if len(changes) == 0 {
-		report.Warnings, examinations = append(report.Warnings, "HEAD changes nothing since the base, so no verifier ran"),
-			nil
-	} else {
+	switch {
+	case len(report.Changed) == 0:
+		report.Warnings = append(report.Warnings, "HEAD changes nothing since the base, so no verifier ran")
+		examinations = nil
+	case len(report.Holds) > 0:
+		report.Warnings = append(report.Warnings, "the change is held, so no verifier was shown it")
+		examinations = nil
+	default:
 		confined, err := runner.Confinement(r.p.Config)
 		if err != nil {
 			return report, err
@@ -187,6 +189,34 @@ func (r *run) judge(ctx context.Context) (Report, error) {
 	all.Wait()
 	report.Passed = report.ExitCode() == fault.OK
 	return report, errors.Join(context.Cause(ctx), r.removeWorktrees(context.WithoutCancel(ctx)))
+}
+
+// judgeFiles puts each task's commits, and then the whole change, through the stages that run nothing.
+// A person's own commits have no scope and may change the tests, and the checks are other jobs of the same CI.
+func (r *run) judgeFiles(ctx context.Context, report *Report) error {
+	reader, err := runner.NewIdle(ctx, r.p, "ci", filepath.Join(r.scratch, "gate.log"))
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	if report.Commits, err = gate.JudgeHistory(ctx, reader, r.span); err != nil {
+		return err
+	}
+	commits, err := r.p.Repo.Log(ctx, r.span.To, r.span.Base)
+	if err != nil {
+		return err
+	}
+	report.LeftOut = []gate.Stage{gate.Scope, gate.Checks, gate.Tests}
+	// The verifiers come afterwards, side by side.
+	terms := gate.Terms{Omit: report.LeftOut}.Without(gate.Verifiers)
+	if terms.Grants.SecretsIn, err = gate.AcceptedSecrets(ctx, r.p.Repo, commits); err != nil {
+		return err
+	}
+	evidence, err := gate.Run(ctx, reader, r.span.From, r.span.To, terms)
+	report.Changed = evidence.Changed
+	report.Holds = append([]queue.Hold{}, holds.Of(evidence, terms.Grants)...)
+	report.Warnings = append(report.Warnings, reader.Warnings...)
+	return err
 }
 
 func (r *run) plan() ([]gate.Examination, error) {
@@ -208,7 +238,7 @@ func (r *run) plan() ([]gate.Examination, error) {
 				Next("agents are read from the base; %s", firstChange)
 		}
 		if err != nil {
-			return nil, fault.New(fault.Usage, "in commit %.12s: %w", r.trusted, err).Next("mend that file; %s", firstChange)
+			return nil, fault.New(fault.Usage, "in commit %.12s: %w", r.trusted, err).Next("fix that file; %s", firstChange)
 		}
 		adapter := r.p.AdapterName("", r.Adapter, agent.Adapter)
 		if err := r.p.CheckInstalled(adapter); fault.CodeOf(err) == fault.Usage {
@@ -255,7 +285,7 @@ func (r *run) examine(ctx context.Context, examination gate.Examination, n int) 
 				"; ")
 	case finding.Reason == "":
 		result.Status = Passed
-	case finding.Reason == queue.ReasonVerdictFail, finding.Reason == queue.ReasonNoVerdict:
+	case holds.RuleFor(finding.Reason).Exit == fault.Refused:
 		result.Status = Failed
 	}
 	return result

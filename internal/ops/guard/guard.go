@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"glider/internal/data/store"
+	"glider/internal/engine/gate"
 	"glider/internal/engine/project"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/fault"
@@ -27,8 +28,10 @@ import (
 type Refusal struct {
 	Task  queue.ID      `json:"task"`
 	Paths []verify.Path `json:"paths"`
-	Text  string        `json:"text"`
-	Next  string        `json:"next"`
+	// Reason is that of the first hold, if the gate was asked.
+	Reason queue.Reason `json:"reason,omitempty"`
+	Text   string       `json:"text"`
+	Next   string       `json:"next"`
 	// CheckResults is the evidence, if checks were run.
 	CheckResults []queue.CheckResult `json:"check_results,omitempty"`
 }
@@ -177,8 +180,7 @@ func (g *Guard) copies(changes []git.Change) ([]Refusal, error) {
 		}
 		// The scope may have been widened since.
 		paths := slices.DeleteFunc(copied[id], func(path verify.Path) bool {
-			return task.ViolationCauses[path] == "" &&
-				len(scope.Judge([]verify.Change{{Path: path, After: verify.File}}, nil)) == 0
+			return task.ViolationCauses[path] == "" && gate.Permits(scope, path)
 		})
 		if len(paths) > 0 {
 			refusals = append(refusals, Refusal{

@@ -12,6 +12,7 @@ import (
 	"glider/internal/engine/gate"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -75,7 +76,7 @@ func (g *Guard) appliedWithoutCommit(ctx context.Context, changes []git.Change) 
 		if err != nil {
 			return nil, err
 		}
-		held, err := g.holds(ctx, commit.Commit, own, changes)
+		held, err := g.hasChangeOf(ctx, commit.Commit, own, changes)
 		if err != nil {
 			return nil, err
 		}
@@ -184,7 +185,7 @@ func (g *Guard) whyUnproven(
 
 // stillPasses is false for a task that passed the gate, and was then refused at its merge.
 func stillPasses(task *queue.Task) bool {
-	return task.Proven && task.Reason != queue.ReasonChecksFailed && task.Reason != queue.ReasonWeakenedTests
+	return task.Proven && len(holds.Of(task.Evidence, holds.GrantsOf(task))) == 0
 }
 
 // unprovenBase returns a task whose unmerged work is in this one's start and no longer passes the gate, or nil.

@@ -10,12 +10,12 @@ import (
 
 	"glider/internal/data/store"
 	"glider/internal/data/trailer"
-	"glider/internal/engine/checks"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/merge"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -58,7 +58,7 @@ func (g *Guard) parts(ctx context.Context, changes []git.Change) ([]part, error)
 		if err != nil {
 			return nil, err
 		}
-		held, err := g.holds(ctx, task.Landing.Change, planned, changes)
+		held, err := g.hasChangeOf(ctx, task.Landing.Change, planned, changes)
 		if err != nil {
 			return nil, err
 		}
@@ -73,9 +73,11 @@ func (g *Guard) parts(ctx context.Context, changes []git.Change) ([]part, error)
 	return parts, nil
 }
 
-// holds tells a commit's change, edited or not,
+// hasChangeOf tells a commit's change, edited or not,
 // from other edits that the user made to the same files after discarding it.
-func (g *Guard) holds(ctx context.Context, commit queue.Commit, planned, changes []git.Change) (bool, error) {
+func (g *Guard) hasChangeOf(
+	ctx context.Context, commit queue.Commit, planned, changes []git.Change,
+) (bool, error) {
 	touched := slices.DeleteFunc(slices.Clone(planned), func(change git.Change) bool {
 		return !slices.Contains(git.Paths(changes), change.Path)
 	})
@@ -121,7 +123,7 @@ func (g *Guard) stagedTasks(ctx context.Context, changes []git.Change) ([]Refusa
 		if refusal.Text != "" {
 			refusal.Task, refusal.Text = part.task.ID,
 				fmt.Sprintf("the staged files of task %s no longer pass the gate: %s", part.task.ID, refusal.Text)
-			refusal.Next = fmt.Sprintf("mend and stage them again, or put back what passed with `git checkout %.12s -- PATH`",
+			refusal.Next = fmt.Sprintf("fix and stage them again, or put back what passed with `git checkout %.12s -- PATH`",
 				part.task.Landing.Change)
 			refusals = append(refusals, refusal)
 		}
@@ -129,40 +131,46 @@ func (g *Guard) stagedTasks(ctx context.Context, changes []git.Change) ([]Refusa
 	return refusals, nil
 }
 
+// regate judges a staged task's share of the index. It leaves out the verifiers, as no commit should wait for a model.
 func (g *Guard) regate(ctx context.Context, part part, head queue.Commit) (Refusal, error) {
 	p, err := g.project()
 	if err != nil {
 		return Refusal{}, err
 	}
-	task, paths := part.task, git.Paths(part.staged)
 	index, err := g.checkout.CommitIndex(ctx, head)
 	if err != nil {
 		return Refusal{}, err
 	}
-	judgement, err := gate.Judge(ctx, g.repo, p.Config.ScopeOf(task.Request), head, index)
-	judgement = judgement.Among(git.Paths(part.planned))
-	if err != nil || len(judgement.Violations) > 0 {
-		return Refusal{Paths: judgement.Paths(), Text: judgement.Summary()}, err
-	}
-	if task.Landing.ChecksSkipped != "" {
-		return Refusal{}, nil
-	}
-	plan, err := checks.New(ctx, p, task.Request, checks.Change{From: head, To: index, Paths: paths})
-	if err != nil || plan.Key == task.Passed {
-		return Refusal{}, err
-	}
-	r, err := runner.New(ctx, p, task.ID, g.store.Log(task.ID, task.Number))
+	task := part.task
+	r, err := runner.NewIdle(ctx, p, task.ID, g.store.Log(task.ID, task.Number))
 	if err != nil {
 		return Refusal{}, err
 	}
 	defer r.Close()
-	outcome, err := plan.Run(ctx, r)
-	if reason, detail := outcome.Refusal(task.Request); reason != "" {
-		return Refusal{
-			Paths: paths, Text: fmt.Sprintf("%s, with %s", detail, text.List(paths)), CheckResults: outcome.Results,
-		}, err
+	terms := gate.TermsOf(task).Without(gate.Verifiers).Waived(task.Landing.ChecksSkipped)
+	terms.Known = task.Evidence
+	terms.Among = part.paths(p.Config.ScopeOf(task.Request))
+	evidence, err := gate.Run(ctx, r, head, index, terms)
+	if err != nil {
+		return Refusal{}, err
 	}
-	return Refusal{}, err
+	held := holds.Of(evidence, terms.Grants)
+	switch {
+	case len(held) == 0:
+		return Refusal{}, nil
+	case len(evidence.Violations) > 0:
+		return Refusal{Reason: held[0].Reason, Paths: evidence.Violations, Text: holds.Summary(held)}, nil
+	}
+	return Refusal{
+		Reason: held[0].Reason, Paths: evidence.Changed, CheckResults: evidence.CheckResults,
+		Text: fmt.Sprintf("%s, with %s", holds.Summary(held), text.List(evidence.Changed)),
+	}, nil
+}
+
+// paths returns those that count as the task's: what Glider staged, and whatever else is staged in its scope.
+func (p part) paths(scope verify.Scope) []verify.Path {
+	inScope := slices.DeleteFunc(git.Paths(p.staged), func(path verify.Path) bool { return !gate.Permits(scope, path) })
+	return append(git.Paths(p.planned), inScope...)
 }
 
 // StagedTasks returns the tasks from `merge --stage` that the next commit holds.

@@ -2,16 +2,16 @@ package guard
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"glider/internal/engine/checks"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/project"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/fault"
-	"glider/internal/proc/git"
+	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -25,8 +25,12 @@ type Verdict struct {
 	ViolationCauses map[verify.Path]verify.Cause `json:"violation_causes"`
 	CheckResults    []queue.CheckResult          `json:"check_results"`
 	// WeakenedTests is the evidence that the change weakens the tests, which fails it unless the terms accept that.
-	WeakenedTests []string `json:"weakened_tests"`
-	Warnings      []string `json:"warnings"`
+	WeakenedTests []string       `json:"weakened_tests"`
+	Secrets       []queue.Secret `json:"secrets"`
+	// Holds is all that refuses the change under the terms, and LeftOut the stages of the gate that it was not put to.
+	Holds    []queue.Hold `json:"holds"`
+	LeftOut  []gate.Stage `json:"left_out"`
+	Warnings []string     `json:"warnings"`
 	// Tasks are the staged tasks that were judged, and Refusals what the pre-commit hook would say.
 	Tasks    []queue.ID `json:"tasks"`
 	Refusals []Refusal  `json:"refusals"`
@@ -44,6 +48,7 @@ func newVerdict() Verdict {
 	return Verdict{
 		Changed: []verify.Path{}, Violations: []verify.Path{}, ViolationCauses: map[verify.Path]verify.Cause{},
 		CheckResults: []queue.CheckResult{}, WeakenedTests: []string{}, Warnings: []string{},
+		Secrets: []queue.Secret{}, Holds: []queue.Hold{}, LeftOut: []gate.Stage{},
 		Tasks: []queue.ID{}, Refusals: []Refusal{}, Commits: []gate.CommitVerdict{},
 	}
 }
@@ -78,8 +83,26 @@ func VerifyStaged(ctx context.Context, p *project.Project, index string, terms T
 	if err != nil {
 		return verdict, err
 	}
-	err = verdict.apply(ctx, p, terms, head, staged)
+	accepted, err := g.acceptedSecrets(verdict.Tasks)
+	if err != nil {
+		return verdict, err
+	}
+	err = withRunner(ctx, p, func(r *runner.Runner) error { return verdict.apply(ctx, r, terms, head, staged, accepted) })
 	return verdict, err
+}
+
+// acceptedSecrets returns the files in which staged tasks have accepted secrets. Commit refuses any other there.
+func (g *Guard) acceptedSecrets(ids []queue.ID) (paths []verify.Path, _ error) {
+	for _, id := range ids {
+		task, err := g.store.Get(id)
+		if err != nil {
+			return nil, err
+		}
+		for _, secret := range task.Secrets {
+			paths = append(paths, secret.Path)
+		}
+	}
+	return paths, nil
 }
 
 // VerifyRange judges each commit in A..B by its trailers, and then the whole change by the terms.
@@ -89,56 +112,75 @@ func VerifyRange(ctx context.Context, p *project.Project, written string, terms 
 	if err != nil {
 		return verdict, err
 	}
-	if verdict.Commits, err = gate.JudgeHistory(ctx, p, span); err != nil {
+	commits, err := p.Repo.Log(ctx, span.To, span.Base)
+	if err != nil {
 		return verdict, err
 	}
-	err = verdict.apply(ctx, p, terms, span.From, span.To)
+	accepted, err := gate.AcceptedSecrets(ctx, p.Repo, commits)
+	if err != nil {
+		return verdict, err
+	}
+	err = withRunner(ctx, p, func(r *runner.Runner) error {
+		if verdict.Commits, err = gate.JudgeHistory(ctx, r, span); err != nil {
+			return err
+		}
+		return verdict.apply(ctx, r, terms, span.From, span.To, accepted)
+	})
 	return verdict, err
 }
 
-// apply judges from..to by the terms, and concludes.
-func (v *Verdict) apply(ctx context.Context, p *project.Project, terms Terms, from, to queue.Commit) error {
-	if len(terms.AllowedPaths) > 0 {
-		judgement, err := gate.Judge(ctx, p.Repo, p.Config.ScopeOf(terms.Request), from, to)
-		if err != nil {
-			return err
-		}
-		v.Changed, v.Violations = git.Paths(judgement.Changes), judgement.Paths()
-		for _, violation := range judgement.Violations {
-			v.ViolationCauses[violation.Path] = violation.Cause
-		}
-		if len(v.Violations) == 0 && !terms.ScopeOnly {
-			if err := v.check(ctx, p, terms, checks.Change{From: from, To: to, Paths: v.Changed}); err != nil {
-				return err
-			}
-		}
-	}
-	refused, _ := checks.Outcome{Results: v.CheckResults, Weakened: v.WeakenedTests}.Refusal(terms.Request)
-	v.Passed = len(v.Violations) == 0 && len(v.Refusals) == 0 && refused == "" &&
-		!slices.ContainsFunc(v.Commits, func(commit gate.CommitVerdict) bool { return commit.Standing == gate.OutOfScope })
-	return nil
-}
-
-func (v *Verdict) check(ctx context.Context, p *project.Project, terms Terms, change checks.Change) error {
-	plan, err := checks.New(ctx, p, terms.Request, change)
-	if err != nil || plan.Key == "" {
-		return err
-	}
+// withRunner gives use a runner whose log is thrown away.
+func withRunner(ctx context.Context, p *project.Project, use func(*runner.Runner) error) error {
 	scratch, err := os.MkdirTemp("", "glider-verify-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	r, err := runner.New(ctx, p, "verify", filepath.Join(scratch, "log"))
+	r, err := runner.NewIdle(ctx, p, "verify", filepath.Join(scratch, "log"))
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	outcome, err := plan.Run(ctx, r)
-	v.CheckResults, v.WeakenedTests = append(v.CheckResults, outcome.Results...),
-		append(v.WeakenedTests, outcome.Weakened...)
+	return use(r)
+}
+
+// forGate leaves out the verifiers, which `glider ci` runs.
+func (t Terms) forGate() gate.Terms {
+	terms := gate.Terms{Request: t.Request, Grants: holds.Grants{AnyTests: t.MayChangeTests}}
+	if t.ScopeOnly {
+		return terms.Without(gate.Checks, gate.Tests, gate.Verifiers)
+	}
+	return terms.Without(gate.Verifiers)
+}
+
+// apply judges from..to by the terms, and concludes. The secrets in the accepted files may land.
+func (v *Verdict) apply(
+	ctx context.Context, r *runner.Runner, asked Terms, from, to queue.Commit, accepted []verify.Path,
+) error {
+	if len(asked.AllowedPaths) > 0 {
+		terms := asked.forGate()
+		terms.Grants.SecretsIn = accepted
+		evidence, err := gate.Run(ctx, r, from, to, terms)
+		if err != nil {
+			return err
+		}
+		v.take(evidence)
+		v.Holds = append(v.Holds, holds.Of(evidence, terms.Grants)...)
+		v.LeftOut = terms.Omit
+	}
 	v.Warnings = append(v.Warnings, r.Warnings...)
-	return err
+	v.Passed = len(v.Holds) == 0 && len(v.Refusals) == 0 && !slices.ContainsFunc(v.Commits, gate.CommitVerdict.IsRefused)
+	return nil
+}
+
+// take appends, so that an empty list stays one in JSON.
+func (v *Verdict) take(evidence queue.Evidence) {
+	v.Changed = append(v.Changed, evidence.Changed...)
+	v.Violations = append(v.Violations, evidence.Violations...)
+	maps.Copy(v.ViolationCauses, evidence.ViolationCauses)
+	v.Secrets = append(v.Secrets, evidence.Secrets...)
+	v.CheckResults = append(v.CheckResults, evidence.CheckResults...)
+	v.WeakenedTests = append(v.WeakenedTests, evidence.WeakenedTests...)
 }
 
 // HandedIndex returns the index that git handed to the hook that this process runs in, or "".

@@ -22,6 +22,18 @@ func (r *Repo) UserRefs(ctx context.Context, within queue.Commit) (RefList, erro
 	return RefList(out), err
 }
 
+// With returns the list with a branch at another commit.
+func (l RefList) With(branch queue.Branch, commit queue.Commit) RefList {
+	var list strings.Builder
+	for line := range strings.Lines(string(l)) {
+		if _, name, _ := strings.Cut(line, " "); strings.TrimSpace(name) == "refs/heads/"+string(branch) {
+			line = string(commit) + " " + name
+		}
+		list.WriteString(line)
+	}
+	return RefList(list.String())
+}
+
 // Install gives the refs to a git dir that InitPrivate has just made.
 func (l RefList) Install(gitDir string) error {
 	return os.WriteFile(filepath.Join(gitDir, "packed-refs"), []byte(l), 0o666)

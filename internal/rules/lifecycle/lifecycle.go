@@ -80,7 +80,8 @@ var table = []row{
 	{Requeue, with(ended, inHand...), states{queue.Queued}},
 	// A failed check can be waived.
 	{Stage, states{queue.Ready, queue.Failed, queue.NeedsAttention}, states{queue.Staged}},
-	{Unstage, states{queue.Staged}, states{queue.Ready, queue.NeedsAttention}},
+	// A task of which a part was staged goes back to the ruling on the whole.
+	{Unstage, states{queue.Staged}, states{queue.Ready, queue.Violation, queue.Failed, queue.NeedsAttention}},
 	// What reached the branch before a crash has landed, whatever became of the task since.
 	{Land, slices.Concat(ended, inHand, states{queue.Queued, queue.Staged}), states{queue.Merged}},
 	{Undo, states{queue.Merged}, states{queue.Undone}},

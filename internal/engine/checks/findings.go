@@ -1,0 +1,75 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"glider/internal/lib/text"
+	"glider/internal/rules/secrets"
+	"glider/internal/rules/testdiff"
+	"glider/queue"
+)
+
+// Outcome is the evidence from a run of a plan.
+type Outcome struct {
+	Results []queue.CheckResult
+	// Weakened has a line for each way in which the change weakens the tests.
+	Weakened []string
+	// Digests identifies, for a line that does not tell all of its finding, the rest of it.
+	Digests map[string]string
+}
+
+// addFindings gives each finding a line. Those past the limit share one.
+func (p Plan) addFindings(outcome *Outcome, findings []testdiff.Finding, finder *secrets.Finder) {
+	const most, longest, more = 50, 300, "and more"
+	for _, finding := range findings {
+		whole := finder.Mask(finding.Detail)
+		line := text.Headline(whole, longest)
+		if len(outcome.Weakened) >= most && !slices.Contains(outcome.Weakened, line) {
+			line = more
+		}
+		if !slices.Contains(outcome.Weakened, line) {
+			outcome.Weakened = append(outcome.Weakened, line)
+		}
+		edits := p.editsBehind(finding)
+		if line == whole && edits == nil {
+			continue
+		}
+		if outcome.Digests == nil {
+			outcome.Digests = map[string]string{}
+		}
+		outcome.Digests[line] = digest("%q %q %q", outcome.Digests[line], whole, edits)[:32]
+	}
+}
+
+// editsBehind returns the changed lines of a finding's file, if the finding names only the first of them.
+// A grant for one such edit must not cover the next.
+func (p Plan) editsBehind(finding testdiff.Finding) []string {
+	isAboutOneTest := slices.Contains([]testdiff.Kind{testdiff.Deleted, testdiff.Skipped}, finding.Kind)
+	if finding.Path == "" || isAboutOneTest {
+		return nil
+	}
+	before, _ := p.trees.before.Read(finding.Path)
+	after, _ := p.trees.after.Read(finding.Path)
+	removed := linesNotIn(before, after)
+	if finding.Kind == testdiff.Emptied {
+		return removed
+	}
+	return slices.Concat(removed, linesNotIn(after, before))
+}
+
+// linesNotIn returns each line of content as often as other lacks it.
+func linesNotIn(content, other string) (lines []string) {
+	has := map[string]int{}
+	for line := range strings.Lines(other) {
+		has[strings.TrimSpace(line)]++
+	}
+	for line := range strings.Lines(content) {
+		line = strings.TrimSpace(line)
+		has[line]--
+		if has[line] < 0 {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,251 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"glider/internal/data/config"
+	"glider/internal/engine/runner"
+	"glider/internal/rules/holds"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Part is one change in a stack of them.
+type Part struct {
+	// Task and Log are the runner's while the part is checked.
+	Task    queue.ID
+	Log     string
+	Request queue.Request
+	Change  Change
+	// Earlier is how its checks went on its own start.
+	Earlier []queue.CheckResult
+}
+
+// Together checks the parts of a stack with few runs. A check that depends only on the tree runs once, on the top.
+// One that reads the change runs for each part, on that part's own change and base.
+//
+// Its failures only point to a suspect, which has to be judged by itself.
+type Together struct {
+	r *runner.Runner
+	// readsBase says of each check that has been watched whether it read the commit below HEAD.
+	readsBase map[checkName]bool
+	// parts holds what has been learnt of each part, by its commit.
+	parts map[queue.Commit]*studied
+}
+
+// checkName tells the checks of different plans apart.
+type checkName struct {
+	run string
+	dir config.Path
+}
+
+func nameOf(step config.Step) checkName { return checkName{step.Run, step.Dir} }
+
+// studied is a part, its checks, and the evidence that is its alone.
+type studied struct {
+	Part
+	plan Plan
+	// own is what its diff shows, and then the outcome of the first ran of its checks.
+	own Outcome
+	ran int
+}
+
+// NewTogether runs its checks with that runner.
+func NewTogether(r *runner.Runner) *Together {
+	return &Together{r: r, readsBase: map[checkName]bool{}, parts: map[queue.Commit]*studied{}}
+}
+
+// Shared is the outcome for several parts.
+type Shared struct {
+	// Passed is false if a check failed, or if anything suggests that the tests are weakened.
+	Passed bool
+	// OnTop has the results on the top, and OfPart those of each part's checks if all have passed.
+	OnTop  []queue.CheckResult
+	OfPart [][]queue.CheckResult
+}
+
+// Run checks the parts, each of which is on top of the one before it. The kept checks have to pass on the top too.
+func (t *Together) Run(ctx context.Context, parts []Part, kept []config.Step) (Shared, error) {
+	var all []*studied
+	for _, part := range parts {
+		s, err := t.study(ctx, part)
+		if err != nil {
+			return Shared{}, err
+		}
+		if !s.own.isClean() {
+			return Shared{}, nil
+		}
+		all = append(all, s)
+	}
+	onTop, err := t.runOnTop(ctx, all, kept)
+	if err != nil {
+		return Shared{}, err
+	}
+	shared := Shared{OnTop: onTop.Results}
+	if !onTop.isClean() || t.lostNewTests(all, onTop.Results) {
+		return shared, nil
+	}
+	for i, s := range all {
+		if err := t.runOwn(ctx, s); err != nil {
+			return Shared{}, err
+		}
+		if !s.own.isClean() {
+			return Shared{OnTop: onTop.Results}, nil
+		}
+		shared.OfPart = append(shared.OfPart, s.results(onTop.Results, i == len(all)-1))
+	}
+	shared.Passed = true
+	return shared, nil
+}
+
+// Keepable returns those of a request's own checks that are known to depend only on the tree.
+func (t *Together) Keepable(request queue.Request) []config.Step {
+	return slices.DeleteFunc(withOwnSteps(nil, request), func(step config.Step) bool {
+		readsBase, wasWatched := t.readsBase[nameOf(step)]
+		return readsBase || !wasWatched
+	})
+}
+
+func (o Outcome) isClean() bool { return len(o.Weakened) == 0 && holds.CheckFailure(o.Results) == "" }
+
+func (t *Together) study(ctx context.Context, part Part) (*studied, error) {
+	if known := t.parts[part.Change.To]; known != nil {
+		return known, nil
+	}
+	plan, err := Outline(ctx, t.r.Project, part.Request, part.Change)
+	if err != nil {
+		return nil, err
+	}
+	s := &studied{Part: part, plan: plan}
+	if s.own, err = plan.InDiff(Outcome{}, t.r.Secrets); err != nil {
+		return nil, err
+	}
+	t.parts[part.Change.To] = s
+	return s, nil
+}
+
+func (t *Together) readsChange(c check) bool { return c.readsChange() || t.readsBase[nameOf(c.Step)] }
+
+// runOnTop runs every check that is not known to read the change. Its text cannot show that it does not,
+// so it is shown the last part's base, and one that reads that commit is left to runOwn.
+func (t *Together) runOnTop(ctx context.Context, all []*studied, kept []config.Step) (Outcome, error) {
+	last := all[len(all)-1].Change
+	sum := Change{From: all[0].Change.From, To: last.To}
+	var reach []verify.Path
+	for _, s := range all {
+		sum.Paths = append(sum.Paths, s.Change.Paths...)
+		reach = append(reach, s.Request.AllowedPaths...)
+	}
+	sum.Paths = slices.Compact(slices.Sorted(slices.Values(sum.Paths)))
+	plan, err := newPlan(ctx, t.r.Project, queue.Request{AllowedPaths: reach}, sum, t.stepsOnTop(all, kept))
+	if err != nil {
+		return Outcome{}, err
+	}
+	plan.joint = &joint{readsBase: t.readsBase}
+	if len(all) > 1 {
+		plan.inputs.Base = last.From
+		for i := range plan.checks {
+			plan.checks[i].watched = last.From
+		}
+	}
+	return t.run(ctx, plan, all[len(all)-1])
+}
+
+func (t *Together) run(ctx context.Context, plan Plan, s *studied) (Outcome, error) {
+	t.r.Task = s.Task
+	t.r.Log = s.Log
+	return plan.Run(ctx, t.r)
+}
+
+// stepsOnTop returns each step once: the config's in its order, and then the parts' own.
+func (t *Together) stepsOnTop(all []*studied, kept []config.Step) []config.Step {
+	steps := slices.Clone(kept)
+	for _, s := range all {
+		for _, c := range s.plan.checks {
+			if !t.readsChange(c) {
+				steps = append(steps, c.Step)
+			}
+		}
+	}
+	configured := t.r.Project.Config.Checks
+	rank := func(step config.Step) int {
+		i := slices.IndexFunc(configured, func(other config.Step) bool { return nameOf(other) == nameOf(step) })
+		if i < 0 {
+			return len(configured)
+		}
+		return i
+	}
+	slices.SortStableFunc(steps, func(a, b config.Step) int { return cmp.Compare(rank(a), rank(b)) })
+	seen := map[checkName]bool{}
+	return slices.DeleteFunc(steps, func(step config.Step) bool {
+		isRepeat := seen[nameOf(step)]
+		seen[nameOf(step)] = true
+		return isRepeat
+	})
+}
+
+// runOwn runs a part's checks up to the last that reads the change, since that may use what the others build.
+func (t *Together) runOwn(ctx context.Context, s *studied) error {
+	var steps []config.Step
+	needed := 0
+	for i, c := range s.plan.checks {
+		steps = append(steps, c.Step)
+		if t.readsChange(c) {
+			needed = i + 1
+		}
+	}
+	if needed <= s.ran {
+		return nil
+	}
+	plan, err := newPlan(ctx, t.r.Project, s.Request, s.Change, steps[:needed])
+	if err != nil {
+		return err
+	}
+	plan.SkipProof = true
+	s.own, err = t.run(ctx, plan, s)
+	s.ran = needed
+	return err
+}
+
+// lostNewTests reports whether a check ran fewer new tests than the parts brought one by one.
+// The base has none of those, so no comparison with it shows that one part switches another's off.
+func (t *Together) lostNewTests(all []*studied, onTop []queue.CheckResult) bool {
+	brought := map[string]int{}
+	for _, s := range all {
+		for _, earlier := range s.Earlier {
+			brought[earlier.Command] += earlier.TestsGained
+		}
+	}
+	return len(all) > 1 && slices.ContainsFunc(onTop, func(result queue.CheckResult) bool {
+		return brought[result.Command] > max(result.TestsGained, 0)
+	})
+}
+
+// results returns a result for each of the part's checks: its own, or else that on the top.
+func (s *studied) results(onTop []queue.CheckResult, hasLog bool) []queue.CheckResult {
+	results := slices.Clone(s.own.Results)
+	for _, c := range s.plan.checks[s.ran:] {
+		i := slices.IndexFunc(onTop, func(result queue.CheckResult) bool { return result.Command == c.Run })
+		switch {
+		case i >= 0 && hasLog:
+			results = append(results, onTop[i])
+		case i >= 0:
+			results = append(results, onTop[i].WithoutLog())
+		}
+	}
+	return results
+}
+
+// joint is what a plan for the sum of several changes learns of its checks.
+type joint struct{ readsBase map[checkName]bool }
+
+// counts notes whether a watched check read the base. Its result then says nothing of the sum.
+func (j *joint) counts(c check, done execution) bool {
+	if j == nil || c.watched == "" {
+		return true
+	}
+	j.readsBase[nameOf(c.Step)] = done.readWatched
+	return !done.readWatched
+}

@@ -1,0 +1,180 @@
+package merge
+
+import (
+	"context"
+	"slices"
+
+	"glider/internal/data/store"
+	"glider/internal/data/trailer"
+	"glider/internal/engine/project"
+	"glider/internal/lib/advice"
+	"glider/internal/lib/fault"
+	"glider/internal/proc/git"
+	"glider/queue"
+)
+
+// Dependencies returns the tasks whose changes this one builds on, looking through those that changed nothing.
+func Dependencies(p *project.Project, task *queue.Task) ([]*queue.Task, error) {
+	var all []*queue.Task
+	seen := map[queue.ID]bool{}
+	for pending := slices.Clone(task.After); len(pending) > 0; pending = pending[1:] {
+		if seen[pending[0]] {
+			continue
+		}
+		seen[pending[0]] = true
+		dependency, err := p.Store.Get(pending[0])
+		if err != nil {
+			return all, err
+		}
+		if dependency.State == queue.Done {
+			pending = append(pending, dependency.After...)
+		} else {
+			all = append(all, dependency)
+		}
+	}
+	return all, nil
+}
+
+// isBuiltOnOldResult reports whether any task below this one has another result than it was built on.
+func isBuiltOnOldResult(p *project.Project, task *queue.Task, seen map[queue.ID]bool) bool {
+	for id, result := range task.BuiltOn {
+		dependency, err := p.Store.Get(id)
+		if err != nil || dependency.Result != result {
+			return true
+		}
+		if !seen[id] {
+			seen[id] = true
+			if isBuiltOnOldResult(p, dependency, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mustHaveDependencies fails unless onto has the change of each task that this one comes after.
+func (m *merging) mustHaveDependencies(
+	ctx context.Context, task *queue.Task, onto queue.Commit, ahead map[queue.ID]bool,
+) error {
+	dependencies, err := Dependencies(m.p, task)
+	if err != nil {
+		return err
+	}
+	for _, dependency := range dependencies {
+		isStagedHere := dependency.State == queue.Staged && m.options.Stage && dependency.Landing.Branch == m.branch
+		if ahead[dependency.ID] || isStagedHere {
+			continue
+		}
+		if dependency.State != queue.Merged {
+			return fault.New(fault.NoResult, "task %s comes after %s, which is not merged yet", task.ID, dependency.ID).
+				Next("run `glider merge %s %s`", dependency.ID, task.ID)
+		}
+		isThere, err := hasDependency(ctx, m.p.Repo, onto, task, dependency)
+		if err != nil {
+			return err
+		}
+		if !isThere {
+			return m.lacks(ctx, task, dependency)
+		}
+	}
+	return nil
+}
+
+// lacks explains why the branch does not have a merged dependency.
+func (m *merging) lacks(ctx context.Context, task, dependency *queue.Task) error {
+	if dependency.PullRequest.IsMerged() {
+		return fault.New(fault.NoResult, "task %s comes after %s, whose pull request is merged but is not on %s here",
+			task.ID, dependency.ID, m.branch).Next("run `git pull` on %s first", m.branch)
+	}
+	landedOn, _, err := m.p.Repo.Follow(ctx, dependency.Landing.Branch, dependency.CreatedAt)
+	if err != nil {
+		return err
+	}
+	if landedOn != m.configured {
+		return fault.New(fault.NoResult, "task %s comes after %s, which landed on %s and is not on %s",
+			task.ID, dependency.ID, landedOn, m.branch).
+			Next("%s", advice.Do(advice.Merge, task.ID, advice.Into.As(string(landedOn))))
+	}
+	return fault.New(fault.NoResult, "task %s comes after %s, whose change has since been taken off %s",
+		task.ID, dependency.ID, landedOn).
+		Next("put that back with `git cherry-pick %s`, or close this task with %s",
+			store.TaskRef(dependency.ID), advice.On(advice.Reject, task.ID))
+}
+
+// hasDependency reports whether onto has a merged dependency. Its record cannot say: the user may have rebased,
+// squashed, dropped or reverted its commit since. So the files are asked first, and the history where they cannot tell.
+func hasDependency(ctx context.Context, repo *git.Repo, onto queue.Commit, task, dependency *queue.Task) (bool, error) {
+	if dependency.Landing.Commit == onto {
+		return true, nil
+	}
+	here, err := presenceIn(ctx, repo, onto, dependency)
+	if err != nil {
+		return false, err
+	}
+	if here == present {
+		return true, nil
+	}
+	commit, err := landedAs(ctx, repo, onto, dependency)
+	if err != nil {
+		return false, err
+	}
+	switch {
+	case here == rewritten && commit != "":
+		return true, nil
+	case here == rewritten:
+		// A task that started from this very history has not built on anything that it lacks.
+		return repo.IsAncestor(ctx, task.Start, onto)
+	case commit == "":
+		return false, nil
+	}
+	// A later commit took it out. That is no loss to a task that started without it.
+	atStart, err := presenceIn(ctx, repo, task.Start, dependency)
+	return atStart == absent, err
+}
+
+// presence is what a commit's files show of a task's change.
+type presence int
+
+const (
+	// present is at least one file that has its part of the change.
+	present presence = iota
+	// absent is no such file, and at least one to which the change could be made again.
+	absent
+	// rewritten is only files whose lines have changed too much to tell.
+	rewritten
+)
+
+func presenceIn(ctx context.Context, repo *git.Repo, commit queue.Commit, task *queue.Task) (presence, error) {
+	again, conflicts, err := repo.ApplyWithMarkers(ctx, task.Start, task.Result, commit)
+	if err != nil {
+		return rewritten, err
+	}
+	changes, err := repo.Changes(ctx, commit, again)
+	if err != nil {
+		return rewritten, err
+	}
+	missing := git.Besides(changes, conflicts)
+	switch {
+	case len(missing)+len(conflicts) < len(task.Changed):
+		return present, nil
+	case len(missing) > 0:
+		return absent, nil
+	}
+	return rewritten, nil
+}
+
+// landedAs returns the commit in the history of tip with which a merged task landed, or "".
+// After an amend or a rebase, that is the latest one with its trailer.
+func landedAs(ctx context.Context, repo *git.Repo, tip queue.Commit, task *queue.Task) (queue.Commit, error) {
+	// git may have dropped the commit altogether.
+	if isThere, _ := repo.IsAncestor(ctx, task.Landing.Commit, tip); isThere {
+		return task.Landing.Commit, nil
+	}
+	commits, err := repo.Log(ctx, tip, task.Start)
+	for _, commit := range slices.Backward(commits) {
+		if slices.Contains(trailer.Task.In(commit), string(task.ID)) {
+			return commit.Commit, nil
+		}
+	}
+	return "", err
+}
