@@ -73,6 +73,26 @@ func TestDashboardMergesOnlyTheResultOnScreen(t *testing.T) {
 	d.sh("test ! -e a")
 }
 
+func TestDashboardGrantsOnlyWhatIsOnScreen(t *testing.T) {
+	d := newDashboardRig(t, map[string]string{"tests/a.sh": "grep good a\n", "tests/b.sh": "grep good a\n", "a": "good\n"})
+	accept := func(result string) string { return `{"change_tests": true, "result": "` + result + `"}` }
+	id := d.add(`{"prompt": "echo true > tests/a.sh", "adapter": "shell", "allowed_paths": ["."],
+		"checks": ["sh tests/a.sh", "sh tests/b.sh"]}`, queue.NeedsAttention)
+	first := d.await(id, queue.NeedsAttention)
+	d.want(d.get("tasks/"+id), `"actions":["reply","retry","restore","reject"]`, `"field":"change_tests"`, `"judged":"`+first)
+	d.act(http.StatusBadRequest, id, "allow", `{"change_tests": true}`, "on screen")
+	d.act(http.StatusBadRequest, id, "allow", `{"paths": ["../up"]}`, `"field":"paths"`)
+	d.act(http.StatusOK, id, "allow", accept(first), "ready")
+	d.want(d.get("tasks/"+id), `"accept":[]`, `"unaccepted_tests":[]`)
+
+	d.act(http.StatusOK, id, "reply", `{"text": "echo true > tests/b.sh"}`, "queued")
+	second := d.await(id, queue.NeedsAttention)
+	d.want(d.get("tasks/"+id), `"findings":["tests/b.sh`, `"unaccepted_tests":["tests/b.sh`)
+	d.want(d.sh("glider review --stat "+id), "(accepted)", "(not accepted)")
+	d.act(http.StatusConflict, id, "allow", accept(first), "has changed")
+	d.act(http.StatusOK, id, "allow", accept(second), "ready")
+}
+
 func TestDashboardDecisions(t *testing.T) {
 	d := newDashboardRig(t, nil)
 	refused, _ := d.send(http.StatusBadRequest, "/api/tasks", `{"prompt": "touch a", "adapter": "shell"}`)

@@ -86,8 +86,7 @@ type mergeInput struct {
 
 func (c *call) merge(ctx context.Context, in mergeInput) (outcome, error) {
 	if in.Result == "" {
-		return outcome{}, fault.New(fault.Usage, "no result of task %s is on screen", c.task.ID).
-			Next("reload the page, and read its diff")
+		return outcome{}, c.noResultOnScreen()
 	}
 	merged := c.MergeOne(ctx, c.task.ID, merge.Options{
 		Expect: in.Result, Message: in.Message, NewBranch: in.NewBranch, InScopeOnly: in.InScopeOnly,
@@ -104,6 +103,11 @@ func (c *call) merge(ctx context.Context, in mergeInput) (outcome, error) {
 		c.Notices = append(c.Notices, "rejected the other candidates: "+text.List(result.Rejected))
 	}
 	return c.changed(tasks.Changed{Task: merged.Task}, merged.Err)
+}
+
+func (c *call) noResultOnScreen() error {
+	return fault.New(fault.Usage, "no result of task %s is on screen", c.task.ID).
+		Next("reload the page, and read its diff")
 }
 
 type rejectInput struct {
@@ -145,6 +149,10 @@ func (c *call) read(_ context.Context, in attemptInput) (outcome, error) {
 func (c *call) allow(ctx context.Context, grant tasks.Grant) (outcome, error) {
 	if grant.IsEmpty() {
 		return outcome{}, fault.New(fault.Usage, "there is nothing to grant").Next("name a path or a tool")
+	}
+	acceptsFindings := grant.ChangeTests || grant.Secret
+	if acceptsFindings && grant.Expect == "" {
+		return outcome{}, c.noResultOnScreen()
 	}
 	return c.changed(c.Allow(ctx, c.task.ID, grant))
 }

@@ -22,6 +22,12 @@ var buttons = map[advice.Action]string{
 	advice.OpenRequest: "Open a pull request", advice.SyncRequest: "Sync the pull request",
 }
 
+// acceptLabels has the button of each grant that accepts what the gate has found.
+var acceptLabels = map[advice.Field]string{
+	advice.ChangeTests: "Accept test changes",
+	advice.Secret:      "Accept the secret",
+}
+
 func (pageTerms) Option(option advice.Option) string {
 	label, isField := fieldLabels[option.Field]
 	switch {
@@ -63,12 +69,10 @@ func (t pageTerms) Do(step advice.Step) string {
 // buttonOf returns "" also if the button's form lacks one of the step's options.
 func buttonOf(step advice.Step) string {
 	for _, option := range step.Options {
-		switch option.Field {
-		case advice.ChangeTests:
-			return "Accept test changes"
-		case advice.Secret:
-			return "Accept the secret"
-		case advice.Into, advice.Target, advice.Base:
+		if label, accepts := acceptLabels[option.Field]; accepts {
+			return label
+		}
+		if option.Field == advice.Into || option.Field == advice.Target || option.Field == advice.Base {
 			return ""
 		}
 	}

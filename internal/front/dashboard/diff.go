@@ -24,7 +24,7 @@ type diff struct {
 	Result queue.Commit `json:"result"`
 	Files  []diffFile   `json:"files"`
 	// Then is the task as it was, in the diff of an earlier attempt.
-	Then *queue.Task `json:"then"`
+	Then *shownTask `json:"then"`
 	// Notice is what there is to say of the diff, such as that it includes a reviewer's edits.
 	Notice string `json:"notice"`
 }
@@ -72,7 +72,7 @@ func (c *call) diff(ctx context.Context) (diff, error) {
 	}
 	shown := diff{Result: pending.Result, Files: []diffFile{}, Notice: pending.Notice}
 	if then.Number != c.task.Number {
-		shown.Then = then
+		shown.Then = new(show(then))
 	}
 	files, err := c.Diff(ctx, pending)
 	deadline := time.Now().Add(colouringTime)

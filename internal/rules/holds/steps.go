@@ -33,6 +33,24 @@ func Grantable(task *queue.Task) (grantable []Rule) {
 	return grantable
 }
 
+// Widens reports whether the rule's grant names paths or tools. Any other accepts what the gate has found.
+func (r Rule) Widens() bool { return r.Grant == advice.Paths || r.Grant == advice.Tools }
+
+// LiftedBy returns all that a grant would accept of a task, for the user to read first.
+func LiftedBy(grant advice.Field, task *queue.Task) []string {
+	// Their hold's detail spells out only the first few.
+	if grant == advice.ChangeTests {
+		return append([]string{}, UnacceptedTests(task.Evidence, GrantsOf(task))...)
+	}
+	findings := []string{}
+	for _, hold := range Of(task.Evidence, GrantsOf(task)) {
+		if RuleFor(hold.Reason).Grant == grant {
+			findings = append(findings, hold.Detail)
+		}
+	}
+	return findings
+}
+
 // Steps returns what moves a stopped task on, the likeliest first: the steps of its reason, and a grant for each hold.
 func Steps(task *queue.Task) []advice.Step {
 	next := RuleOf(task).Next
@@ -42,7 +60,7 @@ func Steps(task *queue.Task) []advice.Step {
 	steps := next(task)
 	for _, rule := range Grantable(task) {
 		// The steps of those reasons spell out the paths and the tools.
-		if rule.Grant == advice.Paths || rule.Grant == advice.Tools {
+		if rule.Widens() {
 			continue
 		}
 		// The last step is the last resort, as a rule to reject the task.

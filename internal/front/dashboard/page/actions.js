@@ -27,14 +27,15 @@ function Unsent({ id }) {
   return length > 0 && html`<p class="banner warn">You have ${count(length, 'comment')} that the delegate has not been sent.</p>`;
 }
 
-const hasOpenRequest = (task) => task.pull_request?.state === 'open';
+// The server says which actions a task allows, by their routes.
+const allows = (task, route) => task.offers.actions.includes(route);
 
 // Offers to land the result whose diff is on screen, and no other.
 export function mergeButton(task, { result, view, then }, key) {
-  const inScopeOnly = task.state === 'violation' && !task.readonly && task.violations.length < task.changed.length;
-  if (!result || then || (task.state !== 'ready' && !inScopeOnly)) return null;
+  const inScopeOnly = task.offers.in_scope_only;
+  if (!result || then || !allows(task, 'merge')) return null;
   return offer(task, 'merge', key, {
-    name: 'Merge', buttonKind: inScopeOnly || hasOpenRequest(task) ? '' : 'primary', ...(inScopeOnly && { label: 'Merge what is in scope', verb: 'Merge what is in scope' }),
+    name: 'Merge', buttonKind: inScopeOnly || allows(task, 'sync') ? '' : 'primary', ...(inScopeOnly && { label: 'Merge what is in scope', verb: 'Merge what is in scope' }),
     fields: {
       message: { label: 'Commit message', hint: `the default is the ${task.title ? 'title' : 'prompt'}` },
       ...(!task.target && { branch: { label: 'New branch', hint: 'the task was queued from a detached HEAD', required: true } }),
@@ -53,13 +54,13 @@ export function mergeButton(task, { result, view, then }, key) {
 
 // Like a merge, a new request is for the result whose diff is on screen.
 function requestButton(task, { result, then }) {
-  if (hasOpenRequest(task)) {
-    return !isClosed(task.state) && offer(task, 'sync', 'p', {
+  if (allows(task, 'sync')) {
+    return offer(task, 'sync', 'p', {
       name: 'Sync', label: 'Sync the pull request', buttonKind: task.state === 'ready' ? 'primary' : '',
       content: html`<p>Sends new review comments and failed CI to the delegate, pushes a result that has passed the gate, and notices a merge.</p>`,
     });
   }
-  return task.state === 'ready' && result && !then && offer(task, 'publish', 'p', {
+  return allows(task, 'publish') && result && !then && offer(task, 'publish', 'p', {
     name: 'Open a pull request', fields: { draft: { label: 'As a draft', initial: false } },
     content: html`
       <p>Pushes result <code>${result.slice(0, 10)}</code> to a branch of its own, and opens a pull request. All who can read the repository will see it.</p>
@@ -70,7 +71,7 @@ function requestButton(task, { result, then }) {
 }
 
 function replyForm({ task, takes_comments }, comments) {
-  const isAnswer = task.reason === 'question';
+  const isAnswer = task.offers.likeliest === 'reply';
   const hint = isRunning(task.state) ? 'delivered when this turn ends' : 'the delegate goes on from its result';
   const asSent = ({ path, line, removed, code, text, result }) => ({ path, line, removed, code, text, earlier: result !== task.result });
   return {
@@ -85,74 +86,69 @@ function replyForm({ task, takes_comments }, comments) {
   };
 }
 
-function grantForm(task) {
+// A grant is for the result that the gate judged. While the diff on screen is of another, the server refuses it.
+const seenResult = (task, { result }) => (result && result !== task.result ? result : task.offers.judged);
+
+function grantForm(task, diff) {
   // As a grant, a name with * or ? would be a glob.
   const grantable = task.violations.filter((path) => !/[*?]/.test(path))
     .filter((path) => ['outside_scope', 'protected', 'denied'].includes(task.violation_causes[path]));
   return {
     // What was typed for one attempt would hide what the next one needs.
-    key: `${task.id}:allow:${task.attempt}`, name: 'Grant', buttonKind: task.reason === 'tool_denied' ? 'primary' : '',
+    key: `${task.id}:allow:${task.attempt}`, name: 'Grant', buttonKind: task.offers.likeliest === 'allow' ? 'primary' : '',
     fields: {
       paths: { label: 'Paths', hint: 'added to its scope, one a line', rows: 3, initial: grantable.join('\n') },
       tools: { label: 'Tools', hint: 'one a line', rows: 2, initial: task.denied_tools.join('\n') },
     },
     content: html`${field('paths')}${field('tools')}`,
-    body: ({ paths, tools }) => ({ paths: lines(paths), tools: lines(tools) }),
+    body: ({ paths, tools }) => ({ paths: lines(paths), tools: lines(tools), result: seenResult(task, diff) }),
   };
 }
 
-const acceptForm = (task) => ({
-  name: 'Accept', label: 'Accept test changes', body: () => ({ change_tests: true }),
-  content: html`<ul class="quoted">${task.weakened_tests.map((line) => html`<li>${prose(line)}</li>`)}</ul><p>Accepts these on record, and runs the gate again.</p>`,
+const acceptForm = (task, diff, { field: name, label, findings }) => ({
+  key: `${task.id}:allow:${name}`, name: 'Accept', label, body: () => ({ [name]: true, result: seenResult(task, diff) }),
+  content: html`<ul class="quoted">${findings.map((line) => html`<li>${prose(line)}</li>`)}</ul><p>Accepts these on record, and no later ones.</p>`,
 });
 
-const acceptSecretForm = (task) => ({
-  name: 'Accept', label: 'Accept the secret', body: () => ({ secret: true }),
-  content: html`<p>${task.detail.replace(/^it/, 'It')}.</p><p>Accepts these on record, and no later ones, and runs the gate again.</p>`,
-});
+// Each hold needs its own grant. The key is for the most pressing.
+function grantButtons(task, diff) {
+  const forms = [task.offers.widen && grantForm(task, diff), ...task.offers.accept.map((grant) => acceptForm(task, diff, grant))];
+  return forms.filter(Boolean).map((form, i) => offer(task, 'allow', i === 0 ? 'g' : undefined, form));
+}
 
-const isIdle = (task) => ['ready', 'done', 'violation', 'failed', 'needs_attention'].includes(task.state);
-
-const mayRestore = (task) => ['cancelled', 'rejected'].includes(task.state) && (task.result !== '' || task.attempt > 1);
-
-export const restoreButton = (task, { attempt }) => (isIdle(task) || mayRestore(task)) && offer(task, 'restore', undefined, {
+export const restoreButton = (task, { attempt }) => allows(task, 'restore') && offer(task, 'restore', undefined, {
   name: 'Go back', label: 'Go back to it', body: () => ({ attempt }),
   content: html`<p>Makes the result of attempt ${attempt} a new attempt, and puts it through the gate. No delegate runs, and the later attempts stay.</p>`,
 });
-
-const takesReply = (task) => isIdle(task) || task.state === 'queued' || isRunning(task.state);
 
 // Shows a message that was typed for a task whose form can no longer be opened.
 export function StrayReply({ task }) {
   const key = draftKey({ key: `${task.id}:reply` });
   const { text } = saved.use(key) ?? {};
-  return text && !takesReply(task) && html`<div class="stray">${panel('Unsent reply',
+  return text && !allows(task, 'reply') && html`<div class="stray">${panel('Unsent reply',
     html`<p class="text">${text}</p>`, button('Delete', () => saved.set(key, undefined), { kind: 'quiet more' }))}</div>`;
 }
 
-// The buttons that the task's state allows.
+// The buttons that the task allows.
 export function TaskButtons({ detail, diff }) {
   const { task } = detail;
   const comments = useComments(task.id).filter(isWritten);
-  const isGoing = task.state === 'queued' || isRunning(task.state);
   return html`<div class="buttons">
     ${mergeButton(task, diff, 'm')}
     ${requestButton(task, diff)}
-    ${takesReply(task) && offer(task, 'reply', 'r', replyForm(detail, comments))}
-    ${((task.state === 'violation' && !task.readonly) || task.reason === 'tool_denied') && offer(task, 'allow', 'g', grantForm(task))}
-    ${task.reason === 'weakened_tests' && offer(task, 'allow', 'g', acceptForm(task))}
-    ${task.reason === 'secret' && offer(task, 'allow', 'g', acceptSecretForm(task))}
-    ${isIdle(task) && offer(task, 'retry', 'e', { name: 'Retry', content: html`<p>Runs it afresh. This attempt stays under its ref.</p>` })}
-    ${isIdle(task) && offer(task, 'reject', 'x', {
+    ${allows(task, 'reply') && offer(task, 'reply', 'r', replyForm(detail, comments))}
+    ${grantButtons(task, diff)}
+    ${allows(task, 'retry') && offer(task, 'retry', 'e', { name: 'Retry', content: html`<p>Runs it afresh. This attempt stays under its ref.</p>` })}
+    ${allows(task, 'reject') && offer(task, 'reject', 'x', {
       name: 'Reject', kind: 'danger', fields: { reason: { label: 'Reason', hint: 'for the record; its work stays under its refs' } }, content: field('reason'),
     })}
-    ${(isGoing || task.state === 'orphaned') && offer(task, 'cancel', 'c', {
+    ${allows(task, 'cancel') && offer(task, 'cancel', 'c', {
       name: 'Cancel', verb: 'Cancel the task', kind: 'danger', content: html`<p>Stops the delegate, saves its work and closes the task.</p>`,
     })}
-    ${mayRestore(task) && offer(task, 'restore', undefined, {
+    ${isClosed(task.state) && allows(task, 'restore') && offer(task, 'restore', undefined, {
       name: 'Restore', content: html`<p>Puts its latest result through the gate again. No delegate runs, and the tasks that it held up go on.</p>`,
     })}
-    ${task.state === 'merged' && task.pull_request?.state !== 'merged' && offer(task, 'undo', 'u', {
+    ${allows(task, 'undo') && offer(task, 'undo', 'u', {
       name: 'Undo', kind: 'danger', content: html`<p>Lands a commit that reverts it on <code>${task.landing.branch}</code>.</p>`,
     })}
   </div>`;

@@ -5,14 +5,28 @@ import { checkVerdict, hasPassed, showOutput } from './output.js';
 import { button, empty, Fold, prose, tag, taskLink, toneOf } from './parts.js';
 import { html } from './ui.js';
 
-// Says why a task is in its state. why is its explanation, where the page has that.
-export function standing(task, why = { detail: task.detail, blocked_by: [] }) {
+// Says why a task is in its state. why is its explanation and command its next step, where the page has those.
+export function standing(task, why = { detail: task.detail, blocked_by: [] }, command = '') {
   if (!why.detail && !task.reason && why.blocked_by.length === 0) return null;
-  const needsTerminal = why.next && (['queued', 'orphaned', 'staged'].includes(task.state) || task.reason === 'dependency');
   return html`<div class="banner standing ${toneOf(task.state)}">
     <div class="text">${task.reason && html`<strong>${words(task.reason)}${why.detail && ': '}</strong>`}${prose(why.detail)}</div>
     ${why.blocked_by.map((hold) => html`<div>Waiting: ${hold.text} ${hold.task && taskLink(hold.task)}</div>`)}
-    ${needsTerminal && html`<div>Next: <code>${why.next[0]}</code></div>`}
+    ${command && html`<div>Next: <code>${command}</code></div>`}
+  </div>`;
+}
+
+const areTestsAccepted = (task) => task.offers.unaccepted_tests.length === 0;
+
+const asksForTests = (task) => task.offers.accept.some((grant) => grant.field === 'change_tests');
+
+// Marks each finding if only some have been accepted.
+function weakenedTests(task) {
+  const unaccepted = task.offers.unaccepted_tests;
+  const isMixed = unaccepted.length > 0 && unaccepted.length < task.weakened_tests.length;
+  const mark = (finding) => (unaccepted.includes(finding) ? tag('not accepted', 'bad') : tag('accepted', 'good'));
+  return html`<div class="banner warn doubt weakened">
+    <strong>It weakens the tests${areTestsAccepted(task) ? ', which has been accepted' : asksForTests(task) && ', so it is held until you accept that'}.</strong>
+    <ul class="quoted">${task.weakened_tests.map((finding) => html`<li>${prose(finding)} ${isMixed && mark(finding)}</li>`)}</ul>
   </div>`;
 }
 
@@ -22,10 +36,7 @@ export function doubts(task) {
     <strong>${title} </strong><code>${check.command}</code> ${say(check)} ${button('Show the output', () => showOutput(task, i), { kind: 'link' })}
   </div>`);
   return html`
-    ${task.weakened_tests.length > 0 && html`<div class="banner warn doubt weakened">
-      <strong>It weakens the tests${task.may_change_tests ? ', which has been accepted' : task.reason === 'weakened_tests' && ', so it is held until you accept that'}.</strong>
-      <ul class="quoted">${task.weakened_tests.map((finding) => html`<li>${prose(finding)}</li>`)}</ul>
-    </div>`}
+    ${task.weakened_tests.length > 0 && weakenedTests(task)}
     ${ofChecks((check) => check.fails_on_base, 'red-base', 'The base is red.', (check) => `${check.problem || 'already fails without this change'}.`)}
     ${ofChecks((check) => check.flaky, 'flaky', 'A flaky pass.', () => 'passed only after it had failed.')}`;
 }
@@ -49,7 +60,7 @@ export function evidence(task, { hasWideOutput = false } = {}) {
     task.changed.length > 0 && task.state !== 'running' && finding('scope', outside === 0, outside ? 'fail' : 'pass',
       outside ? `${count(outside, 'path')} out of scope` : `${count(task.changed.length, 'path')} changed, in scope`, task.violations.join('\n')),
     ...task.check_results.map(ofCheck),
-    task.weakened_tests.length > 0 && finding('weakened', task.may_change_tests, task.may_change_tests ? 'accepted' : 'held',
+    task.weakened_tests.length > 0 && finding('weakened', areTestsAccepted(task), areTestsAccepted(task) ? 'accepted' : 'held',
       'It weakens the tests', !hasWideOutput && task.weakened_tests.join('\n')),
     ...task.secrets.map(({ what, path, line: number, accepted }, i) => finding(`secret:${i}`, accepted, accepted ? 'accepted' : 'held', `It adds ${what} at ${path}:${number}`)),
     ...task.verdicts.map(({ verdict, agent, answer }) => finding(`verifier:${agent}`, verdict === 'pass', verdict === 'none' ? 'no verdict' : verdict, `Verifier ${agent}`, answer)),

@@ -75,7 +75,7 @@ export function TaskPage({ id, view }) {
   const isOnlyAnswer = judged.changed.length === 0;
   return html`<div class="task">
     <header class="task-head">${heading(detail)}<${TaskButtons} detail=${detail} diff=${diff} /></header>
-    ${!isToldBelow && standing(task, detail.why)}
+    ${!isToldBelow && standing(task, detail.why, detail.command)}
     ${detail.candidates.length > 0 && html`<${Candidates} tasks=${detail.candidates} diffs=${page.candidateDiffs} pageID=${task.id} />`}
     <${CheckOutput} task=${judged} />
     <div class="two-columns">
