@@ -46,7 +46,7 @@ func (a *app) check(c *cli.Context) error {
 	case len(client.Config.Checks) == 0:
 		a.hints.Next("add a check, then: glider check")
 	default:
-		a.hints.Next("mend that, then: glider check", "read the whole output: "+shellquote.Join("less", trial.Log))
+		a.hints.Next("fix that, then: glider check", "read the whole output: "+shellquote.Join("less", trial.Log))
 	}
 	return exitCode(fault.Refused)
 }

@@ -60,7 +60,7 @@ func (a *app) draftPlan(c *cli.Context) error {
 	apply := "glider plan apply " + shellquote.Join(file)
 	if drafted.Flaw != nil {
 		return fault.New(fault.NoResult, "the draft cannot be applied as it is: %v", drafted.Flaw).
-			Next("mend it, then run `%s`", apply)
+			Next("fix it, then run `%s`", apply)
 	}
 	a.hints.Next("read it, above all its paths and the commands in its checks; then: " + apply)
 	return nil

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"glider/internal/data/budget"
-	"glider/internal/engine/checks"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/tasks"
 	"glider/internal/rules/briefing"
@@ -37,7 +36,7 @@ func (a *Attempt) carryOn() (bool, error) {
 	answered := a.Reason == queue.ReasonVerdictFail &&
 		!slices.ContainsFunc(a.Verdicts, func(v queue.VerifierResult) bool { return v.Verdict == verify.Fail })
 	// No delegate can be blamed for a start that was already red.
-	isItsFault := !answered && !checks.HasNothingToMend(a.Task)
+	isItsFault := !answered && !holds.HasNothingToMend(a.Task)
 	hasFailed := a.State == queue.Failed || a.State == queue.Violation
 	switch {
 	case setback != nil && setback.Waits:
@@ -80,7 +79,7 @@ func evidence(task *queue.Task) string {
 	for _, path := range task.Violations[:min(len(task.Violations), 100)] {
 		fmt.Fprintf(&told, "- %q: %s\n", path, gate.Explain(task.ViolationCauses[path]))
 	}
-	told.WriteString(briefing.FailedChecks(checks.ToMend(task)))
+	told.WriteString(briefing.FailedChecks(holds.ToMend(task)))
 	if weakened := holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task)); len(weakened) > 0 {
 		fmt.Fprintf(&told, "\nYour change weakens the tests. Put them back as they were, and mend the code. "+
 			"If a test is itself wrong, stop and ask.\n\n%s\n",

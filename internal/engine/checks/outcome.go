@@ -1,10 +1,7 @@
 package checks
 
 import (
-	"slices"
-
 	"glider/internal/lib/text"
-	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -29,23 +26,4 @@ func ReportedBy(task *queue.Task) string {
 		return ""
 	}
 	return text.Inline(task.Machine)
-}
-
-// ToMend returns the failed checks that are the task's to mend: those that it broke,
-// and those that it names as its own.
-func ToMend(task *queue.Task) []queue.CheckResult {
-	return slices.DeleteFunc(slices.Clone(task.CheckResults), func(result queue.CheckResult) bool {
-		return result.Passed() || result.FailsOnBase && !slices.Contains(ownCommands(task.Request), result.Command)
-	})
-}
-
-// HasNothingToMend reports whether the task was stopped only by checks that fail on its start too, and are not its own.
-func HasNothingToMend(task *queue.Task) bool {
-	return task.Reason == queue.ReasonChecksFailed && holds.CheckFailure(task.CheckResults) != "" && len(ToMend(task)) == 0
-}
-
-// IsBlameless is HasNothingToMend for a task that is not known to break more of their tests.
-func IsBlameless(task *queue.Task) bool {
-	return HasNothingToMend(task) &&
-		!slices.ContainsFunc(task.CheckResults, func(result queue.CheckResult) bool { return result.Problem != "" })
 }

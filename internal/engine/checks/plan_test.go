@@ -115,8 +115,8 @@ func TestRefusalAndBlame(t *testing.T) {
 		first := append(holds.Of(task.Evidence, holds.GrantsOf(task)), queue.Hold{})[0]
 		reason, detail := first.Reason, first.Detail
 		task.Reason = reason
-		if reason != c.reason || !strings.Contains(detail, c.names) || IsBlameless(task) != c.blameless {
-			t.Errorf("%s: got %q, %q, blameless %t", name, reason, detail, IsBlameless(task))
+		if reason != c.reason || !strings.Contains(detail, c.names) || holds.IsBlameless(task) != c.blameless {
+			t.Errorf("%s: got %q, %q, blameless %t", name, reason, detail, holds.IsBlameless(task))
 		}
 	}
 }

@@ -58,7 +58,8 @@ func (m *merging) chooseBranch(ctx context.Context, here *project.Project, task 
 			task.ID, advice.Into.As("BRANCH"), advice.NewBranch.As("NEW"))
 	}
 	if m.options.NewBranch != "" && !m.home.Repo.IsBranchName(ctx, m.branch) {
-		return fault.New(fault.Usage, "%q cannot be the name of a branch", m.branch).Next("choose another name")
+		return fault.New(fault.Usage, "%q cannot be the name of a branch", m.branch).About(advice.NewBranch).
+			Next("choose another name")
 	}
 	m.p = m.home
 	if m.configured != task.Target {

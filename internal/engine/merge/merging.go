@@ -141,7 +141,7 @@ func (m *merging) checkBranch(tip queue.Commit) error {
 			Next("name one with %s, or make one with %s", advice.Into.As("BRANCH"), advice.NewBranch.As("NEW"))
 	}
 	if isNew && tip != "" {
-		return fault.New(fault.Usage, "the branch %s already exists", m.branch).
+		return fault.New(fault.Usage, "the branch %s already exists", m.branch).About(advice.NewBranch).
 			Next("land on it with %s", advice.Into.As(string(m.branch)))
 	}
 	return nil

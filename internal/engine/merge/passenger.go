@@ -6,7 +6,6 @@ import (
 
 	"glider/internal/data/history"
 	"glider/internal/data/store"
-	"glider/internal/engine/checks"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/project"
 	"glider/internal/engine/tasks"
@@ -131,7 +130,7 @@ func (t *passenger) wayOn(reason queue.Reason) advice.Phrase {
 		accept := advice.On(advice.Allow, id, advice.Option{Field: grant})
 		return advice.Sayf("look with %s, and accept that with %s", review, accept)
 	}
-	if checks.IsBlameless(t.owned.Task) {
+	if holds.IsBlameless(t.owned.Task) {
 		return advice.Sayf("fix the branch, then %s and merge again", advice.Do(advice.Verify, id))
 	}
 	return advice.Sayf("run it again on the new base with %s, or look with %s", advice.On(advice.Retry, id), review)

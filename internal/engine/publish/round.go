@@ -8,7 +8,6 @@ import (
 
 	"glider/internal/data/store"
 	"glider/internal/data/trailer"
-	"glider/internal/engine/checks"
 	"glider/internal/engine/merge"
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/advice"
@@ -16,6 +15,7 @@ import (
 	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
 	"glider/internal/rules/briefing"
+	"glider/internal/rules/holds"
 	"glider/internal/rules/lifecycle"
 	"glider/queue"
 )
@@ -112,7 +112,7 @@ func (q *request) sendBack(ctx context.Context, task *queue.Task, why error, cho
 			Next("send it back to its delegate with %s", advice.On(advice.SyncRequest, task.ID))
 	}
 	isMendable := ruling.Reason == queue.ReasonConflict ||
-		ruling.Reason == queue.ReasonChecksFailed && len(checks.ToMend(ruling.Task)) > 0
+		ruling.Reason == queue.ReasonChecksFailed && len(holds.ToMend(ruling.Task)) > 0
 	if !isMendable || q.mayTakeRound(task) != nil {
 		return q.rule(task, ruling)
 	}
@@ -121,7 +121,7 @@ func (q *request) sendBack(ctx context.Context, task *queue.Task, why error, cho
 		return err
 	}
 	message := fmt.Sprintf("Your change could not be pushed to its pull request: %s. Mend that, within your scope.\n%s",
-		ruling.Detail, briefing.FailedChecks(checks.ToMend(ruling.Task)))
+		ruling.Detail, briefing.FailedChecks(holds.ToMend(ruling.Task)))
 	if err := q.startRound(ctx, task, on, message); err != nil {
 		return err
 	}

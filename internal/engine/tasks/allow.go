@@ -36,7 +36,7 @@ func (g Grant) IsEmpty() bool { return len(g.Paths)+len(g.Tools) == 0 && !g.Chan
 func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (Changed, error) {
 	paths, err := CleanPaths(p, grant.Paths)
 	if err != nil {
-		return Changed{}, err
+		return Changed{}, fault.Blame(advice.Paths, err)
 	}
 	return Change(p, id, func(task *store.Owned) error {
 		if err := mustBeIdle(task.Task); err != nil {
@@ -51,10 +51,10 @@ func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (C
 			return err
 		}
 		if err := grantPaths(home, task, paths); err != nil {
-			return err
+			return fault.Blame(advice.Paths, err)
 		}
 		if err := grantTools(task, grant.Tools); err != nil {
-			return err
+			return fault.Blame(advice.Tools, err)
 		}
 		if grant.ChangeTests {
 			if err := acceptTests(task, grant); err != nil {
