@@ -17,6 +17,7 @@ var slowTests = []string{
 	"^TestCluster",
 	"AtEachWrite$",
 	"^TestDiskReallyFull$",
+	"^TestEveryWayGivesTheSameVerdict$",
 	"^TestRepositoryKinds$",
 	"^TestRequestsOnGitLab$",
 	"^TestRequestsOnGitHub$/^(fork|stack)$",

@@ -69,10 +69,7 @@ func (t *passenger) keepOnly(ctx context.Context, kept []git.Change, dropped []v
 	}
 	t.result.Rest = store.KeptRef(t.owned.ID, rest)
 	t.owned.Note("dropped its changes to %s, which are kept as %s", text.List(dropped), t.result.Rest)
-	if err := t.p.Store.KeepCommit(t.owned.ID, rest); err != nil {
-		return err
-	}
-	return t.p.Repo.Shelter(ctx, git.Hash(rest), t.owned.Result)
+	return t.p.Store.KeepCommit(t.owned.ID, rest)
 }
 
 // move is two paths of which one may have taken the other's content.
