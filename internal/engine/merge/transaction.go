@@ -184,10 +184,7 @@ func (s *transaction) shelter(ctx context.Context, planned *landing) error {
 	if planned.Cars == nil && !repo.IsCollecting() {
 		return nil
 	}
-	if err := s.p.Store.KeepCommit(planned.Task, planned.To); err != nil {
-		return err
-	}
-	err := repo.Shelter(ctx, git.Hash(planned.To), planned.From)
+	err := s.p.Store.KeepCommit(planned.Task, planned.To)
 	if err == nil {
 		err = repo.MustHave(ctx, planned.To, planned.From)
 	}

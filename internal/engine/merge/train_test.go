@@ -1,0 +1,173 @@
+package merge_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"glider/internal/engine/merge"
+	"glider/internal/lib/fault"
+	"glider/queue"
+	"glider/verify"
+)
+
+var seeds = flag.Uint64("seeds", 5, "how many seeded trains to compare with --one-by-one")
+
+// Every check here, once it fails, fails on each later commit too. So the two ways have to agree in everything.
+const (
+	mixedConfig = `checks:
+  - {run: sh order.sh, paths: [db]}
+  - sh tests.sh
+  - '! { test -e src/left && test -e src/right; }'
+shared: [{path: log, merge: union}]
+overlap: allow`
+	// No reading of order.sh shows that it looks at the base.
+	mixedProject = `mkdir db; touch db/1_start; echo '# Log' > log; mkdir src/tests; echo > src/tests/old
+cat > order.sh <<'END'
+name=BASE; eval "base=\$GLIDER_$name"; tool=git
+last=$($tool ls-tree --name-only "$base:db" | cut -d_ -f1 | sort | tail -n 1)
+for file in $($tool diff --name-only "$base" HEAD -- db); do test "$(echo "${file#db/}" | cut -d_ -f1)" -gt "$last" || exit 1; done
+END
+cat > tests.sh <<'END'
+echo ran >> ~/.cache/runs; echo TAP version 13; n=0
+for name in $(ls src/tests); do test -e "src/off-$name" || { n=$((n + 1)); echo "ok $n - $name"; }; done
+echo "1..$n"
+END`
+)
+
+// randomRequest returns a task that passes by itself, and may clash with others.
+func randomRequest(random *rand.Rand, n int, earlier []queue.ID) queue.Request {
+	request := queue.Request{AllowedPaths: []verify.Path{"src", "db", "log"}}
+	scripts := []string{
+		"touch src/left", "touch src/right", fmt.Sprintf("echo %d > src/same", n), "echo alike > src/alike",
+		fmt.Sprintf("touch db/%d_of_%d", 2+random.IntN(2), n), fmt.Sprintf("touch db/%d_of_%d", 2+random.IntN(2), n),
+		fmt.Sprintf("echo '- %d' >> log", n), "echo > src/tests/new", "touch src/off-new",
+		fmt.Sprintf("touch src/%[1]d.a src/%[1]d.b src/%[1]d.c", n),
+	}
+	request.Prompt = scripts[random.IntN(len(scripts))]
+	if random.IntN(3) == 0 {
+		request.Checks = []string{`test "$(git diff --name-only main HEAD | wc -l)" -le 3`}
+	}
+	if len(earlier) > 0 && random.IntN(5) == 0 {
+		request.After = []queue.ID{earlier[random.IntN(len(earlier))]}
+		request.Prompt = fmt.Sprintf("touch src/after-%d", n)
+		request.Checks = nil
+	}
+	return request
+}
+
+// landAll returns what became of each task, and then the branch's history.
+func (r *rig) landAll(options merge.Options, ids []queue.ID) (fates []string) {
+	errs := r.mergeAll(options, ids...)
+	for _, id := range ids {
+		task := r.Task(id)
+		fates = append(fates, fmt.Sprintf("%s: %s %s, exit %d", task.Prompt, task.State, task.Reason, fault.CodeOf(errs[id])))
+	}
+	return append(fates, r.Sh("git log --format='%T %s'; git status --porcelain"))
+}
+
+func TestATrainLandsWhatOneByOneDoes(t *testing.T) {
+	seen := map[string]bool{}
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			r, random := newRig(t, mixedConfig, mixedProject), rand.New(rand.NewPCG(seed, 1))
+			var ids []queue.ID
+			for n := range 8 {
+				ids = append(ids, r.Add(randomRequest(random, n, ids)))
+			}
+			r.Drain()
+			r.Sh("cp -pPR .glider .git ~/.cache/")
+			train := r.landAll(merge.Options{}, ids)
+			r.Sh("rm -rf .glider .git; mv ~/.cache/.glider ~/.cache/.git .; git reset -q --hard; git clean -fdq")
+			alone := r.landAll(merge.Options{OneByOne: true}, ids)
+			if !slices.Equal(train, alone) {
+				t.Errorf("the train:\n%s\n\none by one:\n%s", strings.Join(train, "\n"), strings.Join(alone, "\n"))
+			}
+			for _, id := range ids {
+				seen[fmt.Sprint(r.Task(id).State, r.Task(id).Reason)] = true
+			}
+		})
+	}
+	for _, fate := range []string{"merged", "needs_attentionchecks_failed", "needs_attentionconflict"} {
+		if !seen[fate] {
+			t.Errorf("no task ended as %s, so the seeds prove too little: %q", fate, slices.Sorted(maps.Keys(seen)))
+		}
+	}
+}
+
+func TestACheckThatReadsTheChangeGetsEachTasksOwn(t *testing.T) {
+	for name, base := range map[string]string{
+		"by a variable that is named": "$GLIDER_BASE",
+		"by one that is not":          `$(name=BASE; eval "echo \$GLIDER_$name")`,
+		"by the branch":               "main",
+		"by the parent":               "HEAD~1",
+	} {
+		t.Run(name, func(t *testing.T) {
+			// It allows one new file, and only if the base has no other.
+			script := `tool=git; base=` + base + `
+test "$($tool diff --name-only $base HEAD | wc -l)" -eq 1 || exit 1
+! { $tool diff --name-only $base HEAD | grep -q only && $tool ls-tree --name-only $base:src | grep -q only; }`
+			r := newRig(t, "checks: [sh one.sh]", "cat > one.sh <<'END'\n"+script+"\nEND")
+			ids := []queue.ID{r.add("touch src/only-1"), r.add("touch src/only-2"), r.add("touch src/3"), r.add("touch src/4")}
+			r.Drain()
+			r.mergeAll(merge.Options{}, ids...)
+			r.WantOutput("ls src", "3\n4\nonly-1\nstart")
+			r.Want(ids[1], queue.NeedsAttention, queue.ReasonChecksFailed)
+		})
+	}
+}
+
+func TestOtherChecksStillRunOnceForAll(t *testing.T) {
+	r := newRig(t, mixedConfig, mixedProject)
+	var ids []queue.ID
+	for n := range 4 {
+		request := queue.Request{Prompt: fmt.Sprintf("echo > src/tests/%d", n), AllowedPaths: []verify.Path{"src"}}
+		ids = append(ids, r.Add(request))
+	}
+	r.Drain()
+	r.Sh("rm ~/.cache/runs")
+	r.mergeAll(merge.Options{}, ids...)
+	r.WantOutput("cat ~/.cache/runs; git reflog main | grep -c glider; ls src/tests | wc -l", "ran\n1\n5")
+}
+
+func TestATaskMayNotSwitchOffATestThatAnotherAdds(t *testing.T) {
+	r := newRig(t, mixedConfig, mixedProject)
+	adds, hides := r.ready("echo > src/tests/new"), r.ready("touch src/off-new")
+	r.wantError(r.mergeAll(merge.Options{}, adds, hides)[hides], fault.Refused, "weakens the tests")
+	r.Want(adds, queue.Merged, "")
+}
+
+func TestATrainThatChangesNothingInSumIsChecked(t *testing.T) {
+	r := newRig(t, "", "")
+	adds := r.ready("touch src/shim")
+	removes := r.Add(queue.Request{
+		Prompt: "rm src/shim", AllowedPaths: []verify.Path{"src"}, After: []queue.ID{adds}, Checks: []string{"! grep -r shim src"},
+	})
+	r.Drain()
+	r.Commit("echo 'needs shim' > src/user", "Use it")
+	r.mergeAll(merge.Options{}, adds, removes)
+	r.Want(adds, queue.Merged, "")
+	r.Want(removes, queue.NeedsAttention, queue.ReasonChecksFailed)
+}
+
+func TestATaskKeepsItsPlaceInATrain(t *testing.T) {
+	r := newRig(t, "overlap: allow", "")
+	// The second conflicts with the first, and would fit again behind the third, which takes the first back.
+	first, second := r.ready("echo 1 > src/start"), r.ready("echo 2 > src/start")
+	third := r.ready("echo start > src/start", first)
+	r.mergeAll(merge.Options{}, first, second, third)
+	r.Want(second, queue.NeedsAttention, queue.ReasonConflict)
+	r.Want(third, queue.Merged, "")
+}
+
+func TestASetupThatFailsForOneTaskStopsOnlyThatOne(t *testing.T) {
+	r := newRig(t, "checks: ['true']\nsetup: ['! { test -e src/left && test -e src/right; }']", "")
+	left, right, last := r.ready("touch src/left"), r.ready("touch src/right"), r.ready("touch src/last")
+	r.Commit("touch moved", "Move on")
+	r.wantError(r.mergeAll(merge.Options{}, left, right, last)[right], fault.NoResult, "setup")
+	r.WantOutput("ls src", "last\nleft\nstart")
+}
