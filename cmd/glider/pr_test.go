@@ -18,6 +18,7 @@ var requestStories = map[string]func(*team){
 	"tall-stack": storyTallStack, "upper-first": storyUpperMergedFirst, "upper-late": storyUpperMergedTooLate,
 	"mixed-batch": storyMixedBatch, "dropped": storyTaskDroppedFromABatch, "retry": storyRetryKeepsAPersonsWork,
 	"own-test": storyOwnTestTakenBack, "hooks": storyInterruptedRoundAndHooks, "updated": storyUpdatedBranch,
+	"verified-stack": storyRestackAsksTheVerifier,
 }
 
 var firstLine = forgetest.Line{Path: "src/a", Number: 1}
@@ -261,6 +262,24 @@ func storyStack(m *team) {
 	m.sync(0, "--watch")
 	m.wantState(upper, queue.Merged)
 	m.wantRuns(3)
+}
+
+func storyRestackAsksTheVerifier(m *team) {
+	m.sh(`mkdir -p .claude/agents
+printf -- '---\nname: judge\ndescription: Reads a change.\nadapter: judge\nreadonly: true\n---\nJudge it.\n' > .claude/agents/judge.md
+echo "  judge: {command: [sh, -c, 'if grep -q ONE src/a; then echo VERDICT: FAIL; else echo VERDICT: PASS; fi']}" >> .glider/config.yaml
+git add .; git commit -qm Judge; git push -q signed-in main`)
+	lower := m.ready(firstLineBecomes("one"))
+	upper := m.ready("echo more >> src/b", "--after", lower, "--verifier", "judge")
+	m.glider("pr", "open", lower, upper)
+	pushed := m.on(branchOf(upper), "git rev-parse HEAD")
+
+	m.site.Remark(forgetest.Reviewer, m.number(lower), "Louder")
+	m.next(lower, firstLineBecomes("ONE"))
+	m.has("the sync", m.sync(3), "the verifier judge said FAIL")
+	m.wantState(upper, queue.NeedsAttention)
+	m.expect("the upper branch", m.on(branchOf(upper), "git rev-parse HEAD"), pushed)
+	m.expect("the verifier's runs on record", fmt.Sprint(len(m.task(upper).Spending)), "3")
 }
 
 func storySharedStack(m *team) {

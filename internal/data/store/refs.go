@@ -47,7 +47,7 @@ func (s *Store) keep(id queue.ID, commit queue.Commit, refs ...git.Ref) error {
 			return err
 		}
 	}
-	if err := s.repo.Shelter(ctx, git.Hash(commit), ""); err != nil {
+	if err := s.repo.Shelter(ctx, git.Hash(commit)); err != nil {
 		return err
 	}
 	return s.keepLargeOf(id, commit)
@@ -98,7 +98,7 @@ func (s *Store) tryRecord(task *queue.Task) error {
 	}
 	err = s.repo.SetRefs(context.Background(), refs)
 	if err == nil {
-		return s.repo.Shelter(context.Background(), blob, "")
+		return s.repo.Shelter(context.Background(), blob)
 	}
 	if task.Result == "" {
 		return err

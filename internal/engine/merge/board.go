@@ -141,7 +141,8 @@ func (m *merging) seatForOtherTarget(ctx context.Context, task *queue.Task) seat
 }
 
 func touches(task *queue.Task, paths []verify.Path) bool {
-	return slices.ContainsFunc(paths, func(path verify.Path) bool { return slices.ContainsFunc(task.Changed, path.Overlaps) })
+	isTouched := func(path verify.Path) bool { return slices.ContainsFunc(task.Changed, path.Overlaps) }
+	return slices.ContainsFunc(paths, isTouched)
 }
 
 // uncommitted only keeps a task that the user's work is in the way of from stopping the others.

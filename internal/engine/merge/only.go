@@ -20,8 +20,11 @@ func (t *passenger) dropUnnamed(ctx context.Context) error {
 		return err
 	}
 	named, err := review.Named(t.owned.ID, git.Paths(changes), t.options.Only)
-	if err != nil || len(named) == len(changes) {
+	if err != nil {
 		return err
+	}
+	if len(named) == len(changes) {
+		return nil
 	}
 	moves, err := t.moves(ctx, changes)
 	if err != nil {

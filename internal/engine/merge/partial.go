@@ -16,15 +16,19 @@ import (
 
 // dropViolations takes out of the result, in memory, what breaks the scope and the other half of any move among that.
 func (t *passenger) dropViolations(ctx context.Context) error {
-	judgement, err := gate.JudgeResult(ctx, t.p.Repo, t.p.Config.ScopeOf(t.owned.Request), t.owned.Task, nil)
-	if err != nil || len(judgement.Violations) == 0 {
+	task := t.owned.Task
+	judgement, err := gate.JudgeResult(ctx, t.p.Repo, t.p.Config.ScopeOf(task.Request), task, nil)
+	if err != nil {
 		return err
+	}
+	if len(judgement.Violations) == 0 {
+		return nil
 	}
 	dropped := map[verify.Path]bool{}
 	for _, change := range judgement.Changes {
-		dropped[change.Path] = slices.ContainsFunc(t.owned.Violations, func(violation verify.Path) bool {
-			return violation == change.Path ||
-				t.owned.ViolationCauses[violation] == verify.NestedRepository && violation.Contains(change.Path)
+		dropped[change.Path] = slices.ContainsFunc(task.Violations, func(violation verify.Path) bool {
+			isInNested := task.ViolationCauses[violation] == verify.NestedRepository && violation.Contains(change.Path)
+			return violation == change.Path || isInNested
 		})
 	}
 	moves, err := t.moves(ctx, judgement.Changes)
@@ -35,14 +39,15 @@ func (t *passenger) dropViolations(ctx context.Context) error {
 	kept := slices.DeleteFunc(judgement.Changes, func(change git.Change) bool { return dropped[change.Path] })
 	switch {
 	case len(kept) == 0 && len(halves) > 0:
-		return fault.New(fault.Refused, "all that task %s has in scope is one half of a move: %s", t.owned.ID, text.List(halves)).
+		return fault.New(fault.Refused, "all that task %s has in scope is one half of a move: %s",
+			task.ID, text.List(halves)).
 			Next("allow the other half with %s, or close it with %s",
-				advice.On(advice.Allow, t.owned.ID, advice.Paths.As("PATH")), advice.On(advice.Reject, t.owned.ID))
+				advice.On(advice.Allow, task.ID, advice.Paths.As("PATH")), advice.On(advice.Reject, task.ID))
 	case len(kept) == 0:
-		return fault.New(fault.Refused, "no part of task %s is in scope", t.owned.ID).
-			Next("close it with %s", advice.On(advice.Reject, t.owned.ID))
+		return fault.New(fault.Refused, "no part of task %s is in scope", task.ID).
+			Next("close it with %s", advice.On(advice.Reject, task.ID))
 	}
-	return t.keepOnly(ctx, kept, slices.Concat(t.owned.Violations, halves))
+	return t.keepOnly(ctx, kept, slices.Concat(task.Violations, halves))
 }
 
 // keepOnly makes some of the result's changes the result, in memory, and puts the rest under a ref.

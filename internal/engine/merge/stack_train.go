@@ -92,7 +92,7 @@ func (t *train) bisect(ctx context.Context) (failure checks.Shared, err error) {
 		case err != nil:
 			// A setup that fails may be the trouble of only one of them.
 			t.isOneByOne = true
-			return shared, nil
+			return shared, nil //nolint:nilerr // whoever it belongs to meets it again
 		case shared.Passed:
 			t.addChecked(some, shared)
 			failing -= n

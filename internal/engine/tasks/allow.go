@@ -29,8 +29,25 @@ type Grant struct {
 	Expect queue.Commit `json:"result"`
 }
 
+// Fields names what it grants.
+func (g Grant) Fields() (fields []advice.Field) {
+	if len(g.Paths) > 0 {
+		fields = append(fields, advice.Paths)
+	}
+	if len(g.Tools) > 0 {
+		fields = append(fields, advice.Tools)
+	}
+	if g.ChangeTests {
+		fields = append(fields, advice.ChangeTests)
+	}
+	if g.Secret {
+		fields = append(fields, advice.Secret)
+	}
+	return fields
+}
+
 // IsEmpty reports whether it grants nothing.
-func (g Grant) IsEmpty() bool { return len(g.Paths)+len(g.Tools) == 0 && !g.ChangeTests && !g.Secret }
+func (g Grant) IsEmpty() bool { return len(g.Fields()) == 0 }
 
 // Allow grants a task all of it or none, on record, and lets one that was stopped for lack of it go on.
 func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (Changed, error) {
@@ -66,29 +83,15 @@ func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (C
 				return err
 			}
 		}
-		if !grant.answers(task.Task) {
+		if !slices.Contains(grant.Fields(), holds.RuleOf(task.Task).Grant) {
 			return task.Save()
 		}
 		return goOn(ctx, home, task, grant.Tools)
 	})
 }
 
-// answers reports whether the grant is for what the task was stopped by.
-func (g Grant) answers(task *queue.Task) bool {
-	switch {
-	case task.State == queue.Violation:
-		return len(g.Paths) > 0
-	case task.Reason == queue.ReasonToolDenied:
-		return len(g.Tools) > 0
-	case task.Reason == queue.ReasonWeakenedTests:
-		return g.ChangeTests
-	}
-	return g.Secret
-}
-
 func acceptTests(task *store.Owned, grant Grant) error {
-	grant.ChangeTests = false
-	if len(task.WeakenedTests) == 0 && grant.IsEmpty() {
+	if len(task.WeakenedTests) == 0 && len(grant.Fields()) == 1 {
 		return fault.New(fault.Usage, "task %s shows no weakened tests, and a grant covers only what it shows", task.ID).
 			Next("accept them once it is held for them; see what it waits for with %s", advice.On(advice.Why, task.ID))
 	}
@@ -137,7 +140,8 @@ func grantTools(task *store.Owned, tools []string) error {
 
 // goOn takes a task to whatever stood behind the obstacle that has been lifted, in the order in which a run is judged.
 func goOn(ctx context.Context, p *project.Project, task *store.Owned, tools []string) error {
-	if task.Reason == queue.ReasonWeakenedTests || task.Reason == queue.ReasonSecret {
+	// The run itself has ended well if the gate is what stopped the task.
+	if task.State != queue.Violation && task.Reason != queue.ReasonToolDenied {
 		return gate.RejudgeAndSave(ctx, p, task, nil)
 	}
 	if _, err := gate.JudgeResult(ctx, p.Repo, p.Config.ScopeOf(task.Request), task.Task, nil); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"glider/internal/data/config"
 	"glider/internal/engine/tasks"
+	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
@@ -39,15 +40,27 @@ func (c *call) vetTask(task *queue.Task) error {
 	)
 }
 
-// vetGrant refuses a grant for which a switch is off.
+// vetGrant refuses a grant for which a switch is off. Every kind but a tool needs widen_scope, so a new kind does too.
 func (c *call) vetGrant(grant tasks.Grant) error {
 	switches := c.Config.MCP
-	return cmp.Or(
-		needSwitch(len(grant.Paths) == 0 || switches.WidenScope, "widen_scope", "widening a task's scope"),
-		needSwitch(!grant.ChangeTests || switches.WidenScope, "widen_scope", "accepting weakened tests"),
-		needSwitch(!grant.Secret || switches.WidenScope, "widen_scope", "accepting a secret"),
-		needSwitch(len(grant.Tools) == 0 || switches.GrantTools, "grant_tools", "granting a tool"),
-	)
+	for _, field := range grant.Fields() {
+		what := cmp.Or(grantWords[field], "granting "+string(field))
+		err := needSwitch(switches.WidenScope, "widen_scope", what)
+		if field == advice.Tools {
+			err = needSwitch(switches.GrantTools, "grant_tools", what)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var grantWords = map[advice.Field]string{
+	advice.Paths:       "widening a task's scope",
+	advice.Tools:       "granting a tool",
+	advice.ChangeTests: "accepting weakened tests",
+	advice.Secret:      "accepting a secret",
 }
 
 // vetProtected refuses a scope that opens a protected path, unless the file of the task's agent opens it too.

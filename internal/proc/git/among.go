@@ -17,5 +17,6 @@ func filter(changes []Change, paths []verify.Path, keepListed bool) []Change {
 	for _, path := range paths {
 		isListed[path] = true
 	}
-	return slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return isListed[change.Path] != keepListed })
+	isUnwanted := func(change Change) bool { return isListed[change.Path] != keepListed }
+	return slices.DeleteFunc(slices.Clone(changes), isUnwanted)
 }

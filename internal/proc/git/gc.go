@@ -20,18 +20,15 @@ func (r *Repo) AwaitCollection(ctx context.Context) {
 	}
 }
 
-// Shelter keeps what a ref has just gained beyond the branches and base, which may be "", from a gc that is under way.
+// Shelter keeps what a ref has just gained beyond the branches from a gc that is under way.
 // That gc may have read the refs before, and with --prune=now it would then delete the new objects.
 // It deletes only loose ones and the packs that it began with, so they get a pack of their own.
 // An error means that some may be gone already.
-func (r *Repo) Shelter(ctx context.Context, tip Hash, base queue.Commit) error {
+func (r *Repo) Shelter(ctx context.Context, tip Hash) error {
 	if !r.IsCollecting() {
 		return nil
 	}
 	args := []string{"rev-list", "--objects", "--missing=allow-promisor", string(tip), "--not", "--branches", "--remotes"}
-	if base != "" {
-		args = append(args, string(base))
-	}
 	objects, err := r.git.output(ctx, args...)
 	if err != nil {
 		return err
