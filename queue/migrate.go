@@ -9,11 +9,12 @@ func migrate(task *Task, format int) {
 	}
 }
 
-// narrowTestGrant limits an open task's accepted tests to those that it shows.
+// narrowTestGrant limits the accepted tests of a task that has not landed to those that it shows.
 // Formats 1 and 2 stored `queue allow --change-tests` as may_change_tests, which covers every later finding too.
 func narrowTestGrant(task *Task) {
 	isGrant := func(event Event) bool { return event.Text == "allowed to change the tests" }
-	if task.State.Closed() || !task.MayChangeTests || !slices.ContainsFunc(task.Events, isGrant) {
+	hasLanded := task.State == Merged || task.State == Undone
+	if hasLanded || !task.MayChangeTests || !slices.ContainsFunc(task.Events, isGrant) {
 		return
 	}
 	task.MayChangeTests = false

@@ -36,7 +36,7 @@ type execution struct {
 	Variables string
 
 	reports []verify.Path
-	// readWatched is true if it may have read the commit that was watched.
+	// readWatched is true if it may have read an object that was watched.
 	readWatched bool
 }
 
@@ -123,7 +123,7 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 	}
 	started := time.Now()
 	stopWatching := func() bool { return false }
-	if c.watched != "" {
+	if len(c.watched) > 0 {
 		stopWatching = r.Project.Repo.WatchReads(ctx, c.watched)
 	}
 	done.CheckResult, err = r.Step(ctx, runner.Check, c.Step)

@@ -88,8 +88,8 @@ type check struct {
 	// definition is its command, and the scripts that it runs.
 	definition string
 	view       config.View
-	// watched, if set, is a commit of which the check's reads are noted.
-	watched queue.Commit
+	// watched lists objects of which the check's reads are noted.
+	watched []git.Hash
 }
 
 func (c check) asText() testdiff.Check {

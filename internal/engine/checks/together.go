@@ -7,6 +7,7 @@ import (
 
 	"glider/internal/data/config"
 	"glider/internal/engine/runner"
+	"glider/internal/proc/git"
 	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
@@ -29,7 +30,7 @@ type Part struct {
 // Its failures only point to a suspect, which has to be judged by itself.
 type Together struct {
 	r *runner.Runner
-	// readsBase says of each check that has been watched whether it read the commit below HEAD.
+	// readsBase says of each check that has been watched whether it read the base.
 	readsBase map[checkName]bool
 	// parts holds what has been learnt of each part, by its commit.
 	parts map[queue.Commit]*studied
@@ -128,8 +129,7 @@ func (t *Together) study(ctx context.Context, part Part) (*studied, error) {
 
 func (t *Together) readsChange(c check) bool { return c.readsChange() || t.readsBase[nameOf(c.Step)] }
 
-// runOnTop runs every check that is not known to read the change. Its text cannot show that it does not,
-// so it is shown the last part's base, and one that reads that commit is left to runOwn.
+// runOnTop runs every check that is not known to read the change. One that turns out to is left to runOwn.
 func (t *Together) runOnTop(ctx context.Context, all []*studied, kept []config.Step) (Outcome, error) {
 	last := all[len(all)-1].Change
 	sum := Change{From: all[0].Change.From, To: last.To}
@@ -145,12 +145,31 @@ func (t *Together) runOnTop(ctx context.Context, all []*studied, kept []config.S
 	}
 	plan.joint = &joint{readsBase: t.readsBase}
 	if len(all) > 1 {
-		plan.inputs.Base = last.From
-		for i := range plan.checks {
-			plan.checks[i].watched = last.From
+		if err := plan.watchBase(ctx, last.From); err != nil {
+			return Outcome{}, err
 		}
 	}
 	return t.run(ctx, plan, all[len(all)-1])
+}
+
+// watchBase has each check noted that looks at the base, since no reading of its text can show that it does not.
+// $GLIDER_BASE and the branch name a commit that nothing else leads to, and HEAD~1 is noticed by its tree.
+// So a build that only asks for its version, as `git describe` does, is not noted.
+func (p *Plan) watchBase(ctx context.Context, base queue.Commit) error {
+	repo := p.project.Repo
+	standIn, err := repo.Reparent(ctx, base, base, "The base of the last change")
+	if err != nil {
+		return err
+	}
+	tree, err := repo.Tree(ctx, base)
+	if err != nil {
+		return err
+	}
+	p.inputs.Base = standIn
+	for i := range p.checks {
+		p.checks[i].watched = []git.Hash{git.Hash(standIn), tree}
+	}
+	return nil
 }
 
 func (t *Together) run(ctx context.Context, plan Plan, s *studied) (Outcome, error) {
@@ -243,7 +262,7 @@ type joint struct{ readsBase map[checkName]bool }
 
 // counts notes whether a watched check read the base. Its result then says nothing of the sum.
 func (j *joint) counts(c check, done execution) bool {
-	if j == nil || c.watched == "" {
+	if j == nil || len(c.watched) == 0 {
 		return true
 	}
 	j.readsBase[nameOf(c.Step)] = done.readWatched

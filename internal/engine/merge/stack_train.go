@@ -115,7 +115,11 @@ func (t *train) check(ctx context.Context, rulings []*Ruling) (checks.Shared, er
 			Change: checks.Change{From: ruling.From, To: ruling.To, Paths: git.Paths(ruling.changes)},
 		})
 	}
-	t.progress("checking %s together", text.Count(len(parts), "task"))
+	if len(parts) == 1 {
+		t.progress("checking task %s", parts[0].Task)
+	} else {
+		t.progress("checking %d tasks together", len(parts))
+	}
 	t.runFor(rulings[len(rulings)-1].Task)
 	shared, err := t.together.Run(ctx, parts, t.kept)
 	if err != nil {
@@ -150,30 +154,33 @@ func (t *train) redBranch(shared checks.Shared) error {
 // judgeSuspect rules on the first car to check, which has failed one shared run.
 // That may have been a flake, or a check that is not this car's.
 func (t *train) judgeSuspect(ctx context.Context, failure checks.Shared) error {
-	suspect := t.rulings[0]
+	ruling, err := t.judgeAlone(ctx, t.rulings[0].car)
+	if ruling.addsCommit() {
+		err = t.holdToKept(ctx, ruling, failure)
+	}
+	t.add(ruling)
+	return err
+}
+
+// holdToKept refuses a suspect that has passed by itself, if the checks of the tasks ahead fail a second time with it.
+func (t *train) holdToKept(ctx context.Context, suspect *Ruling, failure checks.Shared) (err error) {
 	last := failure
 	if len(t.brokenKept(failure)) > 0 {
-		var err error
-		if last, err = t.check(ctx, t.rulings[:1]); err != nil {
+		if last, err = t.check(ctx, []*Ruling{suspect}); err != nil {
 			return err
 		}
 	}
 	if broken := t.brokenKept(last); len(broken) > 0 {
 		t.blame(suspect, broken)
-		t.add(suspect)
 		return nil
 	}
-	ruling, err := t.judgeAlone(ctx, suspect.car)
-	if ruling.addsCommit() {
-		warnOfFlake(ruling, failure.OnTop, slices.Concat(last.OnTop, ruling.Task.CheckResults))
-		// With no run on its commit, nothing says that the others' checks still pass.
-		if len(last.OnTop) == 0 {
-			t.kept = nil
-		}
-		t.kept = append(t.kept, t.together.Keepable(suspect.car.Terms.Request)...)
+	warnOfFlake(suspect, failure.OnTop, slices.Concat(last.OnTop, suspect.Task.CheckResults))
+	// With no run on its commit, nothing says that the others' checks still pass.
+	if len(last.OnTop) == 0 {
+		t.kept = nil
 	}
-	t.add(ruling)
-	return err
+	t.kept = append(t.kept, t.together.Keepable(suspect.car.Terms.Request)...)
+	return nil
 }
 
 // brokenKept returns the failures of checks that belong to the tasks ahead.
@@ -187,7 +194,8 @@ func (t *train) brokenKept(shared checks.Shared) []queue.CheckResult {
 // blame refuses a car with whose change checks fail that passed on the commit right below it.
 func (t *train) blame(culprit *Ruling, broken []queue.CheckResult) {
 	t.r.Record(culprit.Task)
-	culprit.Task.CheckResults = broken
+	culprit.Task.CheckResults = slices.Concat(culprit.Task.CheckResults, broken)
+	culprit.Task.Passed = ""
 	detail := fmt.Sprintf("merged with %s, %s%s", t.site.Name, holds.CheckFailure(broken), t.passedAhead())
 	culprit.Err = culprit.refusal(fault.Refused, queue.ReasonChecksFailed, detail)
 }

@@ -122,7 +122,9 @@ test "$($tool diff --name-only $base HEAD | wc -l)" -eq 1 || exit 1
 }
 
 func TestOtherChecksStillRunOnceForAll(t *testing.T) {
-	r := newRig(t, mixedConfig, mixedProject)
+	// Builds ask git for their version, which is no look at the change.
+	const version = "echo 'git describe --always --dirty; git log -1 --format=%H; git status' >> tests.sh"
+	r := newRig(t, mixedConfig, mixedProject+"\n"+version)
 	var ids []queue.ID
 	for n := range 4 {
 		request := queue.Request{Prompt: fmt.Sprintf("echo > src/tests/%d", n), AllowedPaths: []verify.Path{"src"}}

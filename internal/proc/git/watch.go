@@ -2,13 +2,11 @@ package git
 
 import (
 	"path/filepath"
-
-	"glider/queue"
 )
 
-// looseFile is where a commit is until git packs it.
-func (r *Repo) looseFile(commit queue.Commit) string {
-	return filepath.Join(r.Common, "objects", string(commit[:2]), string(commit[2:]))
+// looseFile is where an object is until git packs it.
+func (r *Repo) looseFile(object Hash) string {
+	return filepath.Join(r.Common, "objects", string(object[:2]), string(object[2:]))
 }
 
 // unknownReads is the answer of a watch that could not be set up.
