@@ -33,18 +33,18 @@ type FrontSetup struct {
 }
 
 // FrontStatus reports on a coding CLI's prompt hooks in the checkout that holds dir.
-func FrontStatus(dir, cli string) (FrontSetup, error) {
-	return editFront(context.Background(), dir, cli, func(front, *settings.File) error { return nil })
+func FrontStatus(ctx context.Context, dir, cli string) (FrontSetup, error) {
+	return editFront(ctx, dir, cli, func(front, *settings.File) error { return nil })
 }
 
 // InstallFront adds the hooks for the trailing flag, and keeps the CLI's other settings. It can be run again.
-func InstallFront(dir, cli string) (FrontSetup, error) {
-	return editFront(context.Background(), dir, cli, front.install)
+func InstallFront(ctx context.Context, dir, cli string) (FrontSetup, error) {
+	return editFront(ctx, dir, cli, front.install)
 }
 
 // UninstallFront removes what InstallFront added.
-func UninstallFront(dir, cli string) (FrontSetup, error) {
-	return editFront(context.Background(), dir, cli, front.uninstall)
+func UninstallFront(ctx context.Context, dir, cli string) (FrontSetup, error) {
+	return editFront(ctx, dir, cli, front.uninstall)
 }
 
 func editFront(ctx context.Context, dir, cli string, edit func(front, *settings.File) error) (FrontSetup, error) {

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func TestAnEarlierHookRunsFirstAndComesBack(t *testing.T) {
 	commit := func() string { return r.Sh(": > ~/ran; git commit -qm Next --allow-empty; cat ~/ran") }
 	isMissing := func(h Hook) bool { return !h.Installed }
 	for range 2 {
-		setup, err := Install(r.Dir)
+		setup, err := Install(t.Context(), r.Dir)
 		if err != nil || len(setup.Hooks) != 4 || slices.ContainsFunc(setup.Hooks, isMissing) {
 			t.Fatalf("got %+v, %v", setup, err)
 		}
@@ -34,7 +35,7 @@ func TestAnEarlierHookRunsFirstAndComesBack(t *testing.T) {
 	if got, want := commit(), "my pre-commit\npre-commit\nprepare-commit-msg"; got != want {
 		t.Errorf("installed: ran %q, want %q", got, want)
 	}
-	_, err := Uninstall(r.Dir)
+	_, err := Uninstall(t.Context(), r.Dir)
 	check(t, err)
 	if ran, left := commit(), r.Sh("echo .git/hooks*/*"); ran != "my pre-commit" || left != ".git/hooks/pre-commit" {
 		t.Errorf("uninstalled: ran %q, and left %q", ran, left)
@@ -44,8 +45,8 @@ func TestAnEarlierHookRunsFirstAndComesBack(t *testing.T) {
 func TestNeitherOfTheUsersHooksIsWrittenOver(t *testing.T) {
 	r := newRepo(t, "")
 	r.Sh("mkdir .git/hooks; cd .git/hooks; echo new > pre-push; echo old > pre-push.before-glider")
-	for name, edit := range map[string]func(string) (Setup, error){"install": Install, "uninstall": Uninstall} {
-		_, err := edit(r.Dir)
+	for name, edit := range map[string]func(context.Context, string) (Setup, error){"install": Install, "uninstall": Uninstall} {
+		_, err := edit(t.Context(), r.Dir)
 		if got := r.Sh("cat .git/hooks/*"); fault.CodeOf(err) != fault.Usage || got != "new\nold" {
 			t.Errorf("%s: got %v, and the hooks hold %q", name, err, got)
 		}
@@ -58,7 +59,7 @@ func TestAManagersHooksAreLeftToIt(t *testing.T) {
 		".husky": "husky", ".lefthook.toml": "lefthook", ".pre-commit-config.yaml": "pre-commit",
 	} {
 		r.Sh(": > $1", config)
-		setup, err := Install(r.Dir)
+		setup, err := Install(t.Context(), r.Dir)
 		if err != nil || setup.Manager != want || !strings.Contains(setup.Lines, "glider") {
 			t.Errorf("%s: got %+v, %v", config, setup, err)
 		}
@@ -70,7 +71,7 @@ func TestPromptHooksKeepTheOtherSettings(t *testing.T) {
 	const mine = `{"model":"opus","hooks":{"Stop":[{"hooks":[{"type":"command","command":"say done"}]}]}}`
 	r := newRepo(t, "mkdir .claude; echo '"+mine+"' > .claude/settings.json")
 	for _, cli := range []string{"claude", "Claude", "codex", "gemini", "cursor-agent"} {
-		if setup, err := InstallFront(r.Dir, cli); err != nil || !setup.Installed {
+		if setup, err := InstallFront(t.Context(), r.Dir, cli); err != nil || !setup.Installed {
 			t.Errorf("%s: got %+v, %v", cli, setup, err)
 		}
 	}
@@ -78,7 +79,7 @@ func TestPromptHooksKeepTheOtherSettings(t *testing.T) {
 		t.Errorf("want each hook once in %s", got)
 	}
 	for _, f := range fronts {
-		_, err := UninstallFront(r.Dir, f.name)
+		_, err := UninstallFront(t.Context(), r.Dir, f.name)
 		check(t, err)
 	}
 	got := r.Sh("cat .claude/settings.json; git ls-files --others --directory")

@@ -52,8 +52,8 @@ type Hook struct {
 }
 
 // Status reports on the hooks of the checkout that holds dir.
-func Status(dir string) (Setup, error) {
-	repo, err := ops.FindRepository(context.Background(), dir)
+func Status(ctx context.Context, dir string) (Setup, error) {
+	repo, err := ops.FindRepository(ctx, dir)
 	if err != nil {
 		return Setup{}, err
 	}
@@ -85,8 +85,8 @@ func isOurs(path string) bool {
 
 // Install adds Glider's hooks and keeps those that were there. It can be run again.
 // Where a hook manager is in use it writes nothing, and the Setup has the lines for that manager.
-func Install(dir string) (Setup, error) {
-	setup, err := Status(dir)
+func Install(ctx context.Context, dir string) (Setup, error) {
+	setup, err := Status(ctx, dir)
 	if err != nil || setup.Manager != "" {
 		return setup, err
 	}
@@ -111,7 +111,7 @@ func Install(dir string) (Setup, error) {
 	if err := mirror(setup.Folder); err != nil {
 		return setup, err
 	}
-	return Status(dir)
+	return Status(ctx, dir)
 }
 
 func bothExist(path string) error {
@@ -175,8 +175,8 @@ func mirror(folder string) error {
 }
 
 // Uninstall removes Glider's hooks and puts back those that were there.
-func Uninstall(dir string) (Setup, error) {
-	setup, err := Status(dir)
+func Uninstall(ctx context.Context, dir string) (Setup, error) {
+	setup, err := Status(ctx, dir)
 	if info, statErr := os.Stat(setup.Folder); err != nil || statErr != nil || !info.IsDir() {
 		return setup, err
 	}
@@ -198,5 +198,5 @@ func Uninstall(dir string) (Setup, error) {
 	if os.Remove(filepath.Join(setup.Folder, madeFolder)) == nil {
 		_ = os.Remove(setup.Folder) // it stays if the user has put hooks of their own in it
 	}
-	return Status(dir)
+	return Status(ctx, dir)
 }

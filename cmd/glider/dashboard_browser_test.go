@@ -300,12 +300,12 @@ func TestBrowserAcceptsASecret(t *testing.T) {
 func TestBrowserFoldsABatch(t *testing.T) {
 	b := newBrowser(t, map[string]string{"pkg/a": "", "pkg/b": "", "pkg/c": ""})
 	b.see(".welcome", "No tasks yet")
-	b.play(`case $PROMPT in *"Mend pkg/a"*) echo good > pkg/a;; *) echo > '<b>stray';; esac`)
+	b.play(`case $PROMPT in *"Fix pkg/a"*) echo good > pkg/a;; *) echo > '<b>stray';; esac`)
 	b.press("n")
-	b.fill("[name=prompt]", "Mend {}")
+	b.fill("[name=prompt]", "Fix {}")
 	b.fill("[name=allowed_paths]", "{}")
 	b.fill("[name=each]", "pkg/*")
-	b.fill("[name=batch]", "mend")
+	b.fill("[name=batch]", "fix")
 	b.screenshot("new-batch")
 	b.confirm()
 	b.see(".batch .line", "3/3")
@@ -314,5 +314,5 @@ func TestBrowserFoldsABatch(t *testing.T) {
 	b.see(".empty", "3 in the batches above")
 	b.screenshot("batch")
 	b.click(".batch button")
-	b.see(".row:not(.past)", "Mend pkg/a")
+	b.see(".row:not(.past)", "Fix pkg/a")
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -44,7 +45,9 @@ func (a *app) hooksCommand() *cli.Command {
 	}
 }
 
-func (a *app) withHooks(do func(dir string) (hooks.Setup, error), doFront frontAction) cli.ActionFunc {
+type hooksAction func(ctx context.Context, dir string) (hooks.Setup, error)
+
+func (a *app) withHooks(do hooksAction, doFront frontAction) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if err := wantArgs(c, 0, 0); err != nil {
 			return err
@@ -52,7 +55,7 @@ func (a *app) withHooks(do func(dir string) (hooks.Setup, error), doFront frontA
 		if c.IsSet("front") {
 			return a.withFrontHooks(c, doFront)
 		}
-		setup, err := do(a.dir)
+		setup, err := do(c.Context, a.dir)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 
 	"github.com/urfave/cli/v2"
@@ -15,10 +16,10 @@ func frontFlag() cli.Flag {
 	return &cli.StringFlag{Name: "front", Usage: "the prompt hooks of `CLI`: claude, codex, gemini or cursor"}
 }
 
-type frontAction func(dir, cli string) (hooks.FrontSetup, error)
+type frontAction func(ctx context.Context, dir, cli string) (hooks.FrontSetup, error)
 
 func (a *app) withFrontHooks(c *cli.Context, do frontAction) error {
-	setup, err := do(a.dir, c.String("front"))
+	setup, err := do(c.Context, a.dir, c.String("front"))
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,7 @@ func TestMCPKeepsAClaimApartFromTheVerdictAndTakesAReply(t *testing.T) {
 func TestMCPHoldsWeakenedTestsAndProvesAFix(t *testing.T) {
 	m := newMCPRig(t)
 	m.sh(`mkdir tests; echo 'grep good a' > tests/a.sh; git add -A; git commit -qm Test`)
-	const request = `{"prompt": "Mend a", "allowed_paths": ["a", "tests"], "checks": ["sh tests/a.sh"]`
+	const request = `{"prompt": "Fix a", "allowed_paths": ["a", "tests"], "checks": ["sh tests/a.sh"]`
 	m.play(`echo true > tests/a.sh`)
 	task := m.call("delegate", request+"}", queue.NeedsAttention)[0]
 	m.want(m.text("result", task.with(), false), `"reason":"weakened_tests"`, `"weakened_tests":["tests/a.sh`, "change_tests")

@@ -148,7 +148,7 @@ func storyRoundsAreCapped(m *team) {
 	m.has("the reply", m.told(id), "Second wish")
 	m.expect("the rounds", fmt.Sprint(m.task(id).PullRequest.Rounds), "2")
 
-	// What fails on the base too is not the task's to mend.
+	// What fails on the base too is not the task's to fix.
 	for _, commit := range []string{"HEAD", "HEAD^"} {
 		m.site.SetCheck(queue.Commit(m.on(branchOf(id), "git rev-parse "+commit)), forgetest.Check{Name: "e2e", State: queue.CIFailed})
 	}
@@ -165,7 +165,7 @@ func storyOnlyWhatPassesIsPushed(m *team) {
 
 	// This passes by itself, and fails beside what a person has pushed meanwhile.
 	m.next(id, firstLineBecomes("lax"))
-	m.sh("glider queue reply " + id + " Mend; glider work --drain")
+	m.sh("glider queue reply " + id + " Fix; glider work --drain")
 	m.pushTo(branchOf(id), "touch src/strict")
 	m.has("the sync", m.sync(3, "--rounds", "1"), "grep -r lax")
 	m.wantState(id, queue.NeedsAttention)

@@ -125,12 +125,12 @@ func storyInterruptedRoundAndHooks(m *team) {
 	m.expect("the branch", m.on(branchOf(id), "head -1 src/a")+fmt.Sprint(m.task(id).PullRequest.Rounds), "ONE1")
 }
 
-// A check failed on the base, which has been mended and merged in since.
+// A check failed on the base, which has been fixed and merged in since.
 func storyUpdatedBranch(m *team) {
 	id, _ := m.opened(firstLineBecomes("one"))
 	failure := forgetest.Check{Name: "e2e", State: queue.CIFailed}
 	m.site.SetCheck(queue.Commit(m.sh("git rev-parse main")), failure)
-	m.pushTo("main", "echo mended > docs/guide")
+	m.pushTo("main", "echo fixed > docs/guide")
 	m.site.SetCheck(queue.Commit(m.on(branchOf(id), "git merge -q --no-edit origin/main; git push -q origin HEAD; git rev-parse HEAD")), failure)
 	m.next(id, firstLineBecomes("two"))
 

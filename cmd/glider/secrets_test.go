@@ -77,7 +77,7 @@ func TestMCPHoldsASecret(t *testing.T) {
 	m := newMCPRig(t)
 	m.sh(`echo 'sandbox: {secrets: hidden}' >> .glider/config.yaml`)
 	m.play("echo " + madeUpToken + " > a")
-	task := m.call("delegate", `{"prompt": "Mend a", "allowed_paths": ["a"]}`, queue.NeedsAttention)[0]
+	task := m.call("delegate", `{"prompt": "Fix a", "allowed_paths": ["a"]}`, queue.NeedsAttention)[0]
 	m.want(m.text("result", task.with(), false), `"reason":"secret"`, "a GitHub token at a:1", "allow secret")
 	m.refused("allow", task.with(`"secret": true`), "widen_scope")
 	m.turnOn("widen_scope")

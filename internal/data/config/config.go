@@ -70,7 +70,7 @@ func defaults() Config {
 		Keep:       keep,
 		Routes:     defaultRoutes(),
 		Sandbox:    Sandbox{Mode: SandboxAuto},
-		Worktrees:  DefaultWorktrees(),
+		Worktrees:  defaultWorktrees(),
 		Cluster:    Cluster{Recheck: true, Silence: queue.Duration(30 * time.Second)},
 		Continuity: Continuity{Mode: ContinuityOn, Summarizer: AutoAdapter, Tokens: 1500},
 	}
@@ -117,7 +117,7 @@ func (s Source) over(config Config) (Config, error) {
 	}
 	if err != nil {
 		return config, fault.New(fault.Usage, "%s: %w", s.Name, err).
-			Next("commit a mended config there, then run `glider doctor`")
+			Next("commit a fixed config there, then run `glider doctor`")
 	}
 	return config, nil
 }

@@ -40,12 +40,12 @@ func TestDefaultWorktreesHaveAPlainPath(t *testing.T) {
 	} {
 		t.Setenv("HOME", c.home)
 		t.Setenv("XDG_STATE_HOME", c.state)
-		if got := DefaultWorktrees(); got != c.want {
+		if got := defaultWorktrees(); got != c.want {
 			t.Errorf("with %q and %q: got %s, want %s", c.home, c.state, got, c.want)
 		}
 	}
 	t.Setenv("XDG_STATE_HOME", "")
-	if got := DefaultWorktrees(); !IsPlainPath(got) {
+	if got := defaultWorktrees(); !IsPlainPath(got) {
 		t.Errorf("with a space in the home folder: got %s", got)
 	}
 }

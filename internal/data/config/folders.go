@@ -19,9 +19,9 @@ func UserFile() string {
 	return filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "glider", "config.yaml")
 }
 
-// DefaultWorktrees is the first of the usual places whose path has no hidden folder and no space,
+// defaultWorktrees is the first of the usual places whose path has no hidden folder and no space,
 // which trip up many tools.
-func DefaultWorktrees() string {
+func defaultWorktrees() string {
 	inHome := filepath.Join(Home(), "glider-worktrees")
 	for _, folder := range []string{StateFolder(), inHome} {
 		if IsPlainPath(folder) {

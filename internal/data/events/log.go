@@ -21,8 +21,8 @@ type Log string
 // Cursor names an event by its place and its checksum, so one from a log that has since been deleted is known.
 type Cursor string
 
-// ErrUnknownCursor is a cursor that names no event of the log.
-var ErrUnknownCursor = errors.New("is no cursor of this queue's events")
+// errUnknownCursor is a cursor that names no event of the log.
+var errUnknownCursor = errors.New("is no cursor of this queue's events")
 
 func cursorAt(offset int64, line []byte) Cursor {
 	return Cursor(fmt.Sprintf("%d-%08x", offset, crc32.ChecksumIEEE(line)))
@@ -105,5 +105,5 @@ func (l Log) Read(after Cursor, show func(Event) error) (Cursor, error) {
 
 func unknown(cursor Cursor) error {
 	return fault.New(fault.Usage, "%q %w, which may have been deleted since", text.Headline(string(cursor), 40),
-		ErrUnknownCursor).Next("read them from the start, with no cursor")
+		errUnknownCursor).Next("read them from the start, with no cursor")
 }

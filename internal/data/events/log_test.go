@@ -39,7 +39,7 @@ func TestACursorOfAnotherLogIsRefused(t *testing.T) {
 	_, old := read(t, log, "")
 	testrepo.Check(t, errors.Join(os.Remove(string(log)), log.Append(Event{Kind: "ready", Task: "b"})))
 	for _, cursor := range []Cursor{old, "8h", "-1-0", "9999-00000000"} {
-		if _, err := log.Read(cursor, nil); !errors.Is(err, ErrUnknownCursor) {
+		if _, err := log.Read(cursor, nil); !errors.Is(err, errUnknownCursor) {
 			t.Errorf("%q: got %v", cursor, err)
 		}
 	}

@@ -19,7 +19,7 @@ const (
 	Active Index = "active"
 	Ready  Index = "ready"
 	Staged Index = "staged"
-	// Parked has the tasks that go on by themselves if a dependency is mended.
+	// Parked has the tasks that go on by themselves if a dependency is fixed.
 	Parked Index = "parked"
 )
 

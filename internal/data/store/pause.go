@@ -51,12 +51,12 @@ func (p Pause) Standing() string {
 		name, p.Task, p.Reason, until.Format(layout))
 }
 
-// Mend says what a person has to do about a pause that is no limit.
-func (p Pause) Mend() string {
+// Fix says what a person has to do about a pause that is no limit.
+func (p Pause) Fix() string {
 	if p.Reason == queue.ReasonNoCredit {
 		return "add credit to the account or raise its cap"
 	}
-	return "mend the key or log in"
+	return "fix the key or log in"
 }
 
 func (p Pause) event() events.Event {
@@ -65,7 +65,7 @@ func (p Pause) event() events.Event {
 		event.Until = p.Until
 	}
 	if !p.IsLimit() {
-		event.Detail = p.Mend()
+		event.Detail = p.Fix()
 	}
 	return event
 }

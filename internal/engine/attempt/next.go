@@ -20,7 +20,7 @@ import (
 func (a *Attempt) carryOn() (bool, error) {
 	setback, err := a.trackDelegate()
 	if met := cmp.Or(setback, a.Runner.Setback); met != nil && !met.Waits && a.State == queue.Failed {
-		a.Detail += fmt.Sprintf("; %s is paused: %s", met.Name(), met.Mend())
+		a.Detail += fmt.Sprintf("; %s is paused: %s", met.Name(), met.Fix())
 	}
 	if err != nil || a.adopted || a.State.Closed() || a.State == queue.Orphaned || a.Reason == queue.ReasonInterrupted {
 		return false, err
@@ -36,7 +36,7 @@ func (a *Attempt) carryOn() (bool, error) {
 	answered := a.Reason == queue.ReasonVerdictFail &&
 		!slices.ContainsFunc(a.Verdicts, func(v queue.VerifierResult) bool { return v.Verdict == verify.Fail })
 	// No delegate can be blamed for a start that was already red.
-	isItsFault := !answered && !holds.HasNothingToMend(a.Task)
+	isItsFault := !answered && !holds.HasNothingToFix(a.Task)
 	hasFailed := a.State == queue.Failed || a.State == queue.Violation
 	switch {
 	case setback != nil && setback.Waits:
@@ -71,7 +71,7 @@ func (a *Attempt) fallBack() error {
 // evidence tells a delegate why the gate refused its result.
 func evidence(task *queue.Task) string {
 	var told strings.Builder
-	told.WriteString("Glider refused your result. Mend it, within your scope.\n")
+	told.WriteString("Glider refused your result. Fix it, within your scope.\n")
 	if len(task.Violations) > 0 {
 		fmt.Fprintf(&told, "\nThese changes are not allowed. Undo them: delete a new file, "+
 			"and restore any other with `git checkout %s -- PATH`.\n\n", task.Start)
@@ -79,9 +79,9 @@ func evidence(task *queue.Task) string {
 	for _, path := range task.Violations[:min(len(task.Violations), 100)] {
 		fmt.Fprintf(&told, "- %q: %s\n", path, gate.Explain(task.ViolationCauses[path]))
 	}
-	told.WriteString(briefing.FailedChecks(holds.ToMend(task)))
+	told.WriteString(briefing.FailedChecks(holds.ToFix(task)))
 	if weakened := holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task)); len(weakened) > 0 {
-		fmt.Fprintf(&told, "\nYour change weakens the tests. Put them back as they were, and mend the code. "+
+		fmt.Fprintf(&told, "\nYour change weakens the tests. Put them back as they were, and fix the code. "+
 			"If a test is itself wrong, stop and ask.\n\n%s\n",
 			briefing.Fence(strings.Join(weakened, "\n")))
 	}

@@ -79,7 +79,7 @@ func adviseOnSetup(r *runner.Runner, failed *runner.SetupError) Advice {
 
 func adviseOnFailure(r *runner.Runner, result queue.CheckResult) Advice {
 	advice := diagnose(r, result)
-	red := fmt.Sprintf("the branch itself is probably red (%s); mend it and commit, as only committed files are checked",
+	red := fmt.Sprintf("the branch itself is probably red (%s); fix it and commit, as only committed files are checked",
 		runner.Cause(result.Output))
 	advice.Cause = fmt.Sprintf("`%s` fails: %s", text.Headline(result.Command, 60), cmp.Or(advice.Cause, red))
 	return advice

@@ -129,7 +129,7 @@ func (p Plan) doubts(c check, known, done execution) bool {
 	case done.ExitCode != 0:
 		return false
 	case known.ExitCode != 0 && known.Tests == 0:
-		// A failure before any test may have been the machine's, which has been mended if the check now passes.
+		// A failure before any test may have been the machine's, which has been fixed if the check now passes.
 		return p.isConfigured(c) && p.mayRunTests(c)
 	case known.Variables == inherited():
 		return false

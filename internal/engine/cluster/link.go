@@ -154,7 +154,7 @@ func (l *link) endSession() {
 	l.drop()
 }
 
-// localError is a failure on this machine, which no new session would mend.
+// localError is a failure on this machine, which no new session would fix.
 type localError struct{ error }
 
 // sessions calls use each time that the link is up, with a context that ends when it goes down.

@@ -208,7 +208,7 @@ func TestARejectedTaskIsNotCalledReady(t *testing.T) {
 	p, err := project.Open(t.Context(), testrepo.New(t, "echo a > a").Dir)
 	must(t, err)
 	p.Config.Continuity = config.Continuity{Mode: config.ContinuityOn, Summarizer: config.NoSummarizer, Tokens: 1500}
-	task, other := taskIn("talk", "task", "Mend it"), taskIn("talk", "other", "Test it")
+	task, other := taskIn("talk", "task", "Fix it"), taskIn("talk", "other", "Test it")
 	task.State, other.State = queue.Ready, queue.Ready
 	must(t, RecordTask(p, task))
 	must(t, RecordTask(p, other))
@@ -218,7 +218,7 @@ func TestARejectedTaskIsNotCalledReady(t *testing.T) {
 
 	task.State = queue.Rejected
 	must(t, p.Store.Create(task))
-	parts := []string{"Task task, by codex. Glider's verdict: rejected", "verdict: ready. Goal: Test it", "verdict: rejected", "!ready. Goal: Mend"}
+	parts := []string{"Task task, by codex. Glider's verdict: rejected", "verdict: ready. Goal: Test it", "verdict: rejected", "!ready. Goal: Fix"}
 	want(t, Recall(p, taskIn("talk", "next", "More")), parts...)
 	Amend(p, task)
 	written, err := os.ReadFile(File(p.Root))

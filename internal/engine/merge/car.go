@@ -23,8 +23,8 @@ type Car struct {
 	Message func(*queue.Task) string
 }
 
-// CarOf returns the car of a task's result, with no message.
-func CarOf(p *project.Project, task *queue.Task) Car {
+// carOf returns the car of a task's result, with no message.
+func carOf(p *project.Project, task *queue.Task) Car {
 	terms := gate.TermsOf(task)
 	terms.Known = task.Evidence
 	// A verifier passed the change on top of what it comes after, as that was.

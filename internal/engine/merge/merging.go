@@ -79,7 +79,7 @@ func (m *merging) plan(ctx context.Context, tip queue.Commit) (plan, error) {
 
 func (m *merging) cars() (cars []Car) {
 	for _, t := range m.passengers {
-		car := CarOf(m.p, new(*t.owned.Task))
+		car := carOf(m.p, new(*t.owned.Task))
 		car.Terms = car.Terms.Waived(m.options.Waiver)
 		if !m.options.Stage {
 			car.Message = func(task *queue.Task) string { return Message(task, m.options.Message, m.options.Waiver) }

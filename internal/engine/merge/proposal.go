@@ -27,7 +27,7 @@ func Propose(ctx context.Context, p *project.Project, tasks []*queue.Task, propo
 	var cars []Car
 	isProposed := map[queue.ID]bool{}
 	for _, task := range tasks {
-		car := CarOf(p, task)
+		car := carOf(p, task)
 		car.Before = proposal.Before
 		car.Message = func(task *queue.Task) string { return Message(task, proposal.Subject(task), "") }
 		cars = append(cars, car)

@@ -86,7 +86,7 @@ func (l *Lander) resume(ctx context.Context, journal *landing) ([]string, error)
 	return []string{fmt.Sprintf("rolled back the interrupted landing of %s", what)}, nil
 }
 
-// followMove mends the journal's paths if the repository has moved since it was written.
+// followMove fixes the journal's paths if the repository has moved since it was written.
 func (l *Lander) followMove(journal *landing) {
 	inside, wasInside := strings.CutPrefix(journal.GitDir, journal.Common)
 	if journal.Common == "" || journal.Common == l.p.Repo.Common || !wasInside {

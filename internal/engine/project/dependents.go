@@ -69,7 +69,7 @@ func mustPark(schedule queue.Schedule, task *queue.Task) bool {
 	return (task.State == queue.Queued || task.State == queue.Ready) && schedule.BrokenDependency(task) != ""
 }
 
-// mayResume reports whether what stopped the task may have been mended in a task that it comes after.
+// mayResume reports whether what stopped the task may have been fixed in a task that it comes after.
 func mayResume(schedule queue.Schedule, task *queue.Task) bool {
 	hasChanged := schedule.BrokenDependency(task) != ""
 	// An attempt whose dependencies did not fit together would only meet that again while they are the same.

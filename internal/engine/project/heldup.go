@@ -7,7 +7,7 @@ import (
 	"glider/queue"
 )
 
-// IsHeldUp reports whether the task cannot go on until one that it comes after is mended.
+// IsHeldUp reports whether the task cannot go on until one that it comes after is fixed.
 func IsHeldUp(task *queue.Task) bool {
 	return task.State == queue.NeedsAttention && task.Reason == queue.ReasonDependency
 }

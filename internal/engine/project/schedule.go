@@ -69,7 +69,7 @@ func whyBroken(schedule queue.Schedule, task *queue.Task) string {
 	}
 }
 
-// FirstBroken follows the task's broken dependencies back to the one that has to be mended first.
+// FirstBroken follows the task's broken dependencies back to the one that has to be fixed first.
 // That is the task itself if a fresh attempt at it could start.
 func (p *Project) FirstBroken(task *queue.Task) *queue.Task {
 	for seen := map[queue.ID]bool{}; !seen[task.ID]; {

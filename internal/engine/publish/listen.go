@@ -147,7 +147,7 @@ func (q *request) codeAt(ctx context.Context, c forge.Comment) string {
 	return strings.Join(all[max(0, c.Line-lines):c.Line], "\n")
 }
 
-// newFailures also notes how CI stands. A check that fails on the base too is shown, and is no task's to mend.
+// newFailures also notes how CI stands. A check that fails on the base too is shown, and is no task's to fix.
 func (q *request) newFailures(ctx context.Context) (orders []order, _ error) {
 	all, err := q.forge.Checks(ctx, q.Head)
 	if err != nil {

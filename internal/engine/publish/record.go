@@ -140,7 +140,7 @@ func readRecords(s *store.Store) (records []*record, _ error) {
 		read, err := durable.ReadJSON[record](file)
 		if err != nil || read == nil {
 			return nil, fault.New(fault.Other, "the record of a pull request cannot be read: %w", cmp.Or(err, fs.ErrNotExist)).
-				Next("mend %s, or remove it and finish that request by hand", file)
+				Next("fix %s, or remove it and finish that request by hand", file)
 		}
 		if read.Format > queue.FormatVersion {
 			return nil, fault.New(fault.Other, "%s has format %d, and this Glider reads format %d",

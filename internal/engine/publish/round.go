@@ -112,7 +112,7 @@ func (q *request) sendBack(ctx context.Context, task *queue.Task, why error, cho
 			Next("send it back to its delegate with %s", advice.On(advice.SyncRequest, task.ID))
 	}
 	isMendable := ruling.Reason == queue.ReasonConflict ||
-		ruling.Reason == queue.ReasonChecksFailed && len(holds.ToMend(ruling.Task)) > 0
+		ruling.Reason == queue.ReasonChecksFailed && len(holds.ToFix(ruling.Task)) > 0
 	if !isMendable || q.mayTakeRound(task) != nil {
 		return q.rule(task, ruling)
 	}
@@ -120,8 +120,8 @@ func (q *request) sendBack(ctx context.Context, task *queue.Task, why error, cho
 	if err != nil {
 		return err
 	}
-	message := fmt.Sprintf("Your change could not be pushed to its pull request: %s. Mend that, within your scope.\n%s",
-		ruling.Detail, briefing.FailedChecks(holds.ToMend(ruling.Task)))
+	message := fmt.Sprintf("Your change could not be pushed to its pull request: %s. Fix that, within your scope.\n%s",
+		ruling.Detail, briefing.FailedChecks(holds.ToFix(ruling.Task)))
 	if err := q.startRound(ctx, task, on, message); err != nil {
 		return err
 	}

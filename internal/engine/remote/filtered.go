@@ -35,7 +35,7 @@ func filterHere(
 	kept := fmt.Sprintf("what %s wrote is kept as %s", a.Machine, store.KeptRef(a.ID, snapshot))
 	if err != nil {
 		return "", false, fault.New(fault.NoResult, "git's filters could not store its work here: %w; %s", err, kept).
-			Next("mend the filter, then %s", advice.Do(advice.Retry, a.ID))
+			Next("fix the filter, then %s", advice.Do(advice.Retry, a.ID))
 	}
 	if len(adopted.Unseen) > 0 {
 		return "", false, keepHere(a, adopted.Unseen, kept)

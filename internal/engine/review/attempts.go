@@ -56,7 +56,7 @@ func OfAttempt(ctx context.Context, p *project.Project, task *queue.Task, number
 	if err != nil {
 		return nil, Pending{}, err
 	}
-	return then, AsItStands(then), nil
+	return then, asItStands(then), nil
 }
 
 // Since returns later as a change to the result of an earlier attempt.

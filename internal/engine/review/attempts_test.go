@@ -59,7 +59,7 @@ func TestSinceLeavesOutWhatANewStartBroughtIn(t *testing.T) {
 	second := r.Aside(`printf '%s\n' one 2 three 4 five > a; echo mine >> NEWS; echo theirs > b`, "Two")
 	p, task := withAttempts(t, r, first, [2]queue.Commit{start, second})
 
-	since, err := Since(t.Context(), p, task, AsItStands(task), 1)
+	since, err := Since(t.Context(), p, task, asItStands(task), 1)
 	check(t, err)
 	if got, want := changedLines(t, p, since), "a -3 +three b -<<<<<<< -======= -mine ->>>>>>>"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -67,7 +67,7 @@ func TestSinceLeavesOutWhatANewStartBroughtIn(t *testing.T) {
 	if !strings.Contains(since.Notice, "conflicts with the new start in b,") {
 		t.Errorf("the notice is %q", since.Notice)
 	}
-	if _, err := Since(t.Context(), p, task, AsItStands(task), 3); err == nil {
+	if _, err := Since(t.Context(), p, task, asItStands(task), 3); err == nil {
 		t.Error("an attempt that never was is taken")
 	}
 }
@@ -80,7 +80,7 @@ func TestOnlyTheStartSaysWhatIsGenerated(t *testing.T) {
 		: > src/hidden; : > a.pb; : > go.sum; : > yarn.lock; git mv main.go main.pb`, "Write")
 	p, task := withAttempts(t, r, [2]queue.Commit{r.Head(), first}, [2]queue.Commit{r.Head(), second})
 
-	since, err := Since(t.Context(), p, task, AsItStands(task), 1)
+	since, err := Since(t.Context(), p, task, asItStands(task), 1)
 	check(t, err)
 	if got, want := changedLines(t, p, since), "main.pb src/hidden yarn.lock a.pb* go.sum*"; got != want {
 		t.Errorf("got %q, want %q", got, want)

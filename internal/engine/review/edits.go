@@ -26,14 +26,14 @@ type Pending struct {
 	Notice string
 }
 
-// AsItStands is the task's own result, with no edits.
-func AsItStands(task *queue.Task) Pending {
+// asItStands is the task's own result, with no edits.
+func asItStands(task *queue.Task) Pending {
 	return Pending{Start: task.Start, Trusted: task.Start, Result: task.Result, Violations: task.ViolationCauses}
 }
 
 // Look finds out what is pending. It changes neither the task nor the worktree.
 func Look(ctx context.Context, p *project.Project, task *queue.Task) Pending {
-	pending := AsItStands(task)
+	pending := asItStands(task)
 	if gate.MustBeReviewable(task) != nil {
 		return pending
 	}
@@ -76,7 +76,7 @@ func (pending *Pending) addEdits(ctx context.Context, p *project.Project, task q
 	if _, err := gate.JudgeResult(ctx, p.Repo, p.Config.ScopeOf(task.Request), &task, nil); err != nil {
 		return err
 	}
-	*pending = AsItStands(&task)
+	*pending = asItStands(&task)
 	pending.Notice = fmt.Sprintf("the review worktree %[2]s has edits to %[1]s, which the diff includes; "+
 		"a merge will check them and land them",
 		text.List(git.Paths(edited)), edits.Review.Root)

@@ -137,7 +137,7 @@ func (r *Runner) setUp(ctx context.Context, steps []config.Step) error {
 			return err
 		}
 		if result.ExitCode != 0 {
-			return fault.New(fault.NoResult, "%w", &SetupError{result}).Next("mend `setup` in %s", config.File)
+			return fault.New(fault.NoResult, "%w", &SetupError{result}).Next("fix `setup` in %s", config.File)
 		}
 	}
 	return nil

@@ -209,11 +209,11 @@ func (a *adder) agentAndPrompt() error {
 	if a.issue != nil {
 		return nil
 	}
-	return fault.Blame(advice.Prompt, CheckPrompt(a.Prompt, a.Agent))
+	return fault.Blame(advice.Prompt, checkPrompt(a.Prompt, a.Agent))
 }
 
-// CheckPrompt refuses text that cannot be given to a delegate.
-func CheckPrompt(prompt, agent string) error {
+// checkPrompt refuses text that cannot be given to a delegate.
+func checkPrompt(prompt, agent string) error {
 	switch {
 	case prompt == "" && agent != "":
 		return fault.New(fault.Usage, "%q is an agent's name, and there is no prompt for it", agent).

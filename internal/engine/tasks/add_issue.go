@@ -160,7 +160,7 @@ func (a *adder) takeIssue() error {
 		title := cmp.Or(a.issue.words.Title, fmt.Sprint("Issue ", a.issue.Number))
 		a.Subject = fmt.Sprintf("%.*s", longestTitle, title)
 	}
-	return CheckPrompt(a.Prompt, a.Agent)
+	return checkPrompt(a.Prompt, a.Agent)
 }
 
 // allWords adds the issue's to the sender's. Only a private route may go by them, as it can only keep work at home.

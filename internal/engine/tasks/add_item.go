@@ -56,7 +56,7 @@ func (a *adder) fillScript() (err error) {
 			return err
 		}
 	}
-	return CheckPrompt(a.Prompt, a.Agent)
+	return checkPrompt(a.Prompt, a.Agent)
 }
 
 // mustNotOpenProtected holds a path that a glob has led to to the rule for globs.

@@ -36,7 +36,7 @@ func addLabelled(ctx context.Context, p *project.Project, draft Draft, each Each
 		doubts[found.Number] = doubtOfLabel(mayWrite, found.Labelling)
 	}
 	m := newMany(ctx, p, "")
-	m.Batch, _ = CleanBatch(draft.Batch) // connectFor has refused a bad one
+	m.Batch, _ = cleanBatch(draft.Batch) // connectFor has refused a bad one
 	if len(labelled) == 0 {
 		m.Skipped = append(m.Skipped, advice.Sayf("no open issue of %s has the label %q", site.URL, label))
 		return m.result(), nil
@@ -76,7 +76,7 @@ func (m *many) addNew(ctx context.Context, draft Draft, all []forge.Issue, doubt
 	}
 	if len(listing.Damaged) > 0 {
 		return fault.New(fault.Other, "it cannot be told which issues have a task: %w", listing.Damaged[0]).
-			Next("mend that file, or see `glider doctor`")
+			Next("fix that file, or see `glider doctor`")
 	}
 	var taken []string
 	for _, found := range all {

@@ -24,13 +24,13 @@ func (a *adder) names() (err error) {
 			Next("shorten %s, and put the rest in the prompt", advice.Title)
 	}
 	if a.Batch != "" {
-		a.Batch, err = CleanBatch(a.Batch)
+		a.Batch, err = cleanBatch(a.Batch)
 	}
 	return err
 }
 
-// CleanBatch checks a batch's name that someone wrote. Letter case does not count.
-func CleanBatch(written string) (string, error) {
+// cleanBatch checks a batch's name that someone wrote. Letter case does not count.
+func cleanBatch(written string) (string, error) {
 	name := strings.ToLower(strings.TrimSpace(written))
 	if !text.IsName(name) {
 		return "", fault.New(fault.Usage, "%q cannot name a batch", text.Headline(written, 80)).About(advice.Batch).

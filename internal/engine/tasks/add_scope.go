@@ -63,7 +63,7 @@ func (a *adder) scope() (err error) {
 		}
 		return nil
 	}
-	if err := WithinAgent(a.agent.Name, a.agent.AllowedPaths, a.AllowedPaths); err != nil {
+	if err := withinAgent(a.agent.Name, a.agent.AllowedPaths, a.AllowedPaths); err != nil {
 		return err
 	}
 	if len(a.AllowedPaths) == 0 {
@@ -108,8 +108,8 @@ func covers(wide, narrow verify.Path) bool {
 	return verify.Pattern(wide).Covers(verify.Pattern(narrow))
 }
 
-// WithinAgent fails if paths go beyond those that an agent's file gives it.
-func WithinAgent(agent string, limits, paths []verify.Path) error {
+// withinAgent fails if paths go beyond those that an agent's file gives it.
+func withinAgent(agent string, limits, paths []verify.Path) error {
 	for _, path := range paths {
 		if len(limits) > 0 && !slices.ContainsFunc(limits, func(limit verify.Path) bool { return covers(limit, path) }) {
 			return fault.New(fault.Usage, "agent %q may change only %s, and a task cannot widen that to %s",

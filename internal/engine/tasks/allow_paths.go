@@ -32,7 +32,7 @@ func grantPaths(p *project.Project, task *store.Owned, paths []verify.Path) erro
 			return fault.New(fault.Usage, "the limits of the task's agent are not known: %w", err).
 				Next("bring its file back, or queue a new task")
 		}
-		if err := WithinAgent(agent.Name, agent.AllowedPaths, paths); err != nil {
+		if err := withinAgent(agent.Name, agent.AllowedPaths, paths); err != nil {
 			return err
 		}
 	}

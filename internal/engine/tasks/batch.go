@@ -16,8 +16,8 @@ import (
 	"glider/verify"
 )
 
-// MaxItems is the largest batch.
-const MaxItems = 10_000
+// maxItems is the largest batch.
+const maxItems = 10_000
 
 // Each gives the items of a batch. With neither a glob nor a list, the batch is the one task, and {} is left as it is.
 type Each struct {
@@ -91,8 +91,8 @@ func (e Each) items(ctx context.Context, p *project.Project, request queue.Reque
 		return nil, err
 	case len(all) == 0:
 		return nil, fault.New(fault.Usage, "the list has no items").Next("give one item or more")
-	case len(all) > MaxItems:
-		return nil, fault.New(fault.Usage, "there are %d items, and a batch may have %d", len(all), MaxItems).
+	case len(all) > maxItems:
+		return nil, fault.New(fault.Usage, "there are %d items, and a batch may have %d", len(all), maxItems).
 			Next("make each item a folder, or queue several batches")
 	}
 	return all, nil
@@ -108,7 +108,7 @@ func tracked(ctx context.Context, p *project.Project, glob string, request queue
 	matches := items.Match(glob, files)
 	if len(matches) == 0 {
 		return nil, fault.New(fault.Usage, "%q matches no file or folder that git tracks", glob).
-			Next("see `git ls-files`, and mend %s; only *, ** and ? are special in it", advice.Each)
+			Next("see `git ls-files`, and fix %s; only *, ** and ? are special in it", advice.Each)
 	}
 	return matches, nil
 }

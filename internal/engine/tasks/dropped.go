@@ -65,7 +65,7 @@ func takeDrop(ctx context.Context, p *project.Project, drop store.Drop, notify f
 	if fault.CodeOf(err) == fault.Usage {
 		cause := strings.ReplaceAll(err.Error(), string(drop.ID)+" ", "")
 		path, asideErr := p.Store.SetAside(drop, strings.TrimSpace(cause+"\n"+fault.NextStep(err)))
-		notify(fmt.Sprintf("set aside %s: %s; mend it and move it back to %s",
+		notify(fmt.Sprintf("set aside %s: %s; fix it and move it back to %s",
 			text.Inline(path), text.Safe(cause), p.Store.DropFolder()))
 		return asideErr
 	}

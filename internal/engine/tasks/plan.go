@@ -28,10 +28,10 @@ func ParsePlan(content, fallbackName string) (planfile.Plan, error) {
 	plan, err := planfile.Parse(content)
 	if err != nil {
 		return plan, fault.New(fault.Usage, "%s: %w", strings.TrimSpace("the plan "+fallbackName), err).
-			Next("mend that%s", advice.Either{Shell: "; `glider plan apply --help` shows the format"})
+			Next("fix that%s", advice.Either{Shell: "; `glider plan apply --help` shows the format"})
 	}
 	written := cmp.Or(plan.Name, strings.Join(strings.Fields(fallbackName), "-"))
-	if plan.Name, err = CleanBatch(written); err != nil {
+	if plan.Name, err = cleanBatch(written); err != nil {
 		return plan, fault.New(fault.Usage, "the plan needs a name, and %q is none", text.Headline(written, 80)).
 			Next("write `name:` at its top, with %s", text.NameRule)
 	}

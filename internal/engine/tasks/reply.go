@@ -22,7 +22,7 @@ func Reply(p *project.Project, id queue.ID, message string) (Changed, error) {
 	if message == "" {
 		return Changed{}, fault.New(fault.Usage, "the reply is empty").Next("glider queue reply %s \"TEXT\"", id)
 	}
-	if err := errors.Join(project.MayDelegate(), CheckPrompt(message, "")); err != nil {
+	if err := errors.Join(project.MayDelegate(), checkPrompt(message, "")); err != nil {
 		return Changed{}, err
 	}
 	task, err := p.Store.Get(id)

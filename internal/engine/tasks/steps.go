@@ -112,7 +112,7 @@ func Remedy(p *project.Project, pause store.Pause) advice.Phrase {
 		return advice.Sayf("%s", advice.Work.With(advice.Drain.As(""), advice.WaitForLimits.As("")))
 	}
 	if first, err := p.Store.Get(pause.Task); err == nil && first.Reason == pause.Reason {
-		return advice.Sayf("%s, then %s and %s", pause.Mend(), NextSteps(first)[0], drain)
+		return advice.Sayf("%s, then %s and %s", pause.Fix(), NextSteps(first)[0], drain)
 	}
-	return advice.Sayf("%s, then %s", pause.Mend(), drain)
+	return advice.Sayf("%s, then %s", pause.Fix(), drain)
 }

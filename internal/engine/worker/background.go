@@ -27,7 +27,7 @@ func Ensure(p *project.Project) error {
 	if lock.Shared(p.Store.LockFile(store.Serving)) {
 		return nil
 	}
-	if err := CanRunHere(p); err != nil {
+	if err := canRunHere(p); err != nil {
 		return err
 	}
 	self, err := os.Executable()
@@ -99,7 +99,7 @@ func RunOne(ctx context.Context, p *project.Project, task *queue.Task, observer 
 	// Where nothing can run, a worker outside may be serving the queue.
 	if tasks.HasCluster(p) && !tasks.StaysHere(task) {
 		observer.Notice("waiting for a cluster worker to run it")
-	} else if CanRunHere(p) == nil || !lock.Shared(p.Store.LockFile(store.Serving)) {
+	} else if canRunHere(p) == nil || !lock.Shared(p.Store.LockFile(store.Serving)) {
 		if err := Run(ctx, p, Options{Only: ids, Observer: observer}); err != nil {
 			return nil, fmt.Errorf("task %s is queued, but %w", task.ID, err)
 		}

@@ -49,7 +49,7 @@ type Claimer struct {
 
 // NewClaimer fails if the queue has one already.
 func NewClaimer(p *project.Project, observer Observer) (*Claimer, error) {
-	if err := CanRunHere(p); err != nil {
+	if err := canRunHere(p); err != nil {
 		return nil, err
 	}
 	// Other commands take this lock for a glance.

@@ -77,7 +77,7 @@ func Run(ctx context.Context, p *project.Project, options Options) error {
 	if w.Jobs == 0 {
 		w.Jobs = p.Config.Jobs
 	}
-	if err := CanRunHere(p); err != nil {
+	if err := canRunHere(p); err != nil {
 		return err
 	}
 	if _, err := sandbox.Available(); err != nil && p.Config.Sandbox.Mode == config.SandboxAuto {
@@ -211,8 +211,8 @@ func (w *worker) notice(message string) {
 	}
 }
 
-// CanRunHere fails if this process could not run a task, as inside a primary's sandbox.
-func CanRunHere(p *project.Project) error {
+// canRunHere fails if this process could not run a task, as inside a primary's sandbox.
+func canRunHere(p *project.Project) error {
 	if err := project.MayDelegate(); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ func TestAdviceNamesToolsAndTheirFields(t *testing.T) {
 		"no\nNext: name allowed_paths":                         refusal("name %s", advice.AllowedPaths.As("PATH")),
 		"no\nNext: the tool merge on k7fq, with into: \"dev\"": refusal("%s", advice.On(advice.Merge, "k7fq", advice.Into.As("dev"))),
 		"no\nNext: try `glider undo k7fq` in a shell":          refusal("try %s", advice.On(advice.Undo, "k7fq")),
-		"no\nNext: mend --check.txt":                           refusal("mend %s", "--check.txt"),
+		"no\nNext: fix --check.txt":                            refusal("fix %s", "--check.txt"),
 		"bad: best_of is short":                                fault.New(fault.Usage, "bad: %w", fault.New(fault.Usage, "%s is short", advice.BestOf)),
 		"odd\nNext: ask the user to run `glider doctor`":       errors.New("odd"),
 	} {

@@ -46,7 +46,7 @@ func Share(writer Writer) (stop func()) {
 
 func borrowTerminal() (screen, error) {
 	if !inForeground() {
-		return screen{}, ErrNone
+		return screen{}, errNone
 	}
 	borrower.Lock()
 	writersMutex.Lock()

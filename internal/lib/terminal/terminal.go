@@ -15,8 +15,8 @@ import (
 	"golang.org/x/term"
 )
 
-// ErrNone is a process that has nowhere to show a program.
-var ErrNone = errors.New("there is no terminal or tmux session here to open it in")
+// errNone is a process that has nowhere to show a program.
+var errNone = errors.New("there is no terminal or tmux session here to open it in")
 
 // Available reports whether this process has somewhere to show a program.
 func Available() bool { return insideTmux() || inForeground() }

@@ -75,7 +75,7 @@ func Sum(members []*queue.Task) Batch {
 
 func (b *Batch) addFailure(task *queue.Task) {
 	cause := cmp.Or(string(task.Reason), string(task.State))
-	// No retry mends these.
+	// No retry fixes these.
 	if holds.IsBlameless(task) {
 		cause = "fails_on_base"
 	}
@@ -112,7 +112,7 @@ func batchesOf(all, chosen []*queue.Task, everyFinished bool) []Batch {
 		if batch.IsFinished() {
 			finished++
 		}
-		if everyFinished || !batch.IsFinished() || finished <= LatestShown {
+		if everyFinished || !batch.IsFinished() || finished <= latestShown {
 			batches = append(batches, batch)
 		}
 	}

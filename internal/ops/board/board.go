@@ -66,8 +66,8 @@ type Filter struct {
 	Fold bool
 }
 
-// LatestShown is how many done tasks, and how many closed ones, a board shows unless it is asked for more.
-const LatestShown = 3
+// latestShown is how many done tasks, and how many closed ones, a board shows unless it is asked for more.
+const latestShown = 3
 
 var (
 	needingPerson = []queue.State{
@@ -172,7 +172,7 @@ func withoutOlderFinished(all []*queue.Task) []*queue.Task {
 			open = append(open, task)
 		}
 	}
-	return slices.Concat(open, done[:min(len(done), LatestShown)], closed[:min(len(closed), LatestShown)])
+	return slices.Concat(open, done[:min(len(done), latestShown)], closed[:min(len(closed), latestShown)])
 }
 
 func (b *Board) count(task *queue.Task) {

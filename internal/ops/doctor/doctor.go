@@ -30,7 +30,7 @@ const (
 	OK      Level = "ok"
 	Warning Level = "warning"
 	Problem Level = "problem"
-	// Fixed is what Repair has mended.
+	// Fixed is what Repair has put right.
 	Fixed Level = "fixed"
 )
 
@@ -159,7 +159,7 @@ func agentFiles(p *project.Project) []Finding {
 	}
 	for _, name := range p.Config.Verifiers {
 		if _, err := catalog.Find(name); err != nil {
-			findings = append(findings, Finding{Problem, "verifiers", err.Error(), "mend `verifiers` in " + config.File})
+			findings = append(findings, Finding{Problem, "verifiers", err.Error(), "fix `verifiers` in " + config.File})
 		}
 	}
 	return findings

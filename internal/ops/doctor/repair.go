@@ -22,7 +22,7 @@ type repairer struct {
 	fixed []Finding
 }
 
-// Repair mends what can be mended without a decision, and says what it did.
+// Repair fixes what can be fixed without a decision, and says what it did.
 func Repair(ctx context.Context, dir string) []Finding {
 	if err := project.MustBePrimary(); err != nil {
 		return []Finding{failed("project", err)}

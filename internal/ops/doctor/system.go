@@ -8,7 +8,7 @@ import (
 	"glider/internal/engine/project"
 )
 
-// systemLimits names what Glider cannot mend on a system.
+// systemLimits names what Glider cannot fix on a system.
 func systemLimits(system string) []Finding {
 	if system != "darwin" {
 		return nil

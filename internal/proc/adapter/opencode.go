@@ -112,7 +112,7 @@ func objectIn(variable string) (map[string]json.RawMessage, error) {
 	object := map[string]json.RawMessage{}
 	written := os.Getenv(variable)
 	if written != "" && (json.Unmarshal([]byte(written), &object) != nil || object == nil) {
-		return nil, fmt.Errorf("%s does not hold a plain JSON object; mend it, or run `unset %[1]s`", variable)
+		return nil, fmt.Errorf("%s does not hold a plain JSON object; fix it, or run `unset %[1]s`", variable)
 	}
 	return object, nil
 }

@@ -27,7 +27,7 @@ func (r *Repo) Incomplete(ctx context.Context, refs map[Ref]Hash) ([]Ref, error)
 		return nil, err
 	}
 	if len(names) == 1 {
-		// With a broken branch every ref would look broken, and that is not Glider's to mend.
+		// With a broken branch every ref would look broken, and that is not Glider's to fix.
 		return names, r.git.run(ctx, "rev-list", "--quiet", "--max-count=1", "--branches")
 	}
 	var lost []Ref

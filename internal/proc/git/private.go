@@ -14,8 +14,8 @@ import (
 	"glider/queue"
 )
 
-// BorrowObjects gives gitDir an object store of its own that can read the one in lender.
-func BorrowObjects(gitDir, lender string) error {
+// borrowObjects gives gitDir an object store of its own that can read the one in lender.
+func borrowObjects(gitDir, lender string) error {
 	info := filepath.Join(gitDir, "objects", "info")
 	if err := os.MkdirAll(info, 0o777); err != nil {
 		return err
@@ -36,7 +36,7 @@ func (r *Repo) InitPrivate(gitDir string, head queue.Commit) error {
 			files[name] = string(content)
 		}
 	}
-	err = BorrowObjects(gitDir, r.Common)
+	err = borrowObjects(gitDir, r.Common)
 	for _, folder := range []string{"refs", "info", "hooks"} {
 		err = errors.Join(err, os.MkdirAll(filepath.Join(gitDir, folder), 0o777))
 	}

@@ -18,8 +18,8 @@ type Ref string
 // Hash names an object of any type.
 type Hash string
 
-// BranchRef returns the full name of a branch.
-func BranchRef(branch queue.Branch) Ref { return Ref("refs/heads/" + branch) }
+// branchRef returns the full name of a branch.
+func branchRef(branch queue.Branch) Ref { return Ref("refs/heads/" + branch) }
 
 // CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
 func (r *Repo) CurrentBranch(ctx context.Context) (queue.Branch, error) {
@@ -32,17 +32,17 @@ func (r *Repo) Tip(ctx context.Context, branch queue.Branch) (queue.Commit, erro
 	if strings.ContainsAny(string(branch), "~^:") || strings.Contains(string(branch), "@{") {
 		return "", nil
 	}
-	tip := hashIn(filepath.Join(r.Common, string(BranchRef(branch))))
+	tip := hashIn(filepath.Join(r.Common, string(branchRef(branch))))
 	if tip != "" && path.Clean("/"+string(branch)) == "/"+string(branch) {
 		return tip, nil
 	}
-	return r.Resolve(ctx, string(BranchRef(branch)))
+	return r.Resolve(ctx, string(branchRef(branch)))
 }
 
 // IsBranchName reports whether a branch may have that name.
 func (r *Repo) IsBranchName(ctx context.Context, branch queue.Branch) bool {
 	return branch != "HEAD" && !strings.HasPrefix(string(branch), "-") &&
-		r.git.run(ctx, "check-ref-format", string(BranchRef(branch))) == nil
+		r.git.run(ctx, "check-ref-format", string(branchRef(branch))) == nil
 }
 
 // Refs returns the refs under prefix.
@@ -84,13 +84,13 @@ func (r *Repo) MoveBranch(
 ) error {
 	git := r.git.withConfig(patientLocks...)
 	git.inherited = []*os.File{holding}
-	return git.run(ctx, "update-ref", "-m", why, string(BranchRef(branch)), string(next), string(checked))
+	return git.run(ctx, "update-ref", "-m", why, string(branchRef(branch)), string(next), string(checked))
 }
 
 // Head returns the commit and the branch that are checked out. Either is "" if there is none.
 func (r *Repo) Head(ctx context.Context) (queue.Commit, queue.Branch, error) {
 	if branch := branchIn(r.GitDir); branch != "" {
-		if tip := hashIn(filepath.Join(r.Common, string(BranchRef(branch)))); tip != "" {
+		if tip := hashIn(filepath.Join(r.Common, string(branchRef(branch)))); tip != "" {
 			return tip, branch, nil
 		}
 	}

@@ -57,7 +57,7 @@ func (r *Repo) Fetch(ctx context.Context, remote Remote, branch queue.Branch) (q
 		return "", err
 	}
 	err = r.reaching(remote).run(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--refmap=", "--", source, fmt.Sprintf("+%s:%s", BranchRef(branch), tracking))
+		"--no-recurse-submodules", "--refmap=", "--", source, fmt.Sprintf("+%s:%s", branchRef(branch), tracking))
 	if failed, ok := errors.AsType[*Error](err); ok && strings.Contains(failed.Stderr, "couldn't find remote ref") {
 		return "", nil
 	}
@@ -91,8 +91,8 @@ func (r *Repo) Push(ctx context.Context, remote Remote, branch queue.Branch, see
 		}
 	}
 	out, err := git.output(ctx, "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
-		fmt.Sprintf("--force-with-lease=%s:%s", BranchRef(branch), seen),
-		"--", remote.Name, fmt.Sprintf("%s:%s", commit, BranchRef(branch)))
+		fmt.Sprintf("--force-with-lease=%s:%s", branchRef(branch), seen),
+		"--", remote.Name, fmt.Sprintf("%s:%s", commit, branchRef(branch)))
 	switch {
 	case err == nil:
 		return nil

@@ -19,7 +19,7 @@ func (r *Repo) Follow(ctx context.Context, branch queue.Branch, since time.Time)
 	// A reflog goes along with its branch, so this also finds one that was renamed twice.
 	out, err := r.git.output(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%gD",
 		"--date=unix", "--fixed-strings",
-		"--grep-reflog=Branch: renamed "+string(BranchRef(branch))+" to ", "--branches", "--")
+		"--grep-reflog=Branch: renamed "+string(branchRef(branch))+" to ", "--branches", "--")
 	var renamed queue.Branch
 	for line := range strings.Lines(out) {
 		ref, when, _ := strings.Cut(strings.TrimSuffix(line, "}\n"), "@{")

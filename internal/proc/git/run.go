@@ -118,7 +118,7 @@ func (c command) stream(ctx context.Context, stdout io.Writer, args ...string) e
 		return explain(failed)
 	}
 	if errors.Is(err, exec.ErrNotFound) {
-		return fault.New(fault.Other, "git is not installed").Next("install git %s or newer", OldestVersion)
+		return fault.New(fault.Other, "git is not installed").Next("install git %s or newer", oldestVersion)
 	}
 	return err
 }
@@ -203,8 +203,8 @@ func joinPrefixed[S ~string](prefix string, records []S) string {
 	return joined.String()
 }
 
-// OldestVersion is the first git with `merge-tree --write-tree`.
-const OldestVersion = "2.38"
+// oldestVersion is the first git with `merge-tree --write-tree`.
+const oldestVersion = "2.38"
 
 // Version returns the installed git's version, and an error if it is too old.
 func Version(ctx context.Context) (string, error) {
@@ -215,7 +215,7 @@ func Version(ctx context.Context) (string, error) {
 	version := strings.TrimPrefix(out, "git version ")
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
-		return version, fault.New(fault.Other, "git %s is too old", version).Next("install git %s or newer", OldestVersion)
+		return version, fault.New(fault.Other, "git %s is too old", version).Next("install git %s or newer", oldestVersion)
 	}
 	return version, nil
 }

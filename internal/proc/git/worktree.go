@@ -111,7 +111,7 @@ func (r *Repo) PackUncommitted(ctx context.Context, head queue.Commit, scratch s
 	if err != nil {
 		return Uncommitted{}, err
 	}
-	if err := BorrowObjects(scratch, r.Common); err != nil {
+	if err := borrowObjects(scratch, r.Common); err != nil {
 		return Uncommitted{}, err
 	}
 	checkout.git = checkout.git.withEnv("GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects")).

@@ -6,7 +6,7 @@ import (
 	"glider/internal/lib/text"
 )
 
-// Obstacle is a refusal that opening the folder in its message would not mend.
+// Obstacle is a refusal that opening the folder in its message would not fix.
 type Obstacle struct {
 	// Cause says what was refused, and what to do.
 	Cause string

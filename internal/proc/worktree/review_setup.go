@@ -53,7 +53,7 @@ func (r *Review) SetUp(ctx context.Context, recipe ReviewRecipe) (reverted []ver
 	if err != nil {
 		return nil, err
 	}
-	// One that is cut short runs again, and so also mends the worktree's .git.
+	// One that is cut short runs again, and so also fixes the worktree's .git.
 	err = r.note(func() (byproducts, error) {
 		now, err := r.readByproducts()
 		now.SetupKey = ""

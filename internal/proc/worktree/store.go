@@ -17,7 +17,7 @@ import (
 	"glider/verify"
 )
 
-// Past this many, the fault is in git's set-up and not in the files, which stay in their folder until it is mended.
+// Past this many, the fault is in git's set-up and not in the files, which stay in their folder until it is fixed.
 const mostRefused = 100
 
 // storing puts files through git's own staging, so that every filter, line-ending rule and index setting applies.

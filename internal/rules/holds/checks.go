@@ -38,9 +38,9 @@ func DescribeCheck(result queue.CheckResult) string {
 	return "passed"
 }
 
-// ToMend returns the failed checks that are the task's to mend: those that it broke,
+// ToFix returns the failed checks that are the task's to fix: those that it broke,
 // and those that it names as its own.
-func ToMend(task *queue.Task) []queue.CheckResult {
+func ToFix(task *queue.Task) []queue.CheckResult {
 	return slices.DeleteFunc(slices.Clone(task.CheckResults), func(result queue.CheckResult) bool {
 		isOwn := result.Command == task.MustFailFirst || slices.Contains(task.Checks, result.Command)
 		isAnothers := result.FailsOnBase && !isOwn
@@ -48,13 +48,13 @@ func ToMend(task *queue.Task) []queue.CheckResult {
 	})
 }
 
-// HasNothingToMend reports whether the task was stopped only by checks that fail on its start too, and are not its own.
-func HasNothingToMend(task *queue.Task) bool {
-	return task.Reason == queue.ReasonChecksFailed && CheckFailure(task.CheckResults) != "" && len(ToMend(task)) == 0
+// HasNothingToFix reports whether the task was stopped only by checks that fail on its start too, and are not its own.
+func HasNothingToFix(task *queue.Task) bool {
+	return task.Reason == queue.ReasonChecksFailed && CheckFailure(task.CheckResults) != "" && len(ToFix(task)) == 0
 }
 
-// IsBlameless is HasNothingToMend for a task that is not known to break more of their tests.
+// IsBlameless is HasNothingToFix for a task that is not known to break more of their tests.
 func IsBlameless(task *queue.Task) bool {
-	return HasNothingToMend(task) &&
+	return HasNothingToFix(task) &&
 		!slices.ContainsFunc(task.CheckResults, func(result queue.CheckResult) bool { return result.Problem != "" })
 }
