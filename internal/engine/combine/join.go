@@ -46,7 +46,7 @@ func (c *combiner) join(ctx context.Context, file sides) (fits bool, err error) 
 		return false, err
 	}
 	base, ours, theirs := texts[0], texts[1], texts[2]
-	joined, fits := union.Join(base, ours, theirs)
+	joined, fits := union.Join(file.path, base, ours, theirs)
 	switch {
 	case !fits && slices.Contains(c.conflicts, file.path):
 		return false, nil // git has marked it

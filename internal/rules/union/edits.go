@@ -20,6 +20,8 @@ func (e edit) latestStart() int    { return e.start + e.slack }
 func (e edit) earliestEnd() int    { return e.start + e.removed }
 func (e edit) latestEnd() int      { return e.start + e.removed + e.slack }
 
+func (e edit) removes(line int) bool { return e.start <= line && line < e.earliestEnd() }
+
 func (o original) removedBy(e edit) []string { return o.lines[e.start:e.earliestEnd()] }
 func (o original) removesText(e edit) bool   { return opening(o.removedBy(e)) != "" }
 
@@ -36,7 +38,7 @@ func (o original) addedAt(e edit, place int) []string {
 
 // editsTo returns the edits that make side of the original, in order.
 func (o original) editsTo(side []string) []edit {
-	edits := differences(o.lines, side, 0)
+	edits := o.withBlanksApart(differences(o.lines, side, 0))
 	floor := 0
 	for i, e := range edits {
 		ceiling := len(o.lines)
@@ -51,6 +53,18 @@ func (o original) editsTo(side []string) []edit {
 		floor = edits[i].earliestEnd()
 	}
 	return edits
+}
+
+// withBlanksApart makes an insertion and a removal of each edit that writes over blank lines, as it rewords nothing.
+func (o original) withBlanksApart(edits []edit) (apart []edit) {
+	for _, e := range edits {
+		if e.isReplacement() && !o.removesText(e) && opening(e.added) != "" {
+			apart = append(apart, edit{start: e.start, added: e.added})
+			e.added = nil
+		}
+		apart = append(apart, e)
+	}
+	return apart
 }
 
 // withSlack finds the readings of an insertion or a removal between floor and ceiling.

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"glider/internal/testkit/seeded"
+	"glider/verify"
 )
 
 // layout writes an entry from its own name, and from a first and a last word that many entries share.
@@ -73,7 +74,7 @@ func (l *list) join(base, ours, theirs []string) (string, bool) {
 		}
 		return content
 	}
-	joined, fits := Join(write(base), write(ours), write(theirs))
+	joined, fits := Join("list", write(base), write(ours), write(theirs))
 	if endsOpen {
 		joined += ending
 	}
@@ -148,10 +149,23 @@ func TestAChangeByOneSideOrByBothAlikeIsTakenAsItIs(t *testing.T) {
 	content := rapid.Map(rapid.SliceOfN(line, 0, 8), func(lines []string) string { return strings.Join(lines, "") })
 	seeded.Check(t, 2000, func(t *rapid.T) {
 		base, side := content.Draw(t, "base"), content.Draw(t, "side")
+		file := rapid.SampledFrom([]verify.Path{"list", "go.sum", "NEWS"}).Draw(t, "file")
 		for _, sides := range [][2]string{{side, base}, {base, side}, {side, side}} {
-			if joined, fits := Join(base, sides[0], sides[1]); !fits || joined != side {
+			if joined, fits := Join(file, base, sides[0], sides[1]); !fits || joined != side {
 				t.Fatalf("joining %q gave %q", sides, joined)
 			}
+		}
+	})
+}
+
+func TestALineThatBothAddToAListOfLinesLandsOnce(t *testing.T) {
+	added := rapid.SliceOfDistinct(rapid.SampledFrom([]string{"b\n", "c\n", "d\n", "e\n", "f\n"}), rapid.ID)
+	seeded.Check(t, 1000, func(t *rapid.T) {
+		ours, theirs := added.Draw(t, "ours"), added.Draw(t, "theirs")
+		joined, _ := Join("go.sum", "a\n", "a\n"+strings.Join(ours, ""), "a\n"+strings.Join(theirs, ""))
+		want := slices.Compact(slices.Sorted(slices.Values(slices.Concat([]string{"a\n"}, ours, theirs))))
+		if got := slices.Sorted(strings.Lines(joined)); !slices.Equal(got, want) {
+			t.Fatalf("joining %q and %q gave %q", ours, theirs, joined)
 		}
 	})
 }

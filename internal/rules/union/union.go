@@ -8,21 +8,29 @@ package union
 import (
 	"slices"
 	"strings"
+
+	"glider/verify"
 )
 
 // Join returns ours with what theirs has changed since base. It reports false for a conflict.
-func Join(base, ours, theirs string) (string, bool) {
+func Join(file verify.Path, base, ours, theirs string) (string, bool) {
 	texts, form := cut(base, ours, theirs)
-	original := newOriginal(texts.base)
-	edits, fit := original.interleave(original.editsTo(texts.ours), original.editsTo(texts.theirs))
+	original := newOriginal(kindOf(file), texts.base)
+	ourEdits, theirEdits := original.editsTo(texts.ours), original.editsTo(texts.theirs)
+	edits, fit := original.interleave(
+		original.keepingHeadings(ourEdits, theirEdits), original.keepingHeadings(theirEdits, ourEdits))
 	if !fit {
 		return "", false
 	}
 	joined, fit := original.apply(edits)
-	if !fit || revives(texts, joined) {
+	if !fit || original.revives(texts, joined) || repeatsASection(texts, joined) {
 		return "", false
 	}
-	return form.write(joined), true
+	content := form.write(joined)
+	if !parses(file, content) && parses(file, ours) && parses(file, theirs) {
+		return "", false
+	}
+	return content, true
 }
 
 // Mark returns both sides, with conflict markers around all that lies between their first and last difference.
@@ -39,12 +47,13 @@ func Mark(ours, theirs string) string {
 
 // original is the lines that both sides began with.
 type original struct {
+	kind  kind
 	lines []string
 	// written counts, for each place, the lines before it that are not blank.
 	written []int
 }
 
-func newOriginal(lines []string) original {
+func newOriginal(k kind, lines []string) original {
 	written := make([]int, len(lines)+1)
 	for i, line := range lines {
 		written[i+1] = written[i]
@@ -52,7 +61,7 @@ func newOriginal(lines []string) original {
 			written[i+1]++
 		}
 	}
-	return original{lines, written}
+	return original{k, lines, written}
 }
 
 // interleave puts the edits of both sides in one order. It reports false if two of them overlap.
@@ -103,10 +112,13 @@ func (o original) leader(our, their edit) order {
 		return neither
 	case o.repeatsAHeader(our, their):
 		return neither
-	case !wouldChangeHeading(our.added, their.added):
+	case !o.kind.wouldChangeHeading(our.added, their.added):
 		return oursFirst
-	case !wouldChangeHeading(their.added, our.added):
+	case !o.kind.wouldChangeHeading(their.added, our.added):
 		return theirsFirst
+	case o.kind == lineList:
+		// Its headings are only comments.
+		return oursFirst
 	}
 	return neither
 }
@@ -147,21 +159,34 @@ func (o original) asOne(our, their edit) (edit, bool) {
 	switch {
 	case slices.Equal(ourLines, theirLines):
 		return our, true
-	case !our.isInsertion():
+	case !our.isInsertion() && !o.onlyRewordsAndAdds(our, their):
 		return edit{}, false
 	case hasEntries(ourLines, theirLines):
 		return our, true
 	case hasEntries(theirLines, ourLines):
 		return their, true
 	}
-	sections, areShared := bySection(ourLines, theirLines)
-	return edit{start: place, added: sections}, areShared
+	if !our.isInsertion() {
+		return edit{}, false
+	}
+	join := o.kind.bySection
+	if o.kind == lineList {
+		join = byEntry
+	}
+	both, fits := join(ourLines, theirLines)
+	return edit{start: place, added: both}, fits
+}
+
+// onlyRewordsAndAdds reports whether two replacements in a lineList each keep as many entries as they replace.
+func (o original) onlyRewordsAndAdds(our, their edit) bool {
+	kept := min(len(entriesOf(our.added)), len(entriesOf(their.added)))
+	return o.kind == lineList && kept >= len(entriesOf(o.removedBy(our)))
 }
 
 // repeatsAHeader reports whether both sides began an empty file with the same line.
 // That may be a header, which belongs there once, or the start of two entries.
 func (o original) repeatsAHeader(our, their edit) bool {
-	return len(o.lines) == 0 && our.added[0] == their.added[0]
+	return o.kind != lineList && len(o.lines) == 0 && opening(our.added) == opening(their.added)
 }
 
 // apply makes the edits in their order. It reports false if one has no place after the one before it.
@@ -182,11 +207,32 @@ func (o original) apply(edits []edit) ([]string, bool) {
 
 // revives reports whether joined has a line more often than the sides account for,
 // as when one side moved a line that the other deleted.
-func revives(texts versions, joined []string) bool {
+func (o original) revives(texts versions, joined []string) bool {
 	base, ours, theirs := count(texts.base), count(texts.ours), count(texts.theirs)
+	// A heading may have been kept for the entries under it.
+	for _, h := range o.kind.headingsIn(joined) {
+		for _, line := range joined[h.start:h.end] {
+			if o.kind.isChangelogHeading(joined[h.start]) {
+				ours[line] = max(ours[line], base[line])
+				theirs[line] = max(theirs[line], base[line])
+			}
+		}
+	}
 	for line, times := range count(joined) {
 		most := max(min(ours[line], theirs[line]), ours[line]+theirs[line]-base[line])
 		if times > most && !isBlank(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// repeatsASection reports whether joined has twice a section of INI or TOML that each side has once.
+func repeatsASection(texts versions, joined []string) bool {
+	ours, theirs := count(texts.ours), count(texts.theirs)
+	for line, times := range count(joined) {
+		isNamed := sectionHeader().MatchString(line) && !strings.HasPrefix(line, "[[")
+		if isNamed && times > 1 && ours[line] == 1 && theirs[line] == 1 {
 			return true
 		}
 	}

@@ -3,6 +3,8 @@ package union
 import (
 	"strings"
 	"testing"
+
+	"glider/verify"
 )
 
 const conflict = "a conflict"
@@ -33,6 +35,9 @@ func TestJoin(t *testing.T) {
 
 		{"a field stays with its entry", root, root + ann, root + "  age: 3|", root + "  age: 3|" + ann},
 		{"a key stays in its section", "[a]|x|", "[a]|x||[b]|y|", "[a]|x|z|", "[a]|x|z||[b]|y|"},
+		{"both add a section of one name", "[a]|x|", "[a]|x||[b]|y|", "[a]|x||[b]|z|", conflict},
+		{"both write over a blank line", "- a||", "- a|- b|", "- a|- c|", "- a|- b|- c|"},
+		{"both write over one of two", "## U|||## 1|", "## U|- a||## 1|", "## U|- b||## 1|", "## U|- a|- b||## 1|"},
 		{"a field and an entry from each", "- a|", "- a|  x|- b|", "- a|  y|- c|", conflict},
 		{"a field after a deleted entry", root + ann, root, root + ann + "  age: 3|", conflict},
 		{"a field inside a deleted entry", "h|w|t|h|x|t|", "h|w|t|", "h|w|t|h|x|e|t|", conflict},
@@ -71,6 +76,7 @@ func TestJoin(t *testing.T) {
 		{"entries that are headings", "x|", "x|## Note|- a|", "x|## Note|- b|", "x|## Note|- a|## Note|- b|"},
 		{"both start a changelog", "", "# Changelog|Text.|- a|", "# Changelog|Text.|- b|", "# Changelog|Text.|- a|- b|"},
 		{"both start a list", "", "a|", "b|", "a|b|"},
+		{"both start a list with a blank line", "", "|a|", "|b|", "|a||b|"},
 		{"both start a table", "", "id,name|1,a|", "id,name|2,b|", conflict},
 
 		{"no final newline", "a", "a|b", "a|c", "a|b|c"},
@@ -82,17 +88,74 @@ func TestJoin(t *testing.T) {
 		{"mixed endings stay", "a\r|", "a\r|b|", "a\r|c\r|", "a\r|b|c\r|"},
 		{"a byte order mark stays first", "\ufeffa|", "\ufeffb|a|", "\ufeffc|a|", "\ufeffb|c|a|"},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			lines := strings.NewReplacer("|", "\n").Replace
-			joined, fits := Join(lines(c.base), lines(c.ours), lines(c.theirs))
-			got := strings.ReplaceAll(joined, "\n", "|")
-			if !fits {
-				got = conflict
-			}
-			if got != c.want {
-				t.Errorf("got %q, want %q", got, c.want)
-			}
-		})
+		if got := outcome("list", c.base, c.ours, c.theirs); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func outcome(file verify.Path, base, ours, theirs string) string {
+	lines := strings.NewReplacer("|", "\n").Replace
+	joined, fits := Join(file, lines(base), lines(ours), lines(theirs))
+	if !fits {
+		return conflict
+	}
+	return strings.ReplaceAll(joined, "\n", "|")
+}
+
+func TestAFilesNameSaysWhatItsEntriesAre(t *testing.T) {
+	for _, c := range []struct {
+		file                     verify.Path
+		base, ours, theirs, want string
+	}{
+		{"go.sum", "a|z|", "a|b|c|y|z|", "a|b|d|y|z|", "a|b|c|d|y|z|"},
+		{"api/go.sum", "a|z|", "a|c|d|z|", "a|b|c|z|", "a|b|c|d|z|"},
+		{"go.sum", "", "a|b|", "a|c|", "a|b|c|"},
+		{"requirements.txt", "a|", "a|six|req|", "a|req|att|six|", "a|six|req|att|"},
+		{"requirements/dev.in", "a|", "a|b|  # via x|c|  # via x|", "a|b|  # via x|d|  # via x|",
+			"a|b|  # via x|c|  # via x|d|  # via x|"},
+		{"dev-requirements.txt", "b 1|z|", "b 2|z|", "b 2|c 1|z|", "b 2|c 1|z|"},
+		{"requirements.txt", "b 1|z|", "b 2|z|", "b 3|c 1|z|", conflict},
+		{"requirements.txt", "b 1|z|", "b 2|z|", "z|", conflict},
+		{"requirements.txt", "a 1|b 1|", "a 2|", "a 2|b 2|", conflict},
+		{".gitignore", "a|", "a|x|# Logs|*.log|", "a|y|# Env|.env|", "a|x|# Logs|*.log|y|# Env|.env|"},
+		{".gitignore", "a|", "a||# Logs|*.log|", "a||# Logs|logs/|", "a||# Logs|*.log|logs/|"},
+		{".dockerignore", "a|", "a||# Logs|*.log|", "a||# Env|.env|", "a||# Logs|*.log||# Env|.env|"},
+		{".gitignore", "a|b|", "[._]*.sw[a-p]|a|b|", "a|b|[._]*.sw[a-p]|", "[._]*.sw[a-p]|a|b|[._]*.sw[a-p]|"},
+
+		{"CHANGELOG.md", "# Log||## 1|", "# Log||## Next||### Features||- a||## 1|", "# Log||## Next||### Features||- b||## 1|",
+			"# Log||## Next||### Features||- a|- b||## 1|"},
+		{"docs/release-notes.md", "## 1|", "## 2||### New||- a||## 1|", "## 2||### Bugs||- b||## 1|",
+			"## 2||### New||- a||### Bugs||- b||## 1|"},
+		{"CHANGELOG.md", "- o|", "- o|- a||### Fixed|- f|", "- o|- b||### Docs|- d|",
+			"- o|- a|- b||### Fixed|- f||### Docs|- d|"},
+		{"CHANGELOG.md", "## 1|", "## Next|### New|- a||## 2|### Bugs|- x||## 1|", "## Next|### Bugs|- b||## 1|",
+			"## Next|### New|- a||### Bugs|- b||## 2|### Bugs|- x||## 1|"},
+		{"CHANGES.rst", "Log|===||1.0|---|", "Log|===||Next|----||- a||1.0|---|", "Log|===||Next|-----||- b||1.0|---|",
+			"Log|===||Next|----||- a|- b||1.0|---|"},
+		{"NEWS", "x|", "x|- a|```|# run|a|```|", "x|- b|```|# run|b|```|", "x|- a|```|# run|a|```|- b|```|# run|b|```|"},
+		{"CHANGELOG.md", "# Log||## Next||### New||- a||## 1|", "# Log||## Next||### New||- a|- b||## 1|", "# Log||## 1|",
+			"# Log||## Next||### New||- b||## 1|"},
+		{"CHANGELOG.md", "# Log||## Next||### New||- a||## 1|", "# Log||## 1|", "# Log||## Next||### New||- b|- a||## 1|",
+			"# Log||## Next||### New||- b||## 1|"},
+		{"CHANGELOG.md", "# Log||## Next||### New||- a||## 1|", "# Log||## Next||### New||- a||### Bugs||- b||## 1|",
+			"# Log||## 1|", "# Log||## Next||### Bugs||- b||## 1|"},
+		{"CHANGELOG.md", "# Log||## 2||- a||## 1|", "# Log||## 3||- b||## 2||- a||## 1|", "# Log||## 1|",
+			"# Log||## 3||- b||## 1|"},
+		{"log", "- o||### Fixed||## 1|", "- o||## 1|", "- o||### Fixed||- f||## 1|", "- o||### Fixed||- f||## 1|"},
+		{"history.yaml", "- o|", "- o|# note|- a|", "- o|# note|- b|", "- o|# note|- a|# note|- b|"},
+
+		{"a.yaml", "a: 1|", "a: 1|b:|  y: 1|", "a: 1|b:|  z: 1|", conflict},
+		{"a.yaml", "\ufeffa: 1\r|", "\ufeffa: 1\r|b: 1\r|", "\ufeffb: 2\r|a: 1\r|", conflict},
+		{"a.yml", "a: 1|", "a: 1|---|a: 2|", "a: 1|---|a: 3|", "a: 1|---|a: 2|---|a: 3|"},
+		{"a.yml", "a: {{ x }} y|", "a: {{ x }} y|b: 1|", "a: {{ x }} y|c: 1|", "a: {{ x }} y|b: 1|c: 1|"},
+		{"a.toml", "[d]|a=1|", "[d]|a=1|s=1|t=1|", "[d]|a=1|s=1|u=1|", conflict},
+		{"a.toml", "[d]|a=1|", "[d]|a=1|t=1|", "[d]|a=1|u=1|", "[d]|a=1|t=1|u=1|"},
+		{"a.json", "[|]|", "[| 1|]|", "[| 2|]|", conflict},
+	} {
+		if got := outcome(c.file, c.base, c.ours, c.theirs); got != c.want {
+			t.Errorf("%s with %q and %q: got %q, want %q", c.file, c.ours, c.theirs, got, c.want)
+		}
 	}
 }
 
