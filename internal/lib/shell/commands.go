@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -63,7 +65,7 @@ func (s setting) usedAs(use Use) setting {
 }
 
 func scriptOf(source string, file *syntax.File) Script {
-	script := Script{Text: withoutComments(source, file), Uses: map[string][]Use{}}
+	script := Script{Text: withoutComments(source, file), Uses: map[string][]Use{}, Values: map[string][]string{}}
 	script.walk(file, setting{})
 	return script
 }
@@ -100,12 +102,35 @@ func (s *Script) add(node syntax.Node, in setting) bool {
 	case *syntax.UnaryTest:
 		s.walk(node.X, in.usedAs(Use{After: node.Op.String()}))
 		return true
+	case *syntax.WordIter:
+		s.addValues(node.Name.Value, node.Items...)
 	case *syntax.ParamExp:
-		if node.Param != nil {
-			s.Uses[node.Param.Value] = append(s.Uses[node.Param.Value], in.use)
-		}
+		s.addUse(node, in)
 	}
 	return false
+}
+
+var defaulting = []syntax.ParExpOperator{
+	syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
+}
+
+func (s *Script) addUse(variable *syntax.ParamExp, in setting) {
+	if variable.Param == nil {
+		return
+	}
+	name := variable.Param.Value
+	s.Uses[name] = append(s.Uses[name], in.use)
+	if variable.Exp != nil && slices.Contains(defaulting, variable.Exp.Op) {
+		s.addValues(name, variable.Exp.Word)
+	}
+}
+
+func (s *Script) addValues(name string, words ...*syntax.Word) {
+	for _, word := range words {
+		if word != nil {
+			s.Values[name] = append(s.Values[name], valueOf(word))
+		}
+	}
 }
 
 func (s *Script) walkAll(statements []*syntax.Stmt, in setting) {
@@ -197,9 +222,13 @@ func (s *Script) addAssignment(assignment *syntax.Assign, in setting) bool {
 	}
 	in = in.usedAs(Use{Variable: assignment.Name.Value})
 	if assignment.Value != nil {
+		s.addValues(assignment.Name.Value, assignment.Value)
 		s.walk(assignment.Value, in)
 	}
 	if assignment.Array != nil {
+		for _, element := range assignment.Array.Elems {
+			s.addValues(assignment.Name.Value, element.Value)
+		}
 		s.walk(assignment.Array, in)
 	}
 	return true

@@ -13,10 +13,12 @@ var (
 	assignment = text.Pattern(`^\w+=`)
 	// wrapper finds the programs that start the command after them, and their options.
 	wrapper = text.Pattern(`^(exec|env|time|command|builtin|nice|nohup|setsid|stdbuf|sudo|timeout|xargs|xvfb-run|` +
-		`cross-env|dotenv|npx|pnpx|bunx|uvx|corepack|nyc|c8|\d[\d.]*[smh]?)$`)
-	optionWithValue = text.Pattern(`^(env (-u|--unset)|exec -a|sudo -[ug]|timeout (-s|--signal)|xargs -I|dotenv -e)$`)
-	environmentTool = text.Pattern(`^((uv|poetry|pipenv|pdm|hatch|rye|coverage|bundle) (run|exec)|` +
-		`(pnpm|npm|yarn) (exec|dlx))$`)
+		`ionice|chronic|retry|cross-env|dotenv|npx|pnpx|bunx|uvx|corepack|nyc|c8|\d[\d.]*[smh]?)$`)
+	optionWithValue = text.Pattern(`^(env (-u|--unset)|exec -a|sudo -[ug]|timeout (-s|--signal)|xargs -[Iad]|` +
+		`dotenv -e|stdbuf -[ioe]|npx (-p|--package)|conda (-n|--name)|` +
+		`uvx? (-p|--(python|with|with-requirements|from|extra|group|package|project|env-file)))$`)
+	environmentTool = text.Pattern(`^((uv|poetry|pipenv|pdm|hatch|rye|coverage|bundle|conda|pixi) (run|exec)|` +
+		`(pnpm|npm|yarn|mise|asdf) (exec|dlx)|nix develop)$`)
 )
 
 // IsShell reports whether a word names a shell.
@@ -28,9 +30,16 @@ func (c *Command) OnlyPrints() bool {
 	return prints && !c.PipesIntoShell()
 }
 
-// PipesIntoShell reports whether a shell runs what the command prints.
+// PipesIntoShell reports whether a shell runs what the command prints, through a pipe or as in eval "$(cat a)".
 func (c *Command) PipesIntoShell() bool {
-	if c.Output == nil || c.Output.Reader == nil {
+	if c.Output == nil {
+		return false
+	}
+	if use := c.Output.Use; use != nil && use.Command != nil {
+		call := CallOf(Unwrap(use.Command.Words))
+		return call.Text == Unknown || call.File == Unknown
+	}
+	if c.Output.Reader == nil {
 		return false
 	}
 	reader := c.Output.Reader
@@ -52,7 +61,11 @@ func Unwrap(words []string) []string {
 		case assignment().MatchString(words[0]) || strings.HasPrefix(words[0], "-"):
 			words = words[1:]
 		case len(words) > 2 && environmentTool().MatchString(words[0]+" "+words[1]):
+			last = words[0]
 			words = words[2:]
+		case last == "timeout" && strings.HasPrefix(words[0], "${"): // the limit
+			last = ""
+			words = words[1:]
 		default:
 			return words
 		}

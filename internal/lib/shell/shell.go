@@ -20,6 +20,8 @@ type Script struct {
 	Commands []*Command
 	// Uses has, by name, the places where each variable is expanded.
 	Uses map[string][]Use
+	// Values has, by name, each word that an assignment, a loop or a default gives a variable, spelt as in a Command.
+	Values map[string][]string
 }
 
 // Read parses a script. If that fails it returns why, and a guess at the commands, made line by line.

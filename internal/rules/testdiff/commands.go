@@ -17,10 +17,14 @@ type command struct {
 	written *shell.Command
 }
 
-// commandsOf returns what a simple command may start: its program, and a shell that is among its arguments,
-// as in `flock a.lock sh lint.sh`.
+// commandsOf returns what a simple command may start: its program, what find or flock is given to run,
+// and a shell that is among its arguments.
 func commandsOf(written *shell.Command) []command {
-	words := shell.Unwrap(written.Words)
+	return commandsFrom(written.Words, written)
+}
+
+func commandsFrom(words []string, written *shell.Command) []command {
+	words = shell.Unwrap(words)
 	if len(words) == 0 {
 		return nil
 	}
@@ -31,6 +35,10 @@ func commandsOf(written *shell.Command) []command {
 	for at := 1; at < len(words); at++ {
 		// After an option, as in `shellcheck -s sh a.sh`, it is that option's value.
 		isValue := strings.HasPrefix(words[at-1], "-") && words[at-1] != "--" && words[at-1] != "-exec"
+		isStarted := words[at-1] == "-exec" || words[0] == "flock" && at > 1 && !strings.HasPrefix(words[at-1], "-")
+		if isStarted {
+			return append(all, commandsFrom(words[at:], written)...)
+		}
 		if shell.IsShell(words[at]) && !isValue {
 			return append(all, command{words: words[at:], written: written})
 		}
@@ -45,7 +53,12 @@ func (c command) isCaptured() bool {
 	if output == nil || output.Writer != c.written || c.written.PipesIntoShell() {
 		return false
 	}
-	return output.Reader == nil || output.Reader.Words[0] != "tee"
+	if output.Reader == nil {
+		return true
+	}
+	reader := output.Reader
+	onlyShows := reader.Output == nil && slices.Contains([]string{"cat", "head", "tail"}, reader.Words[0])
+	return reader.Words[0] != "tee" && !onlyShows
 }
 
 // call returns the shell text that the command runs, also if that comes as a shell's input.

@@ -31,6 +31,14 @@ var waysToRun = []string{
 	"cd src; cd -; cd tools; sh style.sh", "pushd src; popd; pushd tools; sh style.sh",
 	`cd "$(git rev-parse --show-toplevel)/tools"; sh style.sh`, `sh "$(pwd)/tools/style.sh"`,
 	`sh "${ROOT:-.}"/tools/style.sh`,
+	`for f in tools/*.sh; do sh "$f" || exit 1; done`, `for f in a.sh tools/style.sh; do "$f"; done`,
+	`for n in a style; do sh tools/$n.sh; done`, `all="a.sh tools/style.sh"; for f in $all; do sh $f; done`,
+	`all=(a.sh tools/style.sh); for f in "${all[@]}"; do bash "$f"; done`, "S=tools/style.sh; S=$S; sh $S",
+	"${STYLE:-tools/style.sh}", "D=tools; $D/style.sh", `run="env A=1 sh -e"; $run tools/style.sh`,
+	`sh -c "$(cat tools/style.sh)"`, `eval "$(cat tools/style.sh)"`, "bash <(cat tools/style.sh)",
+	"set -o pipefail; sh tools/style.sh 2>&1 | tail -20", "flock a.lock tools/style.sh",
+	"find . -exec tools/style.sh {} +", `timeout "$T" tools/style.sh`, "uv run --with x tools/style.sh",
+	"mise exec -- tools/style.sh", "nix develop -c tools/style.sh", "conda run -n x tools/style.sh",
 }
 
 func TestEveryWayToRunAScriptIsFollowed(t *testing.T) {
@@ -59,6 +67,8 @@ func TestTextThatOnlyNamesAScriptDoesNotRunIt(t *testing.T) {
 		"echo sh tools/lint.sh", "cat <<E\nsh tools/lint.sh\nE", "cat <<'E'\n$(sh tools/lint.sh)\nE", "true # sh tools/lint.sh",
 		"echo '$(sh tools/lint.sh)'", "shellcheck -s sh tools/lint.sh", "bash -en tools/lint.sh", "echo a >tools/lint.sh",
 		"case a in\ntools/lint.sh) true;; esac", "f() { wc $1; }; f tools/lint.sh",
+		`for f in tools/*.sh; do sh -n "$f"; shellcheck "$f"; done`, "S=tools/lint.sh; wc $S", "sh a.sh $(cat tools/lint.sh)",
+		"find . -exec wc tools/lint.sh {} +", "a=$b$b; b=$a$a; $a",
 	} {
 		if got := Scripts(project, Check{Command: command}); len(got) > 0 {
 			t.Errorf("%q executes %v", command, got)
@@ -95,6 +105,16 @@ func TestRecipesAndPackageScriptsAreReadAsShell(t *testing.T) {
 			t.Errorf("%q: %v", c.content, unread)
 		}
 	}
+}
+
+func TestScriptsThatALoopFindsMayBeAddedAndRenamed(t *testing.T) {
+	project := files{"steps/a.sh": "! grep -r TODO src\n"}
+	tryDiffs(t, project, `for f in steps/*.sh; do sh "$f" || exit 1; done`, []diffCase{
+		{"added", add("steps/b.sh", "true\n"), ""},
+		{"renamed", all(remove("steps/a.sh"), add("steps/b.sh", project["steps/a.sh"])), ""},
+		{"out of reach", all(remove("steps/a.sh"), add("steps/a.off", project["steps/a.sh"])), "check_edited: steps/a.sh"},
+		{"deleted", remove("steps/a.sh"), "check_edited: steps/a.sh"},
+	})
 }
 
 func TestOnlyARealCommentMayBeEdited(t *testing.T) {

@@ -2,6 +2,7 @@ package testdiff
 
 import (
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -129,7 +130,7 @@ func (d *definition) follow(source string, start place) {
 		}
 	}
 	for i, written := range script.Commands {
-		for _, c := range append(commandsOf(written), d.launched(written)...) {
+		for _, c := range readingsOf(append(commandsOf(written), d.launched(written)...), script) {
 			d.followCommand(c, places[i])
 		}
 	}
@@ -215,16 +216,32 @@ func (d *definition) followScript(c command, at place) {
 		return
 	}
 	for _, file := range at.candidates(written) {
-		content, ok := d.read(file)
-		if !ok {
-			continue
+		isFound := false
+		for _, match := range d.matches(file) {
+			if content, ok := d.read(match); ok {
+				d.followFile(c, match, content, at)
+				isFound = true
+			}
 		}
-		d.followFile(c, file, content, at)
 		// A variable may hold any of the folders.
-		if !unknownFolder().MatchString(written) {
+		if isFound && !unknownFolder().MatchString(written) {
 			return
 		}
 	}
+}
+
+// matches returns the file of that name, and those that it stands for as a glob.
+func (d *definition) matches(glob verify.Path) []verify.Path {
+	files := []verify.Path{glob}
+	if !strings.ContainsAny(string(glob), "*?[") {
+		return files
+	}
+	for _, file := range d.tree.Paths() {
+		if isMatch, _ := path.Match(string(glob), string(file)); isMatch {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func (d *definition) followFile(c command, file verify.Path, content string, at place) {

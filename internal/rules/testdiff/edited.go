@@ -27,7 +27,7 @@ func editedDefinition(c Change, check Check) (found []Finding) {
 		switch {
 		case reached:
 			how = c.weakening(was, now, before)
-		case was.text != "" && slices.Contains(c.Changed, was.file):
+		case was.text != "" && slices.Contains(c.Changed, was.file) && !c.isRenamed(was, after):
 			how = "is gone"
 		}
 		if how != "" {
@@ -38,6 +38,13 @@ func editedDefinition(c Change, check Check) (found []Finding) {
 		return found
 	}
 	return shadowed(c, before, after)
+}
+
+// isRenamed reports whether the check still reaches a piece in a file of a new name, as through a glob.
+func (c Change) isRenamed(was piece, after *definition) bool {
+	return !has(c.After, was.file) && slices.ContainsFunc(after.pieces, func(now piece) bool {
+		return now.entry == was.entry && now.text == was.text && !has(c.Before, now.file)
+	})
 }
 
 func editOf(p piece, how string, check Check) Finding {
