@@ -31,3 +31,16 @@ func TestMCPKeepsFromANewTaskWhatItKeepsFromAllow(t *testing.T) {
 	m.turnOn("widen_scope")
 	m.call("delegate", `{"prompt": "Write", "allowed_paths": ["a", "AGENTS.md"]}`, queue.Ready)
 }
+
+func TestMCPTakesWhatIsProtectedFromTheBranchThatATaskIsFor(t *testing.T) {
+	m := newMCPRig(t)
+	m.play("echo good > a")
+	m.sh("git switch -qc strict && echo 'protected: [a]' >> .glider/config.yaml && git commit -qam Protect && git switch -q -")
+	const plan = "name: p\ntasks: [{name: one, prompt: Write, allowed_paths: [a], target: strict}]\n"
+	m.refused("apply_plan", `{"yaml": `+strconv.Quote(plan)+`}`, "widen_scope")
+	task := m.call("delegate", `{"prompt": "Write", "allowed_paths": ["a"]}`, queue.Ready)[0]
+	m.refused("merge", task.with(`"into": "strict"`), "widen_scope")
+	m.refused("retry", task.with(`"target": "strict"`), "widen_scope")
+	m.turnOn("widen_scope")
+	m.call("merge", task.with(`"into": "strict"`), queue.Merged)
+}

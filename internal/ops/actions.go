@@ -159,6 +159,8 @@ type MergeOptions struct {
 
 	// Best lands, in the place of a candidate, the best of its best-of run.
 	Best bool
+	// Veto, if set, may refuse the whole action for one of its tasks, before any lands.
+	Veto func(*queue.Task) error
 }
 
 // Merge lands each task, after those that it comes after. It picks the tasks that are ready.
@@ -174,6 +176,9 @@ func (c *Client) Merge(ctx context.Context, s Selection, options MergeOptions, l
 	}
 	if options.Best {
 		ids = c.bestOf(ctx, ids)
+	}
+	if err := c.vet(ids, options.Veto); err != nil {
+		return Results{}, err
 	}
 	t := newTally(merge.InOrder(c.p, ids), listener)
 	merge.All(ctx, c.p, ids, options.Options, func(landed merge.Outcome) {

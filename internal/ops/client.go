@@ -63,6 +63,12 @@ func (c *Client) RepoPaths(typed ...string) (paths []verify.Path) {
 	return paths
 }
 
+// ConfigOn returns the config that applies to a change for that branch.
+func (c *Client) ConfigOn(ctx context.Context, branch queue.Branch) (config.Config, error) {
+	p, err := c.p.On(ctx, branch)
+	return p.Config, err
+}
+
 // IsBare reports whether the repository has no checkout here.
 func (c *Client) IsBare() bool { return c.p.Repo.Root == "" }
 

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 
 	"glider/internal/engine/tasks"
@@ -26,7 +27,8 @@ func (c *call) retry(ctx context.Context, in retryInput) (report, error) {
 	if in.Attempt != 0 {
 		return c.restore(ctx, in)
 	}
-	results, err := c.Retry(ctx, in.selection(), ops.RetryOptions{Target: in.Target, Veto: c.vetShell}, ops.Listener{})
+	veto := func(task *queue.Task) error { return cmp.Or(c.vetShell(task), c.vetMove(ctx, task, in.Target)) }
+	results, err := c.Retry(ctx, in.selection(), ops.RetryOptions{Target: in.Target, Veto: veto}, ops.Listener{})
 	if err != nil {
 		return report{}, err
 	}

@@ -82,7 +82,7 @@ func (c *call) delegate(ctx context.Context, in delegateInput) (report, error) {
 	if err := c.shortenWait(in.MaxWait); err != nil {
 		return report{}, err
 	}
-	draft := c.draft(request)
+	draft := c.draft(ctx, request)
 	draft.Issue = in.Issue
 	draft.WithUncommitted = in.WithUncommitted
 	if in.Each != "" || in.Items != nil || in.IssuesLabelled != "" || in.DryRun {

@@ -58,8 +58,12 @@ func (c *call) merge(ctx context.Context, in mergeInput) (report, error) {
 	if err := options.Validate(); err != nil {
 		return report{}, err
 	}
+	how := ops.MergeOptions{Options: options}
+	if in.Into != "" {
+		how.Veto = func(task *queue.Task) error { return c.vetMove(ctx, task, in.Into) }
+	}
 	listener, stop := c.progressListener(ctx)
-	results, err := c.Merge(ctx, selection, ops.MergeOptions{Options: options}, listener)
+	results, err := c.Merge(ctx, selection, how, listener)
 	stop()
 	if err != nil {
 		return report{}, err

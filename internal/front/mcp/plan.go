@@ -31,7 +31,7 @@ func (c *call) applyPlan(ctx context.Context, in applyPlanInput) (planReport, er
 	if err != nil {
 		return planReport{}, err
 	}
-	applied, err := c.ApplyPlan(ctx, plan, c.draft(queue.Request{}), in.DryRun)
+	applied, err := c.ApplyPlan(ctx, plan, c.draft(ctx, queue.Request{}), in.DryRun)
 	if err != nil {
 		return planReport{}, err
 	}

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"glider/agents"
+	"glider/internal/data/config"
 	"glider/internal/ops"
+	"glider/queue"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -67,6 +69,8 @@ type call struct {
 	beats int
 	// catalog finds the agents once, however many tasks the call has.
 	catalog func() agents.Catalog
+	// configs has the config of each branch that has been looked at.
+	configs map[queue.Branch]config.Config
 }
 
 func (s *server) open(ctx context.Context, request *sdk.CallToolRequest) (*call, error) {
@@ -74,7 +78,10 @@ func (s *server) open(ctx context.Context, request *sdk.CallToolRequest) (*call,
 		return nil, err
 	}
 	client, err := ops.Open(ctx, s.Dir, ops.Options{})
-	return &call{Client: client, request: request, limit: s.MaxWait, catalog: sync.OnceValue(client.Agents)}, err
+	return &call{
+		Client: client, request: request, limit: s.MaxWait, catalog: sync.OnceValue(client.Agents),
+		configs: map[queue.Branch]config.Config{},
+	}, err
 }
 
 func addTool[In, Out any](s *server, tool sdk.Tool, handle func(*call, context.Context, In) (Out, error)) {

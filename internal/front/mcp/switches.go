@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -25,18 +26,19 @@ func needSwitch(isOn bool, key, action string) error {
 }
 
 // draft starts every task that a client asks for, so that the switches see each one before it is stored.
-func (c *call) draft(request queue.Request) tasks.Draft {
+func (c *call) draft(ctx context.Context, request queue.Request) tasks.Draft {
 	return tasks.Draft{
-		Request: request, Delegated: true, Sender: c.sender(), Conversation: c.conversation(), Veto: c.vetTask,
+		Request: request, Delegated: true, Sender: c.sender(), Conversation: c.conversation(),
+		Veto: func(task *queue.Task) error { return c.vetTask(ctx, task) },
 	}
 }
 
 // vetTask refuses a new task that holds from its start what allow could not give it later.
-func (c *call) vetTask(task *queue.Task) error {
+func (c *call) vetTask(ctx context.Context, task *queue.Task) error {
 	return cmp.Or(
 		c.vetShell(task),
 		c.vetGrant(tasks.Grant{Tools: task.GrantedTools, ChangeTests: task.MayChangeTests}),
-		c.vetProtected(task),
+		c.vetProtected(ctx, task),
 	)
 }
 
@@ -63,15 +65,51 @@ var grantWords = map[advice.Field]string{
 	advice.Secret:      "accepting a secret",
 }
 
-// vetProtected refuses a scope that opens a protected path, unless the file of the task's agent opens it too.
-func (c *call) vetProtected(task *queue.Task) error {
-	var opened []verify.Path
-	if agent, err := c.catalog().Find(task.Agent); err == nil {
-		opened = agent.AllowedPaths
+// vetProtected refuses a scope that opens a path that the task's target protects.
+func (c *call) vetProtected(ctx context.Context, task *queue.Task) error {
+	opened, err := c.protectedOn(ctx, task, task.Target)
+	if err != nil {
+		return err
 	}
-	beyond := c.Config.ScopeOf(task.Request).OpensBeyond(opened)
-	return needSwitch(len(beyond) == 0 || c.Config.MCP.WidenScope, "widen_scope",
-		"allowing a protected path ("+text.List(beyond)+")")
+	return c.vetOpened(opened)
+}
+
+// vetMove refuses to take a task to a branch on which its scope opens more than on its own target. "" is no move.
+func (c *call) vetMove(ctx context.Context, task *queue.Task, branch queue.Branch) error {
+	if branch == "" || task.State.Closed() {
+		return nil
+	}
+	known, err := c.protectedOn(ctx, task, task.Target)
+	if err != nil {
+		return err
+	}
+	opened, err := c.protectedOn(ctx, task, branch)
+	if err != nil {
+		return err
+	}
+	return c.vetOpened(slices.DeleteFunc(opened, func(path verify.Path) bool { return slices.Contains(known, path) }))
+}
+
+// protectedOn returns the branch's protected paths that the task's scope opens, and its agent's file does not.
+func (c *call) protectedOn(ctx context.Context, task *queue.Task, branch queue.Branch) ([]verify.Path, error) {
+	settings, isKnown := c.configs[branch]
+	if !isKnown {
+		var err error
+		if settings, err = c.ConfigOn(ctx, branch); err != nil {
+			return nil, err
+		}
+		c.configs[branch] = settings
+	}
+	var ofAgent []verify.Path
+	if agent, err := c.catalog().Find(task.Agent); err == nil {
+		ofAgent = agent.AllowedPaths
+	}
+	return settings.ScopeOf(task.Request).OpensBeyond(ofAgent), nil
+}
+
+func (c *call) vetOpened(protected []verify.Path) error {
+	return needSwitch(len(protected) == 0 || c.Config.MCP.WidenScope, "widen_scope",
+		"allowing a protected path ("+text.List(protected)+")")
 }
 
 // vetShell refuses a task whose text any of its adapters would run as a script.
