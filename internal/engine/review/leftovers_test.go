@@ -22,6 +22,8 @@ const (
 	fix      = "echo fixed >> a; git commit -qam Fix; "
 	onBranch = "git switch -qc my-fix; " + fix
 	stepBack = "git switch -q --detach HEAD^; "
+	other    = "echo other >> b; git commit -qam Other; "
+	reword   = "sed 's/fixed/fixed well/' a > c; mv c a"
 )
 
 // reviewed is a ready task, and its review worktree.
@@ -129,6 +131,10 @@ func TestWorkThatIsInTheFilesLands(t *testing.T) {
 		"squashed":            fix + "echo more >> a; git commit -qam More; git reset -q --soft HEAD~2; git commit -qm Both",
 		"rebased past a backup": onBranch + "git branch backup; " +
 			"git rebase -q $(git commit-tree -p main -m Later 'main^{tree}')",
+		"merged, and reworded":        onBranch + stepBack + other + "git merge -q --no-edit my-fix; " + reword,
+		"cherry-picked, and reworded": onBranch + stepBack + other + "git cherry-pick my-fix; " + reword,
+		"a stash that was committed, and reworded": "echo fixed >> a; git stash -q; git stash apply -q; " +
+			"git commit -qam Fix; " + reword,
 		"a stash that was applied": "echo fixed >> a; touch new; git stash -qu; git stash apply -q",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -167,7 +167,7 @@ func (i *inspection) leftOffTheResult(ctx context.Context, h history) ([]leftove
 		return nil, err
 	}
 	if isOnResult {
-		return left, nil
+		return i.notTakenUp(ctx, h, left, head)
 	}
 	for n := range left {
 		left[n].isDropped = false
@@ -176,6 +176,48 @@ func (i *inspection) leftOffTheResult(ctx context.Context, h history) ([]leftove
 		left = append(left, h.leftover(head, false))
 	}
 	return left, nil
+}
+
+// notTakenUp leaves out the work that a commit under head has merged or copied, whatever was made of it since.
+func (i *inspection) notTakenUp(
+	ctx context.Context, h history, left []leftover, head queue.Commit,
+) ([]leftover, error) {
+	own, _ := h.lineage(head)
+	var rest []leftover
+	for _, l := range left {
+		isTakenUp, err := i.isTakenUp(ctx, l, own)
+		if err != nil {
+			return nil, err
+		}
+		if !isTakenUp {
+			rest = append(rest, l)
+		}
+	}
+	return rest, nil
+}
+
+// isTakenUp takes the reviewer's commits from HEAD down.
+func (i *inspection) isTakenUp(ctx context.Context, l leftover, own []queue.Commit) (bool, error) {
+	if len(own) == 0 {
+		return false, nil
+	}
+	isMerged, err := i.pool.repo.IsAncestor(ctx, l.commit, own[0])
+	if err != nil {
+		return false, err
+	}
+	if isMerged {
+		return true, nil
+	}
+	for _, commit := range own {
+		isIn, err := i.isIn(ctx, l, commit)
+		if err != nil {
+			return false, err
+		}
+		if isIn {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // isIn reports whether files has all of a leftover's change, as after a cherry-pick.
