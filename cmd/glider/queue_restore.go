@@ -12,7 +12,7 @@ func (a *app) restoreCommand() *cli.Command {
 		ArgsUsage: "ID [--attempt N]",
 		Flags:     []cli.Flag{numberFlag("attempt", "go back to attempt `N`"), jsonFlag()},
 		Description: `That result becomes a new attempt, and goes through the gate again. No delegate runs,
-and the attempts in between stay under their refs. A cancelled or rejected task gets its latest result
+and the attempts in between stay under their refs. A cancelled or rejected task gets its last whole result
 unless you name another, and the tasks that it held up go on.
 
 Examples:

@@ -20,7 +20,7 @@ import (
 )
 
 // Restore gives the task the result of an attempt, as a new attempt, and puts that through the gate.
-// It reopens a cancelled or rejected task, for which 0 stands for the latest attempt that has a result.
+// It reopens a cancelled or rejected task, for which 0 stands for defaultAttempt.
 // No delegate runs, and no attempt is lost. An error leaves the task as it was.
 func Restore(ctx context.Context, p *project.Project, id queue.ID, number int) (Changed, error) {
 	return Change(p, id, func(task *store.Owned) error {
@@ -92,7 +92,7 @@ func attemptToRestore(ctx context.Context, p *project.Project, task *queue.Task,
 			Next("add %s; %s lists the attempts", advice.Attempt.As("N"), advice.On(advice.Review, task.ID))
 	}
 	if number == 0 {
-		number = latestWithResult(p, task)
+		number = defaultAttempt(p, task)
 	}
 	then, err := review.Attempt(ctx, p, task, number)
 	if err != nil {
@@ -105,14 +105,21 @@ func attemptToRestore(ctx context.Context, p *project.Project, task *queue.Task,
 	return *then, nil
 }
 
-// latestWithResult returns the task's own number if no attempt has a result.
-func latestWithResult(p *project.Project, task *queue.Task) int {
-	for _, then := range slices.Backward(append(p.Store.Archived(task), task)) {
-		if then.Result != "" {
-			return then.Number
-		}
+// defaultAttempt returns the latest attempt that has a result, or else the task's own number.
+// If that one was cancelled halfway, the last that passed the gate comes before it.
+func defaultAttempt(p *project.Project, task *queue.Task) int {
+	attempts := slices.DeleteFunc(append(p.Store.Archived(task), task), func(then *queue.Task) bool {
+		return then.Result == ""
+	})
+	if len(attempts) == 0 {
+		return task.Number
 	}
-	return task.Number
+	slices.Reverse(attempts)
+	passed := slices.IndexFunc(attempts, func(then *queue.Task) bool { return then.Proven })
+	if attempts[0].State == queue.Cancelled && passed >= 0 {
+		return attempts[passed].Number
+	}
+	return attempts[0].Number
 }
 
 func restore(ctx context.Context, p *project.Project, task *store.Owned, then *queue.Task) error {

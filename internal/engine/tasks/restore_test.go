@@ -9,6 +9,7 @@ import (
 	"glider/internal/engine/attempt"
 	"glider/internal/engine/project"
 	"glider/internal/engine/tasks"
+	"glider/internal/engine/worker"
 	"glider/internal/lib/fault"
 	"glider/internal/rules/lifecycle"
 	"glider/internal/testkit/testproject"
@@ -92,6 +93,23 @@ func TestRestoreBringsBackAChainAfterACancelledReply(t *testing.T) {
 	if got := s.Sh("git show $1:a $1:b $1:c $1:d", string(s.Task(unrun).Result)); got != "good\nmore\ngood\ngood\ngood" {
 		t.Errorf("the chain ends in %q", got)
 	}
+}
+
+func TestRestoreTakesAResultThatPassedOverWorkThatWasCancelledHalfway(t *testing.T) {
+	s := newStory(t)
+	id := s.writes("a")
+	s.Drain()
+	s.did(tasks.Reply(s.Open(), id, "echo half > a; "+testproject.Pause("reply")))
+	_, interrupt := s.Work(worker.Options{})
+	s.AwaitPause("reply")
+	s.did(attempt.Cancel(t.Context(), s.Open(), id))
+	interrupt()
+
+	s.restore(id, 0)
+	s.Want(id, queue.Ready, "")
+	s.WantOutput("git show "+string(s.Task(id).Result)+":a", "good")
+	s.restore(id, 2)
+	s.WantOutput("git show "+string(s.Task(id).Result)+":a", "half")
 }
 
 func TestRestoreRestacksWhatWasBuiltOnAnotherResult(t *testing.T) {
