@@ -108,8 +108,9 @@ func TestRecipesAndPackageScriptsAreReadAsShell(t *testing.T) {
 }
 
 func TestScriptsThatALoopFindsMayBeAddedAndRenamed(t *testing.T) {
-	project := files{"steps/a.sh": "! grep -r TODO src\n"}
-	tryDiffs(t, project, `for f in steps/*.sh; do sh "$f" || exit 1; done`, []diffCase{
+	project := files{"steps/a.sh": "! grep -r TODO src\n", "tests/a.sh": "test $(cat v) = 5\n"}
+	tryDiffs(t, project, `for f in steps/*.sh tests/*.sh; do sh "$f" || exit 1; done`, []diffCase{
+		{"a test expects another value", swap("tests/a.sh", "5", "6"), ""},
 		{"added", add("steps/b.sh", "true\n"), ""},
 		{"renamed", all(remove("steps/a.sh"), add("steps/b.sh", project["steps/a.sh"])), ""},
 		{"out of reach", all(remove("steps/a.sh"), add("steps/a.off", project["steps/a.sh"])), "check_edited: steps/a.sh"},

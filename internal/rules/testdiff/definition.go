@@ -231,13 +231,14 @@ func (d *definition) followScript(c command, at place) {
 }
 
 // matches returns the file of that name, and those that it stands for as a glob.
+// Tests that a glob finds are left to the rules for tests, as are those that a runner finds.
 func (d *definition) matches(glob verify.Path) []verify.Path {
 	files := []verify.Path{glob}
 	if !strings.ContainsAny(string(glob), "*?[") {
 		return files
 	}
 	for _, file := range d.tree.Paths() {
-		if isMatch, _ := path.Match(string(glob), string(file)); isMatch {
+		if isMatch, _ := path.Match(string(glob), string(file)); isMatch && !IsTestFile(file) {
 			files = append(files, file)
 		}
 	}
