@@ -56,8 +56,10 @@ type AcceptedTest struct {
 
 // CheckResult is the outcome of one check, as Glider saw it.
 type CheckResult struct {
-	Command  string `json:"command"   yaml:"command"`
-	ExitCode int    `json:"exit_code" yaml:"exit_code"`
+	Command string `json:"command"   yaml:"command"`
+	// Dir is the folder that it ran in, or "" for the top.
+	Dir      verify.Path `json:"dir" yaml:"dir,omitempty"`
+	ExitCode int         `json:"exit_code" yaml:"exit_code"`
 	// Output is the end of what the command printed, after its first failure if it had one.
 	Output string `json:"output" yaml:"output,omitempty"`
 	// Problem says what is wrong that the exit code does not show, in words that follow the command.
@@ -68,8 +70,8 @@ type CheckResult struct {
 	Flaky bool `json:"flaky" yaml:"flaky,omitempty"`
 	// Tests is how many tests the command said that it ran.
 	Tests int `json:"tests" yaml:"tests,omitempty"`
-	// TestsGained is how many more those are than it ran on the start.
-	TestsGained int `json:"-" yaml:"tests_gained,omitempty"`
+	// TestsGained is how many more those are than it ran on the start. It is nil if the two were not compared.
+	TestsGained *int `json:"tests_gained" yaml:"tests_gained,omitempty"`
 	// The attempt's log has all that the command printed, from byte LogFrom up to LogTo. Both are 0 if that is not known.
 	LogFrom int64 `json:"log_from" yaml:"log_from,omitempty"`
 	LogTo   int64 `json:"log_to"   yaml:"log_to,omitempty"`

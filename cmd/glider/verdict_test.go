@@ -109,6 +109,11 @@ var ways = map[string]struct {
 		v.wantExit("pr", "open", id)
 		v.expect("whether it was pushed", fmt.Sprint(len(v.site.Requests()) == 1), fmt.Sprint(!v.isRefused))
 	}},
+	"pull-request-elsewhere": {hasForge: true, try: func(v *trial) {
+		id := v.runTask(v.script)
+		v.sh("git switch -qc release; " + becomeStrict + "git push -q signed-in release; git switch -q main; git branch -qD release")
+		v.wantExit("pr", "open", id, "--base", "release")
+	}},
 	"undo": {leftOut: []queue.Reason{queue.ReasonWeakenedTests, queue.ReasonVerdictFail}, try: func(v *trial) {
 		v.sh("git tag good; " + v.script + "; git commit -qam Bad")
 		id := v.runTask("git checkout good -- src")
@@ -252,7 +257,15 @@ func (v *trial) wantJudged(id string) {
 
 func (v *trial) wantLanded(id string) {
 	v.t.Helper()
-	v.wantState(id, map[bool]queue.State{true: queue.NeedsAttention, false: queue.Merged}[v.isRefused])
+	switch {
+	case !v.isRefused:
+		v.wantState(id, queue.Merged)
+	case v.reason == queue.ReasonViolation:
+		v.wantState(id, queue.Violation)
+	default:
+		v.wantState(id, queue.NeedsAttention)
+		v.expect("the reason", string(v.task(id).Reason), string(v.reason))
+	}
 	onBranch := v.sh("git log --branches --format=%s --grep 'Glider-Task: " + id + "'")
 	v.expect("whether a branch has it", fmt.Sprint(onBranch != ""), fmt.Sprint(!v.isRefused))
 }

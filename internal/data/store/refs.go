@@ -96,6 +96,10 @@ func (s *Store) tryRecord(task *queue.Task) error {
 	if task.Result != "" {
 		refs[TaskRef(task.ID)] = git.Hash(task.Result)
 	}
+	// An undo needs what landed, also after the user has rewritten that commit.
+	if task.State == queue.Merged && task.Landing.Change != "" {
+		refs[KeptRef(task.ID, task.Landing.Change)] = git.Hash(task.Landing.Change)
+	}
 	err = s.repo.SetRefs(context.Background(), refs)
 	if err == nil {
 		return s.repo.Shelter(context.Background(), blob)

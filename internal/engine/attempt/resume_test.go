@@ -16,7 +16,7 @@ func TestAReplyAfterAConflictHasToRemoveTheMarkers(t *testing.T) {
 	r := newRig(t, "", "echo old > a")
 	id := r.Run("echo theirs > a", "a")
 	r.Commit("echo mine > a", "Mine")
-	r.wantError(r.merge(id, merge.Options{}), fault.Conflict, "conflict")
+	r.wantError(r.Merge(id, merge.Options{}), fault.Conflict, "conflict")
 
 	r.followUp(id, `grep -q "^<<<<<<<" a`)
 	r.Want(id, queue.NeedsAttention, queue.ReasonConflict)
@@ -26,7 +26,7 @@ func TestAReplyAfterAConflictHasToRemoveTheMarkers(t *testing.T) {
 		t.Errorf("verify exits with %d, want %d", code, fault.Conflict)
 	}
 	for _, options := range []merge.Options{{}, {SkipChecks: true, Waiver: "Hurry"}} {
-		if r.merge(id, options) == nil {
+		if r.Merge(id, options) == nil {
 			t.Fatalf("conflict markers landed with %+v", options)
 		}
 	}
@@ -36,7 +36,7 @@ func TestAReplyAfterAConflictHasToRemoveTheMarkers(t *testing.T) {
 
 	r.followUp(id, "echo both > a")
 	r.Want(id, queue.Ready, "")
-	testrepo.Check(t, r.merge(id, merge.Options{}))
+	testrepo.Check(t, r.Merge(id, merge.Options{}))
 	r.WantOutput("cat a", "both")
 	r.wantSound()
 }

@@ -99,11 +99,6 @@ func (r *rig) reap(id queue.ID) error {
 	return err
 }
 
-func (r *rig) merge(id queue.ID, options merge.Options) error {
-	_, err := merge.Merge(r.t.Context(), r.Open(), id, options)
-	return err
-}
-
 // land merges the tasks together, and ends the test unless all of them land.
 func (r *rig) land(ids ...queue.ID) {
 	r.t.Helper()

@@ -38,6 +38,10 @@ type execution struct {
 	reports []verify.Path
 	// readWatched is true if it may have read an object that was watched.
 	readWatched bool
+	// leftFiles is true if it wrote anything that a later check could use. It is known only in a train.
+	leftFiles bool
+	// isVoid is true if its result says nothing of the change.
+	isVoid bool
 }
 
 // execute runs the checks in order on a fresh checkout, so nothing that is not in it can help one pass.
@@ -52,7 +56,7 @@ func execute(ctx context.Context, r *runner.Runner, inputs runner.Inputs, checks
 			return nil, err
 		}
 		shown = c.view
-		done, err := c.runWithRetries(ctx, r)
+		done, err := c.runNotingWrites(ctx, r)
 		if err != nil {
 			return nil, err
 		}
@@ -93,6 +97,18 @@ func show(ctx context.Context, slot *worktree.Slot, inputs runner.Inputs, shown,
 		return slot.ShowCommitted(inputs.Commit)
 	}
 	return nil
+}
+
+func (c check) runNotingWrites(ctx context.Context, r *runner.Runner) (execution, error) {
+	if !c.notesWrites {
+		return c.runWithRetries(ctx, r)
+	}
+	// A folder that cannot be read may hold anything.
+	before, beforeErr := r.Slot.Written()
+	done, err := c.runWithRetries(ctx, r)
+	after, afterErr := r.Slot.Written()
+	done.leftFiles = before != after || errors.Join(beforeErr, afterErr) != nil
+	return done, err
 }
 
 func (c check) runWithRetries(ctx context.Context, r *runner.Runner) (execution, error) {

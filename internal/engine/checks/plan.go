@@ -77,8 +77,10 @@ type Plan struct {
 	trees   *trees
 	checks  []check
 	inputs  runner.Inputs
-	// joint is set if the change is the sum of several.
-	joint *joint
+	// isSum is true if the change is the sum of several, each of which has had its own diff read.
+	isSum bool
+	// sift, if set, is shown what the checks did, and says of each whether that is evidence.
+	sift func([]check, []execution) []bool
 }
 
 // check is a step, and what its text tells of it.
@@ -90,6 +92,8 @@ type check struct {
 	view       config.View
 	// watched lists objects of which the check's reads are noted.
 	watched []git.Hash
+	// notesWrites has it noted whether the check leaves files.
+	notesWrites bool
 }
 
 func (c check) asText() testdiff.Check {

@@ -32,25 +32,29 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 		r.Warn(unconfined)
 	}
 	p.warnOfUnread(r)
+	if p.sift != nil {
+		for i, counts := range p.sift(p.checks, executions) {
+			executions[i].isVoid = !counts
+		}
+	}
 	starts, err := p.onStart(ctx, r, executions)
 	if err != nil {
 		return Outcome{}, err
 	}
 	var outcome Outcome
 	var inDiff []testdiff.Finding
-	// Each part of a sum has had its own diff read.
-	if p.joint == nil {
+	if !p.isSum {
 		inDiff = p.weakenedInDiff()
 	}
 	p.addFindings(&outcome, inDiff, r.Secrets)
 	for i, c := range p.checks {
 		done, start := executions[i], starts[i]
-		if !p.joint.counts(c, done) {
+		if done.isVoid {
 			continue
 		}
 		p.addFindings(&outcome, p.judge(r, c, &done, start), r.Secrets)
 		if start != nil {
-			done.TestsGained = done.Tests - start.Tests
+			done.TestsGained = new(done.Tests - start.Tests)
 			// Accepted changes to the tests do not cover a run that just ends early.
 			endedEarly := done.Passed() && done.Tests == 0 && start.Tests > 0 && !slices.ContainsFunc(inDiff, isDeliberate)
 			if p.request.MayChangeTests && endedEarly {
@@ -106,7 +110,7 @@ func commandsOf(steps []config.Step) (commands []string) {
 // needsStart reports whether a check's result has to be compared with the start's.
 func (p Plan) needsStart(c check, done execution) bool {
 	switch {
-	case len(p.change.Paths) == 0, done.readWatched:
+	case len(p.change.Paths) == 0, done.isVoid:
 		return false
 	case done.ExitCode != 0:
 		return p.isConfigured(c)

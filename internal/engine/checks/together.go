@@ -25,43 +25,36 @@ type Part struct {
 }
 
 // Together checks the parts of a stack with few runs. A check that depends only on the tree runs once, on the top.
-// One that reads the change runs for each part, on that part's own change and base.
+// One that depends on the change runs for each part, on that part's own change and base.
 //
 // Its failures only point to a suspect, which has to be judged by itself.
 type Together struct {
-	r *runner.Runner
-	// readsBase says of each check that has been watched whether it read the base.
-	readsBase map[checkName]bool
+	r      *runner.Runner
+	habits habits
 	// parts holds what has been learnt of each part, by its commit.
 	parts map[queue.Commit]*studied
 }
-
-// checkName tells the checks of different plans apart.
-type checkName struct {
-	run string
-	dir config.Path
-}
-
-func nameOf(step config.Step) checkName { return checkName{step.Run, step.Dir} }
 
 // studied is a part, its checks, and the evidence that is its alone.
 type studied struct {
 	Part
 	plan Plan
-	// own is what its diff shows, and then the outcome of the first ran of its checks.
+	// own is what its diff shows, and then the outcome of the checks in ran.
 	own Outcome
-	ran int
+	ran []checkName
 }
 
 // NewTogether runs its checks with that runner.
 func NewTogether(r *runner.Runner) *Together {
-	return &Together{r: r, readsBase: map[checkName]bool{}, parts: map[queue.Commit]*studied{}}
+	return &Together{r: r, habits: habits{}, parts: map[queue.Commit]*studied{}}
 }
 
 // Shared is the outcome for several parts.
 type Shared struct {
 	// Passed is false if a check failed, or if anything suggests that the tests are weakened.
 	Passed bool
+	// HasRun is false if a part was found wanting before any check ran on the top.
+	HasRun bool
 	// OnTop has the results on the top, and OfPart those of each part's checks if all have passed.
 	OnTop  []queue.CheckResult
 	OfPart [][]queue.CheckResult
@@ -84,29 +77,44 @@ func (t *Together) Run(ctx context.Context, parts []Part, kept []config.Step) (S
 	if err != nil {
 		return Shared{}, err
 	}
-	shared := Shared{OnTop: onTop.Results}
-	if !onTop.isClean() || t.lostNewTests(all, onTop.Results) {
-		return shared, nil
+	failed := Shared{HasRun: true, OnTop: onTop.Results}
+	if !onTop.isClean() || lostNewTests(all, onTop.Results) {
+		return failed, nil
+	}
+	passed := Shared{Passed: true, HasRun: true, OnTop: onTop.Results}
+	// The top is a lone part's own change, on its own base.
+	if len(all) == 1 {
+		passed.OfPart = append(passed.OfPart, all[0].results(onTop.Results, true))
+		return passed, nil
 	}
 	for i, s := range all {
 		if err := t.runOwn(ctx, s); err != nil {
 			return Shared{}, err
 		}
 		if !s.own.isClean() {
-			return Shared{OnTop: onTop.Results}, nil
+			return failed, nil
 		}
-		shared.OfPart = append(shared.OfPart, s.results(onTop.Results, i == len(all)-1))
+		passed.OfPart = append(passed.OfPart, s.results(onTop.Results, i == len(all)-1))
 	}
-	shared.Passed = true
-	return shared, nil
+	return passed, nil
 }
 
 // Keepable returns those of a request's own checks that are known to depend only on the tree.
 func (t *Together) Keepable(request queue.Request) []config.Step {
 	return slices.DeleteFunc(withOwnSteps(nil, request), func(step config.Step) bool {
-		readsBase, wasWatched := t.readsBase[nameOf(step)]
-		return readsBase || !wasWatched
+		habit, isKnown := t.habits[nameOf(step)]
+		return !isKnown || habit.needsChange
 	})
+}
+
+// PerPart returns the commands that have turned out to depend on the change.
+func (t *Together) PerPart() (commands []string) {
+	for name, habit := range t.habits {
+		if habit.needsChange {
+			commands = append(commands, name.run)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(commands)))
 }
 
 func (o Outcome) isClean() bool { return len(o.Weakened) == 0 && holds.CheckFailure(o.Results) == "" }
@@ -127,9 +135,7 @@ func (t *Together) study(ctx context.Context, part Part) (*studied, error) {
 	return s, nil
 }
 
-func (t *Together) readsChange(c check) bool { return c.readsChange() || t.readsBase[nameOf(c.Step)] }
-
-// runOnTop runs every check that is not known to read the change. One that turns out to is left to runOwn.
+// runOnTop runs all the checks on the top, and learns their habits. Those that need the change are left to runOwn.
 func (t *Together) runOnTop(ctx context.Context, all []*studied, kept []config.Step) (Outcome, error) {
 	last := all[len(all)-1].Change
 	sum := Change{From: all[0].Change.From, To: last.To}
@@ -143,8 +149,9 @@ func (t *Together) runOnTop(ctx context.Context, all []*studied, kept []config.S
 	if err != nil {
 		return Outcome{}, err
 	}
-	plan.joint = &joint{readsBase: t.readsBase}
+	plan.isSum = true
 	if len(all) > 1 {
+		plan.sift = t.habits.learnOnTop
 		if err := plan.watchBase(ctx, last.From); err != nil {
 			return Outcome{}, err
 		}
@@ -168,6 +175,7 @@ func (p *Plan) watchBase(ctx context.Context, base queue.Commit) error {
 	p.inputs.Base = standIn
 	for i := range p.checks {
 		p.checks[i].watched = []git.Hash{git.Hash(standIn), tree}
+		p.checks[i].notesWrites = true
 	}
 	return nil
 }
@@ -183,9 +191,7 @@ func (t *Together) stepsOnTop(all []*studied, kept []config.Step) []config.Step 
 	steps := slices.Clone(kept)
 	for _, s := range all {
 		for _, c := range s.plan.checks {
-			if !t.readsChange(c) {
-				steps = append(steps, c.Step)
-			}
+			steps = append(steps, c.Step)
 		}
 	}
 	configured := t.r.Project.Config.Checks
@@ -205,66 +211,74 @@ func (t *Together) stepsOnTop(all []*studied, kept []config.Step) []config.Step 
 	})
 }
 
-// runOwn runs a part's checks up to the last that reads the change, since that may use what the others build.
+// runOwn runs those of a part's checks that need its change, with any whose files they may use.
 func (t *Together) runOwn(ctx context.Context, s *studied) error {
-	var steps []config.Step
-	needed := 0
-	for i, c := range s.plan.checks {
-		steps = append(steps, c.Step)
-		if t.readsChange(c) {
-			needed = i + 1
+	// A check may leave files for this change and not for the last, which brings in the checks after it.
+	for s.own.isClean() {
+		steps := t.habits.ownSteps(s.plan.checks)
+		if len(steps) <= len(s.ran) {
+			return nil
+		}
+		plan, err := newPlan(ctx, t.r.Project, s.Request, s.Change, steps)
+		if err != nil {
+			return err
+		}
+		plan.SkipProof = true
+		plan.sift = t.habits.learnWrites
+		s.ran = nil
+		for i, c := range plan.checks {
+			plan.checks[i].notesWrites = true
+			s.ran = append(s.ran, nameOf(c.Step))
+		}
+		if s.own, err = t.run(ctx, plan, s); err != nil {
+			return err
 		}
 	}
-	if needed <= s.ran {
-		return nil
-	}
-	plan, err := newPlan(ctx, t.r.Project, s.Request, s.Change, steps[:needed])
-	if err != nil {
-		return err
-	}
-	plan.SkipProof = true
-	s.own, err = t.run(ctx, plan, s)
-	s.ran = needed
-	return err
+	return nil
 }
 
 // lostNewTests reports whether a check ran fewer new tests than the parts brought one by one.
 // The base has none of those, so no comparison with it shows that one part switches another's off.
-func (t *Together) lostNewTests(all []*studied, onTop []queue.CheckResult) bool {
-	brought := map[string]int{}
+func lostNewTests(all []*studied, onTop []queue.CheckResult) bool {
+	brought := map[checkName]int{}
 	for _, s := range all {
 		for _, earlier := range s.Earlier {
-			brought[earlier.Command] += earlier.TestsGained
+			brought[nameIn(earlier)] += gainOf(earlier)
 		}
 	}
 	return len(all) > 1 && slices.ContainsFunc(onTop, func(result queue.CheckResult) bool {
-		return brought[result.Command] > max(result.TestsGained, 0)
+		return brought[nameIn(result)] > max(gainOf(result), 0)
 	})
 }
 
+func gainOf(result queue.CheckResult) int {
+	if result.TestsGained == nil {
+		return 0
+	}
+	return *result.TestsGained
+}
+
+// KnowsGains reports whether the results say how many tests their change brought, as a shared run needs to know.
+func KnowsGains(results []queue.CheckResult) bool {
+	return !slices.ContainsFunc(results, func(r queue.CheckResult) bool { return r.Tests > 0 && r.TestsGained == nil })
+}
+
 // results returns a result for each of the part's checks: its own, or else that on the top.
-func (s *studied) results(onTop []queue.CheckResult, hasLog bool) []queue.CheckResult {
-	results := slices.Clone(s.own.Results)
-	for _, c := range s.plan.checks[s.ran:] {
-		i := slices.IndexFunc(onTop, func(result queue.CheckResult) bool { return result.Command == c.Run })
-		switch {
-		case i >= 0 && hasLog:
-			results = append(results, onTop[i])
-		case i >= 0:
-			results = append(results, onTop[i].WithoutLog())
+func (s *studied) results(onTop []queue.CheckResult, hasLog bool) (results []queue.CheckResult) {
+	available := slices.Clone(s.own.Results)
+	for _, result := range onTop {
+		// What the sum has gained is not this part's.
+		result.TestsGained = nil
+		if !hasLog {
+			result = result.WithoutLog()
+		}
+		available = append(available, result)
+	}
+	for _, c := range s.plan.checks {
+		isOfCheck := func(result queue.CheckResult) bool { return nameIn(result) == nameOf(c.Step) }
+		if i := slices.IndexFunc(available, isOfCheck); i >= 0 {
+			results = append(results, available[i])
 		}
 	}
 	return results
-}
-
-// joint is what a plan for the sum of several changes learns of its checks.
-type joint struct{ readsBase map[checkName]bool }
-
-// counts notes whether a watched check read the base. Its result then says nothing of the sum.
-func (j *joint) counts(c check, done execution) bool {
-	if j == nil || len(c.watched) == 0 {
-		return true
-	}
-	j.readsBase[nameOf(c.Step)] = done.readWatched
-	return !done.readWatched
 }

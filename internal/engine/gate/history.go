@@ -146,12 +146,12 @@ func (j spanJudge) judgeWhole(ctx context.Context, commit git.Logged) ([]queue.H
 	if err != nil {
 		return nil, err
 	}
-	changed, err := pathsOf(ctx, repo, all)
+	changes, err := changesOf(ctx, repo, all)
 	if err != nil {
 		return nil, err
 	}
 	scope := j.r.Project.Config.ScopeOf(terms.Request)
-	terms.Among = slices.DeleteFunc(changed, func(path verify.Path) bool { return !Permits(scope, path) })
+	terms.Among = slices.DeleteFunc(git.Paths(changes), func(path verify.Path) bool { return !Permits(scope, path) })
 	before, err := repo.Before(ctx, all[0])
 	if err != nil {
 		return nil, err
@@ -180,7 +180,7 @@ func (j spanJudge) termsOf(ctx context.Context, commits ...git.Logged) (terms Te
 			terms.Grants.AnyTests = true
 		}
 	}
-	terms.Grants.SecretsIn, err = AcceptedSecrets(ctx, j.r.Project.Repo, commits)
+	terms.Accepted, err = AcceptedChanges(ctx, j.r.Project.Repo, commits)
 	return terms.Without(Checks, Verifiers), err
 }
 
@@ -194,17 +194,15 @@ func pathsIn(key trailer.Key, commit git.Logged) (paths []verify.Path) {
 	return paths
 }
 
-// AcceptedSecrets returns the files that are changed by those of the commits whose trailers accept their secrets.
-func AcceptedSecrets(ctx context.Context, repo *git.Repo, commits []git.Logged) ([]verify.Path, error) {
+// AcceptedChanges returns the changes of those commits whose trailers accept their secrets.
+func AcceptedChanges(ctx context.Context, repo *git.Repo, commits []git.Logged) ([]git.Change, error) {
 	accepting := slices.DeleteFunc(slices.Clone(commits), func(commit git.Logged) bool {
 		return len(trailer.Secret.In(commit)) == 0
 	})
-	return pathsOf(ctx, repo, accepting)
+	return changesOf(ctx, repo, accepting)
 }
 
-// pathsOf returns what the commits change. It is never nil.
-func pathsOf(ctx context.Context, repo *git.Repo, commits []git.Logged) ([]verify.Path, error) {
-	paths := []verify.Path{}
+func changesOf(ctx context.Context, repo *git.Repo, commits []git.Logged) (all []git.Change, _ error) {
 	for _, commit := range commits {
 		before, err := repo.Before(ctx, commit)
 		if err != nil {
@@ -214,7 +212,7 @@ func pathsOf(ctx context.Context, repo *git.Repo, commits []git.Logged) ([]verif
 		if err != nil {
 			return nil, err
 		}
-		paths = append(paths, git.Paths(changes)...)
+		all = append(all, changes...)
 	}
-	return paths, nil
+	return all, nil
 }

@@ -67,9 +67,29 @@ func (s *search) addedBy(ctx context.Context, change git.Change) (added []queue.
 		digest := sha256.Sum256(fmt.Appendf(nil, "%s %q %q",
 			s.r.Task, secret.Path, slices.Sorted(maps.Keys(values[secret.What]))))
 		added[i].Digest = fmt.Sprintf("%x", digest[:16])
-		added[i].Accepted = s.terms.Grants.AcceptsSecret(added[i])
+		isCovered, err := s.areAccepted(ctx, change.Path, values[secret.What])
+		if err != nil {
+			return nil, err
+		}
+		added[i].Accepted = isCovered || s.terms.Grants.AcceptsSecret(added[i])
 	}
 	return added, nil
+}
+
+// areAccepted reports whether each of the values was added to that file by an accepted change.
+func (s *search) areAccepted(ctx context.Context, path verify.Path, values map[string]bool) (bool, error) {
+	left := maps.Clone(values)
+	for _, change := range git.Among(s.terms.Accepted, []verify.Path{path}) {
+		before, beforeErr := s.read(ctx, change.Before)
+		after, afterErr := s.read(ctx, change.After)
+		if err := errors.Join(beforeErr, afterErr); err != nil {
+			return false, err
+		}
+		maps.DeleteFunc(left, func(value string, _ bool) bool {
+			return strings.Contains(after, value) && !strings.Contains(before, value)
+		})
+	}
+	return len(left) == 0, nil
 }
 
 func (s *search) read(ctx context.Context, entry git.Entry) (string, error) {

@@ -56,6 +56,8 @@ func DecideReported(
 		task.Changed = nil
 		return Held(queue.Hold{Reason: queue.ReasonNoChange, Detail: "the delegate changed nothing"}), nil
 	}
+	// A check that compares with the target has to see it as it will be when the task lands, behind what it comes after.
+	r.Branch = task.Target
 	task.Evidence, err = Run(ctx, r, task.Start, task.Result, terms)
 	r.Record(task)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"glider/internal/engine/checks"
+	"glider/internal/proc/git"
 	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
@@ -15,6 +16,8 @@ type Terms struct {
 	// Request gives the scope, the change's own checks and verifiers, and the goal that those are told.
 	Request queue.Request
 	Grants  holds.Grants
+	// Accepted lists changes whose secrets have been accepted: the values that they add, in those files.
+	Accepted []git.Change
 	// Omit names the stages that the caller leaves out. Every other runs, so a new stage reaches every caller.
 	Omit []Stage
 	// Among, if it is not nil, limits the change to these paths. The rest is somebody else's.

@@ -15,7 +15,7 @@ func TestAnUndoIsGated(t *testing.T) {
 	r := newRig(t, "checks: ['test ! -e user || test -e src/lib']", "")
 	id := r.Add(queue.Request{Prompt: "touch src/lib", AllowedPaths: []verify.Path{"src"}, Checks: []string{"test -e src/lib"}})
 	r.Drain()
-	r.wantNoError(r.merge(id, merge.Options{}))
+	r.wantNoError(r.Merge(id, merge.Options{}))
 	tip := r.Commit("touch user", "Build on it")
 
 	r.wantError(r.undo(id, merge.Options{}), fault.Refused, "failed with exit code 1")
@@ -34,7 +34,7 @@ func TestAnUndoTakesBackATasksOwnTestsAndChecks(t *testing.T) {
 		Prompt: "echo > src/tests/new", AllowedPaths: []verify.Path{"src"}, Checks: []string{"test -e src/tests/new"},
 	})
 	r.Drain()
-	r.wantNoError(r.merge(id, merge.Options{}))
+	r.wantNoError(r.Merge(id, merge.Options{}))
 	r.wantNoError(r.undo(id, merge.Options{}))
 	r.WantOutput("ls src/tests", "old")
 }
@@ -52,15 +52,31 @@ func TestAnUndoKnowsSharedFiles(t *testing.T) {
 }
 
 func TestAnUndoWorksAfterAnAmendAndAGC(t *testing.T) {
+	for name, c := range map[string]struct{ amend, reverts string }{
+		"a new message":     {"git commit -q --amend -m Mine", "src/a"},
+		"a fix":             {"echo fix > src/a; touch src/b; git add -A; git commit -q --amend --no-edit", "src/a\nsrc/b"},
+		"work out of scope": {"touch mine; git add -A; git commit -q --amend --no-edit", "src/a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "", "")
+			id := r.ready("touch src/a src/both")
+			r.Commit("touch src/both", "Do a part of it myself")
+			r.wantNoError(r.Merge(id, merge.Options{}))
+			r.Sh(c.amend + "; " + prune)
+			r.wantNoError(r.undo(id, merge.Options{}))
+			r.WantOutput("git show --name-only --format= HEAD", c.reverts)
+		})
+	}
+}
+
+func TestAnUndoWorksWhenGitHasLostWhatLanded(t *testing.T) {
 	r := newRig(t, "", "")
 	id := r.ready("touch src/a")
-	r.Commit("touch moved", "Move on")
-	r.wantNoError(r.merge(id, merge.Options{}))
-	r.Sh("touch mine; git add mine; git commit -q --amend --no-edit; " + prune)
-	r.Sh("! git cat-file -e " + string(r.Task(id).Landing.Commit))
-	amended := r.Head()
+	r.wantNoError(r.Merge(id, merge.Options{}))
+	r.Sh("git for-each-ref --format='delete %(refname)' refs/glider/kept | git update-ref --stdin")
+	r.Sh("git commit -q --amend -m Mine; " + prune + "; ! git cat-file -e " + string(r.Task(id).Landing.Commit))
 	r.wantNoError(r.undo(id, merge.Options{}))
-	r.WantOutput("git show --name-status --format= HEAD; git log -1 | grep -c "+string(amended), "D\tsrc/a\n1")
+	r.WantOutput("ls src", "start")
 }
 
 func TestADiscardedPartLeavesTheWholeResult(t *testing.T) {
@@ -86,7 +102,7 @@ func TestADiscardedPartLeavesTheWholeResult(t *testing.T) {
 			if !c.options.InScopeOnly {
 				c.options.Only = []verify.Path{"src/a"}
 			}
-			r.wantNoError(r.merge(id, c.options))
+			r.wantNoError(r.Merge(id, c.options))
 			r.Sh("git reset -q --hard; " + prune)
 			_, err := merge.CatchUp(t.Context(), r.Open())
 			r.wantNoError(err)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"glider/internal/data/history"
+	"glider/internal/engine/checks"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/project"
 	"glider/internal/lib/fault"
@@ -51,7 +52,8 @@ func passedBefore(p *project.Project, key string) *queue.Evidence {
 func (c Car) mayShareChecks(p *project.Project) bool {
 	needsProof := c.Terms.Request.MustFailFirst != "" && !c.Terms.Known.Proven
 	hasOtherTerms := len(c.Terms.Omit) > 0 || c.Before != ""
-	return !needsProof && !hasOtherTerms && len(c.Terms.Known.WeakenedTests) == 0 && !c.Terms.MayAskVerifier(p)
+	hasPlainTests := len(c.Terms.Known.WeakenedTests) == 0 && checks.KnowsGains(c.Terms.Known.CheckResults)
+	return !needsProof && !hasOtherTerms && hasPlainTests && !c.Terms.MayAskVerifier(p)
 }
 
 // Ruling is what became of a car.
@@ -89,7 +91,8 @@ func (r *Ruling) warn(warnings ...string) {
 
 // Refusal is the gate's ruling that a task cannot land on that commit. Whoever owns the task may save it.
 type Refusal struct {
-	queue.Hold
+	// Decision is the state that the task is to take.
+	gate.Decision
 	// Task has the evidence.
 	Task *queue.Task
 	Code fault.Code
@@ -98,5 +101,6 @@ type Refusal struct {
 func (r *Refusal) Error() string { return r.Detail }
 
 func (r *Ruling) refusal(code fault.Code, reason queue.Reason, detail string) error {
-	return &Refusal{Hold: queue.Hold{Reason: reason, Detail: detail}, Task: r.Task, Code: code}
+	decision := gate.Decision{State: queue.NeedsAttention, Reason: reason, Detail: detail}
+	return &Refusal{Decision: decision, Task: r.Task, Code: code}
 }

@@ -60,6 +60,7 @@ func (m *merging) mustHaveDependencies(
 	if err != nil {
 		return err
 	}
+	var merged []*queue.Task
 	for _, dependency := range dependencies {
 		isStagedHere := dependency.State == queue.Staged && m.options.Stage && dependency.Landing.Branch == m.branch
 		if ahead[dependency.ID] || isStagedHere {
@@ -69,6 +70,13 @@ func (m *merging) mustHaveDependencies(
 			return fault.New(fault.NoResult, "task %s comes after %s, which is not merged yet", task.ID, dependency.ID).
 				Next("run `glider merge %s %s`", dependency.ID, task.ID)
 		}
+		merged = append(merged, dependency)
+	}
+	earlier, err := touchedBehind(ctx, m.p, onto, task, merged)
+	if err != nil {
+		return err
+	}
+	for _, dependency := range slices.Concat(merged, earlier) {
 		isThere, err := hasDependency(ctx, m.p.Repo, onto, task, dependency)
 		if err != nil {
 			return err
@@ -78,6 +86,39 @@ func (m *merging) mustHaveDependencies(
 		}
 	}
 	return nil
+}
+
+// touchedBehind returns the merged tasks further down the chain whose files differ between the task's start and onto.
+// Of the others, onto has all that the task was built on.
+func touchedBehind(
+	ctx context.Context, p *project.Project, onto queue.Commit, task *queue.Task, merged []*queue.Task,
+) (touched []*queue.Task, _ error) {
+	if !slices.ContainsFunc(merged, func(dependency *queue.Task) bool { return len(dependency.After) > 0 }) {
+		return nil, nil
+	}
+	since, err := p.Repo.Changes(ctx, task.Start, onto)
+	if err != nil {
+		return nil, err
+	}
+	if len(since) == 0 {
+		return nil, nil
+	}
+	seen := map[queue.ID]bool{}
+	for pending := slices.Clone(merged); len(pending) > 0; pending = pending[1:] {
+		// One that is no longer in the queue has nothing to be looked for.
+		earlier, _ := Dependencies(p, pending[0])
+		for _, dependency := range earlier {
+			if seen[dependency.ID] || dependency.State != queue.Merged {
+				continue
+			}
+			seen[dependency.ID] = true
+			pending = append(pending, dependency)
+			if len(git.Among(since, dependency.Changed)) > 0 {
+				touched = append(touched, dependency)
+			}
+		}
+	}
+	return touched, nil
 }
 
 // lacks explains why the branch does not have a merged dependency.
@@ -119,13 +160,13 @@ func hasDependency(ctx context.Context, repo *git.Repo, onto queue.Commit, task,
 		return false, err
 	}
 	switch {
-	case here == rewritten && commit != "":
-		return true, nil
-	case here == rewritten:
+	case commit == "" && here == rewritten:
 		// A task that started from this very history has not built on anything that it lacks.
 		return repo.IsAncestor(ctx, task.Start, onto)
 	case commit == "":
 		return false, nil
+	case here != absent:
+		return true, nil
 	}
 	// A later commit took it out. That is no loss to a task that started without it.
 	atStart, err := presenceIn(ctx, repo, task.Start, dependency)
@@ -136,11 +177,13 @@ func hasDependency(ctx context.Context, repo *git.Repo, onto queue.Commit, task,
 type presence int
 
 const (
-	// present is at least one file that has its part of the change.
+	// present is files that have their part of the change, and none to which it could be made again.
 	present presence = iota
-	// absent is no such file, and at least one to which the change could be made again.
+	// partial is some of each.
+	partial
+	// absent is only files to which it could be made again.
 	absent
-	// rewritten is only files whose lines have changed too much to tell.
+	// rewritten is neither. A file whose lines have changed too much to tell counts for nothing.
 	rewritten
 )
 
@@ -153,11 +196,14 @@ func presenceIn(ctx context.Context, repo *git.Repo, commit queue.Commit, task *
 	if err != nil {
 		return rewritten, err
 	}
-	missing := git.Besides(changes, conflicts)
+	missing := len(git.Besides(changes, conflicts))
+	kept := len(task.Changed) - missing - len(conflicts)
 	switch {
-	case len(missing)+len(conflicts) < len(task.Changed):
+	case kept > 0 && missing > 0:
+		return partial, nil
+	case kept > 0:
 		return present, nil
-	case len(missing) > 0:
+	case missing > 0:
 		return absent, nil
 	}
 	return rewritten, nil

@@ -8,6 +8,7 @@ import (
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
 	"glider/queue"
+	"glider/verify"
 )
 
 const pythonTests = `printf 'def test_a():\n    assert 1 == 1\n    assert 2 == 2\n    assert 3 == 3\n\ndef test_b():\n    assert 4 == 4\n' > src/test_x.py
@@ -69,10 +70,10 @@ func TestAWaiverAndAGrantEachLiftOnlyTheirOwnHold(t *testing.T) {
 	r := newRig(t, "checks: ['test ! -e src/bad']", pythonTests)
 	id, waiver := r.add("rm src/test_x.py; touch src/bad"), merge.Options{SkipChecks: true, Waiver: "only lint"}
 	r.Drain()
-	r.wantError(r.merge(id, waiver), fault.Refused, "weakens the tests")
+	r.wantError(r.Merge(id, waiver), fault.Refused, "weakens the tests")
 	r.wantNoError(r.acceptTests(id))
-	r.wantError(r.merge(id, merge.Options{}), fault.Refused, "not ready")
-	r.wantNoError(r.merge(id, waiver))
+	r.wantError(r.Merge(id, merge.Options{}), fault.Refused, "not ready")
+	r.wantNoError(r.Merge(id, waiver))
 	message := r.Sh("git log -1 --format=%B")
 	if !strings.Contains(message, "Glider-Tests-Changed: accepted") || !strings.Contains(message, "Glider-Checks-Skipped: only lint") {
 		t.Errorf("the commit does not record both:\n%s", message)
@@ -83,5 +84,23 @@ func TestAWaiverStillReadsTheDiffOnTheBranch(t *testing.T) {
 	r := newRig(t, "", pythonTests)
 	id := r.ready("echo true > src/lint.sh")
 	r.Commit("echo 'checks: [sh src/lint.sh]' > .glider/config.yaml", "Lint")
-	r.wantError(r.merge(id, merge.Options{SkipChecks: true, Waiver: "hurry"}), fault.Refused, "weakens the tests")
+	r.wantError(r.Merge(id, merge.Options{SkipChecks: true, Waiver: "hurry"}), fault.Refused, "weakens the tests")
+}
+
+func TestAPathThatAnotherBranchProtectsCanBeAllowed(t *testing.T) {
+	r := newRig(t, "", "")
+	id := r.ready("touch src/a")
+	r.Sh("git switch -qc release; echo 'protected: [src/a]' > .glider/config.yaml; git commit -qam Freeze; git switch -q main")
+	r.wantError(r.Merge(id, merge.Options{Into: "release"}), fault.Refused, "protected")
+	r.Want(id, queue.Violation, "")
+	_, err := tasks.Allow(t.Context(), r.Open(), id, tasks.Grant{Paths: []verify.Path{"src/a"}})
+	r.wantNoError(err)
+	r.wantNoError(r.Merge(id, merge.Options{Into: "release"}))
+}
+
+func TestDroppingAViolationAnswersNoQuestion(t *testing.T) {
+	r := newRig(t, "", "")
+	id := r.add("touch src/a outside; echo 'QUESTION: which?'")
+	r.Drain()
+	r.wantError(r.Merge(id, merge.Options{InScopeOnly: true}), fault.Refused, "not ready")
 }

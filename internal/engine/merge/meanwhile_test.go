@@ -8,6 +8,7 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/testkit/testproject"
 	"glider/queue"
+	"glider/verify"
 )
 
 // newPausingRig has a check that waits, once the branch has the file moved.
@@ -41,7 +42,7 @@ func TestACheckoutThatTakesTheBranchMeanwhileGetsTheFiles(t *testing.T) {
 			id := r.ready("touch src/a")
 			r.Commit("touch moved", "Move on")
 			r.Sh("git switch -qc side")
-			r.wantNoError(r.meanwhile(take, func() error { return r.merge(id, merge.Options{}) }))
+			r.wantNoError(r.meanwhile(take, func() error { return r.Merge(id, merge.Options{}) }))
 			r.WantOutput("test ! -d ../other || cd ../other; git status --porcelain; ls src", "a\nstart")
 		})
 	}
@@ -51,7 +52,7 @@ func TestACheckoutThatLeavesTheBranchMeanwhileIsNotTouched(t *testing.T) {
 	r := newPausingRig(t)
 	id := r.ready("touch src/a")
 	r.Commit("touch moved", "Move on")
-	r.wantNoError(r.meanwhile("git switch -qc side", func() error { return r.merge(id, merge.Options{}) }))
+	r.wantNoError(r.meanwhile("git switch -qc side", func() error { return r.Merge(id, merge.Options{}) }))
 	r.WantOutput("git status --porcelain; ls src; git ls-tree --name-only main:src", "start\na\nstart")
 }
 
@@ -59,7 +60,7 @@ func TestAConfigThatChangesMeanwhileIsTheOneThatCounts(t *testing.T) {
 	r := newPausingRig(t)
 	id := r.ready("touch src/a")
 	r.Commit("touch moved", "Move on")
-	err := r.meanwhile("echo 'protected: [src/a]' >> .glider/config.yaml", func() error { return r.merge(id, merge.Options{}) })
+	err := r.meanwhile("echo 'protected: [src/a]' >> .glider/config.yaml", func() error { return r.Merge(id, merge.Options{}) })
 	r.wantError(err, fault.Refused, "protected")
 	r.WantOutput("ls src", "start")
 }
@@ -72,9 +73,9 @@ func TestAnEditMadeMeanwhileStopsTheMerge(t *testing.T) {
 			inReview := "cd " + r.reviewWorktree(id) + "; "
 			r.Sh(inReview + before)
 			r.Commit("touch moved", "Move on")
-			err := r.meanwhile(inReview+"echo late >> src/a", func() error { return r.merge(id, merge.Options{}) })
+			err := r.meanwhile(inReview+"echo late >> src/a", func() error { return r.Merge(id, merge.Options{}) })
 			r.wantError(err, fault.Conflict, "was edited while it was checked")
-			r.wantNoError(r.merge(id, merge.Options{}))
+			r.wantNoError(r.Merge(id, merge.Options{}))
 			r.WantOutput("tail -n 1 src/a", "late")
 		})
 	}
@@ -93,9 +94,9 @@ func TestADependencyThatGoesMeanwhileStopsTheMerge(t *testing.T) {
 	r := newPausingRig(t)
 	below := r.ready("touch src/lib")
 	id := r.ready("touch src/app", below)
-	r.wantNoError(r.merge(below, merge.Options{}))
+	r.wantNoError(r.Merge(below, merge.Options{}))
 	r.Commit("touch moved", "Move on")
-	err := r.meanwhile("git reset -q --hard HEAD~2", func() error { return r.merge(id, merge.Options{}) })
+	err := r.meanwhile("git reset -q --hard HEAD~2", func() error { return r.Merge(id, merge.Options{}) })
 	r.wantError(err, fault.NoResult, "taken off main")
 }
 
@@ -103,33 +104,34 @@ func TestAStagedDependencyThatIsDiscardedMeanwhileStopsTheMerge(t *testing.T) {
 	r := newPausingRig(t)
 	below := r.ready("touch src/lib")
 	id := r.ready("touch src/app", below)
-	r.wantNoError(r.merge(below, merge.Options{Stage: true}))
+	r.wantNoError(r.Merge(below, merge.Options{Stage: true}))
 	r.Sh("touch moved; git add moved; git commit -qm 'Move on' moved")
-	err := r.meanwhile("git reset -q --hard", func() error { return r.merge(id, merge.Options{Stage: true}) })
+	err := r.meanwhile("git reset -q --hard", func() error { return r.Merge(id, merge.Options{Stage: true}) })
 	r.wantError(err, fault.NoResult, "not merged yet")
 	r.WantOutput("git status --porcelain", "")
 }
 
 func TestADependencyHasToBeOnTheBranch(t *testing.T) {
-	const rewrite = "echo other > src/lib; git add -A; git commit -qm Rewrite"
+	const rewrite = "echo other > src/lib; echo 3 > src/version; git add -A; git commit -qm Rewrite"
 	for name, c := range map[string]struct {
 		script string
 		lands  bool
 	}{
-		"dropped":               {"git reset -q --hard HEAD^", false},
-		"reverted":              {"git revert --no-edit HEAD", false},
-		"dropped and rewritten": {"git reset -q --hard HEAD^; " + rewrite, false},
-		"built on":              {rewrite, true},
-		"reworded":              {"git commit -q --amend -m 'No trailers'", true},
-		"amended and pruned":    {"echo other > src/lib; git commit -qa --amend --no-edit; " + prune, true},
+		"dropped":                   {"git reset -q --hard HEAD^", false},
+		"reverted":                  {"git revert --no-edit HEAD", false},
+		"dropped and rewritten":     {"git reset -q --hard HEAD^; " + rewrite, false},
+		"dropped, but for one file": {"git reset -q --hard HEAD^; echo 2 > src/version; git add -A; git commit -qm Bump", false},
+		"built on":                  {rewrite, true},
+		"reworded":                  {"git commit -q --amend -m 'No trailers'", true},
+		"amended and pruned":        {"echo other > src/lib; git commit -qa --amend --no-edit; " + prune, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, "", "")
-			below := r.ready("echo lib > src/lib")
+			below := r.ready("echo lib > src/lib; echo 2 > src/version")
 			id := r.ready("touch src/app", below)
-			r.wantNoError(r.merge(below, merge.Options{}))
+			r.wantNoError(r.Merge(below, merge.Options{}))
 			r.Sh(c.script)
-			if err := r.merge(id, merge.Options{}); (err == nil) != c.lands {
+			if err := r.Merge(id, merge.Options{}); (err == nil) != c.lands {
 				t.Errorf("got %v, want it to land: %t", err, c.lands)
 			}
 		})
@@ -142,4 +144,24 @@ func TestADependencyThatALaterTaskTookOutIsNotMissed(t *testing.T) {
 	removes := r.ready("rm src/shim", adds)
 	last := r.ready("touch src/app", adds, removes)
 	r.wantNoError(r.mergeAll(merge.Options{OneByOne: true}, adds, removes, last)[last])
+}
+
+func TestADependencyOfADependencyHasToBeOnTheBranch(t *testing.T) {
+	r := newRig(t, "", "")
+	first := r.ready("touch src/1")
+	second := r.ready("touch src/2", first)
+	third := r.ready("touch src/3", second)
+	r.mergeAll(merge.Options{}, first, second)
+	r.Sh("git revert --no-edit HEAD^")
+	r.wantError(r.Merge(third, merge.Options{}), fault.NoResult, string(first)+", whose change has since been taken off")
+}
+
+func TestAChangeThatWasThereAndGoesMeanwhileLandsAfterAll(t *testing.T) {
+	r := newPausingRig(t)
+	there := r.ready("touch src/a")
+	refused := r.Add(queue.Request{Prompt: "touch src/b", AllowedPaths: []verify.Path{"src"}, Checks: []string{"test ! -e moved"}})
+	r.Drain()
+	r.Commit("touch moved src/a", "Move on")
+	r.wantNoError(r.meanwhile("git reset -q --hard HEAD^", func() error { return r.mergeAll(merge.Options{}, there, refused)[there] }))
+	r.WantOutput("ls src/a", "src/a")
 }

@@ -42,14 +42,9 @@ var (
 	errAgain = errors.New("a task changed while it was checked")
 )
 
-// Merge lands a task as one commit. An error means that no branch and no checkout was changed.
-func Merge(ctx context.Context, p *project.Project, id queue.ID, options Options) (Result, error) {
-	outcome := mergeSome(ctx, p, []queue.ID{id}, options)[0]
-	return outcome.Result, outcome.Err
-}
-
 // All lands the tasks, each as one commit and after those that it comes after, and tells of each as it is decided.
-// It carries on past one that cannot land. Those that can go together do so as a train, and the branch moves once.
+// It carries on past one that cannot land, whose error means that nothing of it has changed a branch or a checkout.
+// Those that can go together do so as a train, and the branch moves once.
 func All(ctx context.Context, p *project.Project, ids []queue.ID, options Options, tell func(Outcome)) {
 	pending := slices.Clone(InOrder(p, ids))
 	isAlone := map[queue.ID]bool{}

@@ -69,6 +69,12 @@ func (t *passenger) mayLandInPart() bool {
 	if task.ReadOnly || task.Result == "" {
 		return false
 	}
+	// A delegate that awaits a tool or an answer has finished no part, though a violation may stand in front of that.
+	inScope := *task
+	inScope.Violations = nil
+	if task.State == queue.Violation && holds.OfRun(&inScope) != nil {
+		return false
+	}
 	if t.options.InScopeOnly {
 		return task.State == queue.Violation
 	}
@@ -79,7 +85,7 @@ func (t *passenger) notReady() error {
 	task := t.owned.Task
 	if held := t.unwaived(); t.options.SkipChecks && holds.RuleOf(task).Waivable && len(held) > 0 {
 		return fault.New(fault.Refused, "task %s was not merged, as %s does not cover this: %s",
-			task.ID, advice.SkipChecks, holds.Summary(held)).Next("%s", t.wayOn(held[0].Reason))
+			task.ID, advice.SkipChecks, holds.Summary(held)).Next("%s", t.wayOn(holds.RuleFor(held[0].Reason)))
 	}
 	state := strings.TrimSuffix(fmt.Sprintf("%s, %s", task.State, task.Reason), ", ")
 	if task.Detail != "" {
@@ -110,12 +116,12 @@ func (t *passenger) sendBack(refusal *Refusal) error {
 	if len(t.result.Dropped) > 0 {
 		return t.partialRefusal(refusal.Code, refusal.Detail)
 	}
-	if err := t.rule(queue.NeedsAttention, refusal.Reason, refusal.Detail); err != nil {
+	if err := t.rule(refusal.State, refusal.Reason, refusal.Detail); err != nil {
 		return err
 	}
 	refused := fault.New(refusal.Code, "task %s was not merged: %s", t.owned.ID, refusal.Detail)
 	if !tasks.MayRepairConflict(t.p, t.owned.Task) {
-		return refused.Next("%s", t.wayOn(refusal.Reason))
+		return refused.Next("%s", t.wayOn(holds.RuleOf(t.owned.Task)))
 	}
 	if err := tasks.Repair(t.owned, ""); err != nil {
 		return err
@@ -124,11 +130,14 @@ func (t *passenger) sendBack(refusal *Refusal) error {
 }
 
 // wayOn says what to do about a hold that stops the landing.
-func (t *passenger) wayOn(reason queue.Reason) advice.Phrase {
+func (t *passenger) wayOn(rule holds.Rule) advice.Phrase {
 	id, review := t.owned.ID, advice.On(advice.Review, t.owned.ID)
-	if grant := holds.RuleFor(reason).Grant; grant != "" {
-		accept := advice.On(advice.Allow, id, advice.Option{Field: grant})
-		return advice.Sayf("look with %s, and accept that with %s", review, accept)
+	if rule.Grant != "" {
+		grant := advice.Option{Field: rule.Grant}
+		if rule.Grant == advice.Paths {
+			grant.Value = "PATH"
+		}
+		return advice.Sayf("look with %s, and accept that with %s", review, advice.On(advice.Allow, id, grant))
 	}
 	if holds.IsBlameless(t.owned.Task) {
 		return advice.Sayf("fix the branch, then %s and merge again", advice.Do(advice.Verify, id))

@@ -42,11 +42,6 @@ func (r *rig) ready(script string, after ...queue.ID) queue.ID {
 	return id
 }
 
-func (r *rig) merge(id queue.ID, options merge.Options) error {
-	_, err := merge.Merge(r.t.Context(), r.Open(), id, options)
-	return err
-}
-
 // mergeAll returns the error of each task.
 func (r *rig) mergeAll(options merge.Options, ids ...queue.ID) map[queue.ID]error {
 	errs := map[queue.ID]error{}

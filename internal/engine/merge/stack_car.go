@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"glider/internal/engine/combine"
@@ -165,11 +166,8 @@ func (s *stacker) judge(ctx context.Context, ruling *Ruling, terms gate.Terms) e
 	}
 	ruling.Rechecked = s.r.HasRunCheck()
 	held := holds.Of(evidence, terms.Grants)
-	// git follows renames when it merges, so an edit can come out at a path that the delegate never touched.
-	// The result itself is in scope, so for the task this is a conflict with the branch.
 	if len(evidence.Violations) > 0 {
-		detail := fmt.Sprintf("merged with %s, it would have %s", s.site.Name, holds.Summary(held))
-		return ruling.refusal(fault.Refused, queue.ReasonConflict, detail)
+		return s.refuseScope(ruling, evidence, holds.Summary(held))
 	}
 	task.Update(evidence)
 	if len(held) == 0 {
@@ -181,6 +179,21 @@ func (s *stacker) judge(ctx context.Context, ruling *Ruling, terms gate.Terms) e
 	}
 	detail := fmt.Sprintf("%s %s, %s", how, s.site.Name, holds.Summary(held))
 	return ruling.refusal(holds.RuleFor(held[0].Reason).Exit, held[0].Reason, detail)
+}
+
+// refuseScope refuses a commit that breaks the task's scope, as the config of this branch has it.
+func (s *stacker) refuseScope(ruling *Ruling, evidence queue.Evidence, summary string) error {
+	task := ruling.Task
+	detail := fmt.Sprintf("merged with %s, it would have %s", s.site.Name, summary)
+	// git follows renames when it merges, so an edit can come out at a path that the delegate never touched.
+	isElsewhere := func(path verify.Path) bool { return !slices.Contains(task.Changed, path) }
+	if slices.ContainsFunc(evidence.Violations, isElsewhere) {
+		return ruling.refusal(fault.Refused, queue.ReasonConflict, detail)
+	}
+	task.Violations = evidence.Violations
+	task.ViolationCauses = evidence.ViolationCauses
+	decision := gate.Held(queue.Hold{Reason: queue.ReasonViolation, Detail: detail})
+	return &Refusal{Decision: decision, Task: task, Code: fault.Refused}
 }
 
 func (s *stacker) runFor(task *queue.Task) {

@@ -81,9 +81,9 @@ func (t *train) addUnchecked() {
 // bisect checks the top. If that fails, it looks for a car that fails right behind ones that pass.
 // Those are added to the stack, so that car is then the first to check. It returns the run in which that one failed.
 func (t *train) bisect(ctx context.Context) (failure checks.Shared, err error) {
-	// failing is how many of the cars to check are known to fail together, or one more than there are.
-	failing := len(t.toCheck()) + 1
-	for n := failing - 1; failing > 1; n = failing / 2 {
+	// suspects is how many of the cars to check may be the first that fails. It is 0 until a run has failed.
+	suspects := 0
+	for n := len(t.toCheck()); n > 0; n = suspects / 2 {
 		some := t.toCheck()[:n]
 		shared, err := t.check(ctx, some)
 		switch {
@@ -95,11 +95,12 @@ func (t *train) bisect(ctx context.Context) (failure checks.Shared, err error) {
 			return shared, nil //nolint:nilerr // whoever it belongs to meets it again
 		case shared.Passed:
 			t.addChecked(some, shared)
-			failing -= n
+			suspects = max(suspects-n, 0)
 		case t.commits == 0 && slices.ContainsFunc(shared.OnTop, failsOnBase):
 			return shared, t.redBranch(shared)
 		default:
-			failure, failing = shared, n
+			failure = shared
+			suspects = n
 		}
 	}
 	return failure, nil
@@ -124,6 +125,9 @@ func (t *train) check(ctx context.Context, rulings []*Ruling) (checks.Shared, er
 	shared, err := t.together.Run(ctx, parts, t.kept)
 	if err != nil {
 		return shared, fmt.Errorf("the checks could not run: %w", err)
+	}
+	if commands := t.together.PerPart(); len(commands) > 0 && len(parts) > 1 && shared.Passed {
+		t.progress("these depend on the change, and so ran for each task: %s", text.List(commands))
 	}
 	return shared, nil
 }
@@ -154,7 +158,11 @@ func (t *train) redBranch(shared checks.Shared) error {
 // judgeSuspect rules on the first car to check, which has failed one shared run.
 // That may have been a flake, or a check that is not this car's.
 func (t *train) judgeSuspect(ctx context.Context, failure checks.Shared) error {
-	ruling, err := t.judgeAlone(ctx, t.rulings[0].car)
+	// No earlier pass outweighs that failure.
+	car := t.rulings[0].car
+	car.Terms.Known.Passed = ""
+	car.Terms.Recall = nil
+	ruling, err := t.judgeAlone(ctx, car)
 	if ruling.addsCommit() {
 		err = t.holdToKept(ctx, ruling, failure)
 	}
@@ -176,7 +184,7 @@ func (t *train) holdToKept(ctx context.Context, suspect *Ruling, failure checks.
 	}
 	warnOfFlake(suspect, failure.OnTop, slices.Concat(last.OnTop, suspect.Task.CheckResults))
 	// With no run on its commit, nothing says that the others' checks still pass.
-	if len(last.OnTop) == 0 {
+	if !last.HasRun {
 		t.kept = nil
 	}
 	t.kept = append(t.kept, t.together.Keepable(suspect.car.Terms.Request)...)
@@ -186,7 +194,8 @@ func (t *train) holdToKept(ctx context.Context, suspect *Ruling, failure checks.
 // brokenKept returns the failures of checks that belong to the tasks ahead.
 func (t *train) brokenKept(shared checks.Shared) []queue.CheckResult {
 	return slices.DeleteFunc(slices.Clone(shared.OnTop), func(result queue.CheckResult) bool {
-		isKept := slices.ContainsFunc(t.kept, func(step config.Step) bool { return step.Run == result.Command })
+		isKept := slices.ContainsFunc(t.kept, func(step config.Step) bool { return step.Run == result.Command }) &&
+			result.Dir == ""
 		return result.Passed() || !isKept
 	})
 }

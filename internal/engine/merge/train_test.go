@@ -173,3 +173,56 @@ func TestASetupThatFailsForOneTaskStopsOnlyThatOne(t *testing.T) {
 	r.wantError(r.mergeAll(merge.Options{}, left, right, last)[right], fault.NoResult, "setup")
 	r.WantOutput("ls src", "last\nleft\nstart")
 }
+
+func TestACheckGoesWithThoseWhoseFilesItUses(t *testing.T) {
+	const (
+		listChange = `mkdir -p out; git diff --name-only $GLIDER_BASE HEAD > out/list; git ls-tree -r --name-only $GLIDER_BASE > out/old`
+		judgeList  = `test -s out/list && ! { grep -q only out/list && grep -q only out/old; }`
+		suite      = `echo ran >> ~/.cache/runs`
+	)
+	for name, c := range map[string]struct {
+		checks []string
+		runs   string
+	}{
+		"a reader that leaves files":     {[]string{suite, listChange, judgeList}, "1"},
+		"one that leaves them in TMPDIR": {[]string{suite, inTemp(listChange), inTemp(judgeList)}, "1"},
+		"a reader that leaves none":      {[]string{"(" + listChange + "; " + judgeList + ") && rm -r out", suite}, "1"},
+		"a build before the reader":      {[]string{"mkdir out; " + suite, "! test -d out || { " + listChange + "; " + judgeList + "; }"}, "4"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "checks: ['"+strings.Join(c.checks, "', '")+"']", "echo out > .gitignore")
+			good := []queue.ID{r.add("touch src/only-1"), r.add("touch src/2"), r.add("touch src/3")}
+			clashing := []queue.ID{r.add("touch src/only-4"), r.add("touch src/5")}
+			r.Drain()
+			r.Sh("rm ~/.cache/runs")
+			r.mergeAll(merge.Options{}, good...)
+			r.WantOutput("grep -c ran ~/.cache/runs", c.runs)
+			r.mergeAll(merge.Options{}, clashing...)
+			r.WantOutput("ls src", "2\n3\n5\nonly-1\nstart")
+		})
+	}
+}
+
+func inTemp(command string) string { return strings.ReplaceAll(command, "out", "$TMPDIR/out") }
+
+func TestTheSameCommandInTwoFoldersIsTwoChecks(t *testing.T) {
+	r := newRig(t, "checks: [{run: sh ../tests.sh, dir: a, paths: [a]}, {run: sh ../tests.sh, dir: b, paths: [b]}]",
+		mixedProject+"\nmkdir a b; cp -R src a; cp -R src b")
+	var ids []queue.ID
+	for _, test := range []string{"a/src/tests/1", "a/src/tests/2", "b/src/tests/3"} {
+		ids = append(ids, r.Run("echo > "+test, verify.Path(test)))
+	}
+	r.Sh("rm ~/.cache/runs")
+	r.mergeAll(merge.Options{}, ids...)
+	r.WantOutput("grep -c ran ~/.cache/runs", "2")
+	if results := r.Task(ids[2]).CheckResults; len(results) != 1 || results[0].Dir != "b" || results[0].Tests != 2 {
+		t.Errorf("the task in b has the results %+v", results)
+	}
+}
+
+func TestAChainedTaskIsCheckedAgainstItsTargetAsThatWillBe(t *testing.T) {
+	r := newRig(t, "checks: ['! { git diff --name-only main HEAD | grep -q only && git ls-tree main:src | grep -q only; }']", "")
+	id := r.add("touch src/only-2", r.add("touch src/only-1"))
+	r.Drain()
+	r.Want(id, queue.Failed, queue.ReasonChecksFailed)
+}

@@ -142,10 +142,7 @@ func (s *transaction) commit(ctx context.Context, plan plan) error {
 	ctx = context.WithoutCancel(ctx) // a landing that has begun is quicker to finish than to take back
 	planned := plan.landing
 	if planned.To == planned.From && planned.Tip != "" {
-		if err := s.confirm(ctx, plan); err != nil {
-			return err
-		}
-		return s.record(planned)
+		return s.recordOnly(ctx, plan)
 	}
 	if err := s.shelter(ctx, planned); err != nil {
 		return err
@@ -192,6 +189,21 @@ func (s *transaction) shelter(ctx context.Context, planned *landing) error {
 		return errors.Join(err, repo.SetRefs(ctx, map[git.Ref]git.Hash{store.KeptRef(planned.Task, planned.To): ""}))
 	}
 	return nil
+}
+
+// recordOnly lands a plan that leaves the branch where it is.
+func (s *transaction) recordOnly(ctx context.Context, plan plan) error {
+	tip, err := s.p.Repo.Tip(ctx, plan.landing.Branch)
+	if err != nil {
+		return err
+	}
+	if tip != plan.landing.Tip {
+		return errMoved
+	}
+	if err := s.confirm(ctx, plan); err != nil {
+		return err
+	}
+	return s.record(plan.landing)
 }
 
 // confirm gives the tasks their new evidence, in memory, if all that the plan relies on still holds.

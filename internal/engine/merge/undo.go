@@ -16,6 +16,7 @@ import (
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
+	"glider/internal/proc/git"
 	"glider/internal/rules/holds"
 	"glider/queue"
 )
@@ -107,7 +108,11 @@ func (u *undoing) plan(ctx context.Context, tip queue.Commit) (plan, error) {
 		return plan{}, err
 	}
 	landed = cmp.Or(landed, u.task.Landing.Commit)
-	stacked, err := Stack(ctx, u.p, Site{Onto: tip, Name: string(branch), Branch: branch}, []Car{u.car(ctx, landed)})
+	car, err := u.car(ctx, landed)
+	if err != nil {
+		return plan{}, err
+	}
+	stacked, err := Stack(ctx, u.p, Site{Onto: tip, Name: string(branch), Branch: branch}, []Car{car})
 	if err != nil {
 		return plan{}, err
 	}
@@ -131,25 +136,65 @@ func (u *undoing) plan(ctx context.Context, tip queue.Commit) (plan, error) {
 
 // car returns the task's change, reversed. It is held to the task's scope and to the config's checks.
 // The task's own checks, its new tests and its verifiers all speak for the change that is being taken back.
-func (u *undoing) car(ctx context.Context, landed queue.Commit) Car {
+func (u *undoing) car(ctx context.Context, landed queue.Commit) (Car, error) {
 	task := u.task
+	change, err := u.change(ctx, landed)
+	if err != nil {
+		return Car{}, err
+	}
 	terms := gate.Terms{Request: queue.Request{AllowedPaths: task.AllowedPaths, DeniedPaths: task.DeniedPaths}}
-	car := Car{Task: task, From: task.Result, To: task.Start}
-	car.Terms = terms.Without(gate.Tests, gate.Verifiers).Waived(u.waiver)
-	// After an amend and a `git gc`, the commit that landed is gone. The result is under a ref.
-	if parent, _ := u.p.Repo.Resolve(ctx, string(parentOf(task.Landing.Change))); parent != "" {
-		car.From = task.Landing.Change
-		car.To = parent
+	car := Car{Task: task, From: change, Terms: terms.Without(gate.Tests, gate.Verifiers).Waived(u.waiver)}
+	if car.To, err = u.p.Repo.Resolve(ctx, string(parentOf(change))); err != nil {
+		return Car{}, err
+	}
+	what := "commit " + string(landed)
+	if change != landed {
+		what = "the task's part of " + what
 	}
 	trailers := []string{trailer.Undo.Line(string(task.ID))}
 	if u.waiver != "" {
 		trailers = append(trailers, trailer.Waiver(u.waiver))
 	}
 	car.Message = func(*queue.Task) string {
-		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\n%s\n",
-			task.Title(), landed, strings.Join(trailers, "\n"))
+		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.\n\n%s\n", task.Title(), what, strings.Join(trailers, "\n"))
 	}
-	return car
+	return car, nil
+}
+
+// change returns a commit that differs from its parent by what the task has on the branch.
+func (u *undoing) change(ctx context.Context, landed queue.Commit) (queue.Commit, error) {
+	repo, recorded := u.p.Repo, u.task.Landing
+	if landed != recorded.Commit {
+		commit, err := repo.Describe(ctx, landed)
+		if err != nil {
+			return "", err
+		}
+		isOnlyThisTask := len(trailer.Task.In(commit)) == 1 && len(trailer.Other.In(commit)) == 0
+		if isOnlyThisTask && len(commit.Parents) == 1 {
+			return u.withinScope(ctx, commit)
+		}
+	}
+	// Before format 3 no ref held it, so a `git gc` may have taken it.
+	if parent, _ := repo.Resolve(ctx, string(parentOf(recorded.Change))); parent == "" {
+		return u.task.Result, nil
+	}
+	return recorded.Change, nil
+}
+
+// withinScope returns an amended commit without what the user has added outside the task's scope.
+func (u *undoing) withinScope(ctx context.Context, commit git.Logged) (queue.Commit, error) {
+	changes, err := u.p.Repo.Changes(ctx, commit.Parents[0], commit.Commit)
+	if err != nil {
+		return "", err
+	}
+	scope := u.p.Config.ScopeOf(u.task.Request)
+	own := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool {
+		return !slices.Contains(u.task.Changed, change.Path) && !gate.Permits(scope, change.Path)
+	})
+	if len(own) == len(changes) {
+		return commit.Commit, nil
+	}
+	return u.p.Repo.Edit(ctx, commit.Parents[0], own, "A task's part of an amended commit")
 }
 
 // explain words a refusal of the revert. The task stays merged, with the evidence that it had.

@@ -55,6 +55,21 @@ func (p *Project) findConfig(ctx context.Context, target queue.Branch) (config.S
 	}, nil
 }
 
+// At returns the project with the config of a commit, which messages call name. One that has none changes nothing.
+func (p *Project) At(ctx context.Context, commit queue.Commit, name string) (*Project, error) {
+	content, found, err := p.configIn(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		return p, nil
+	}
+	other := *p
+	other.ConfigSource = config.Source{Root: p.Root, Name: config.File + " on " + name, Content: content}
+	other.Config, err = other.ConfigSource.Load()
+	return &other, err
+}
+
 type committedConfig struct {
 	commit  queue.Commit
 	content string

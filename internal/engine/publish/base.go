@@ -48,6 +48,7 @@ func (q *request) readBase(ctx context.Context) (b base, err error) {
 		return b, fault.New(fault.Usage, "%s has no branch %s", q.Remote, q.Base).
 			Next("push it, or name the branch to merge into with --base BRANCH")
 	}
+	q.baseTip = b.tip
 	if q.Head == "" {
 		return b, nil
 	}

@@ -27,7 +27,7 @@ func (q *request) stack(ctx context.Context, all []*queue.Task, proposal merge.P
 	if len(all) == 0 {
 		return proof{top: proposal.Onto}, nil
 	}
-	p, err := q.configured(ctx, all[0])
+	p, err := q.configured(ctx)
 	if err != nil {
 		return proof{}, err
 	}
@@ -48,24 +48,20 @@ func (q *request) stack(ctx context.Context, all []*queue.Task, proposal merge.P
 	return made, nil
 }
 
-// configured returns the project with the config of the branch that the request is for, whichever is checked out.
-// That is the task's own target if the request is stacked on another, or if its base is no branch here.
-func (q *request) configured(ctx context.Context, task *queue.Task) (*project.Project, error) {
-	home, err := q.p.For(ctx, task)
+// configured returns the project with the config of the request's base: the branch here, or else the remote's.
+// A request that is stacked on another has that of its tasks' target, as its base holds a delegate's work.
+func (q *request) configured(ctx context.Context) (*project.Project, error) {
+	if q.s.find(func(r *record) bool { return r.Branch == q.Base }) != nil {
+		return q.p, nil
+	}
+	tip, err := q.p.Repo.Tip(ctx, q.Base)
 	if err != nil {
 		return nil, err
 	}
-	if q.Parent != "" || q.Base == task.Target {
-		return home, nil
+	if tip != "" {
+		return q.p.On(ctx, q.Base)
 	}
-	tip, err := home.Repo.Tip(ctx, q.Base)
-	if err != nil {
-		return nil, err
-	}
-	if tip == "" {
-		return home, nil
-	}
-	return home.On(ctx, q.Base)
+	return q.p.At(ctx, q.baseTip, q.baseName())
 }
 
 func (q *request) charge(id queue.ID, spends []queue.Spend) error {

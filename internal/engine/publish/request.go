@@ -25,6 +25,8 @@ type request struct {
 	forge *forge.Connection
 	// p has the config of the tasks' target.
 	p *project.Project
+	// baseTip is where the base was last seen.
+	baseTip queue.Commit
 	// tasks holds the members as they were last read.
 	tasks map[queue.ID]*queue.Task
 }

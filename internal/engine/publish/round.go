@@ -161,9 +161,9 @@ func (q *request) rule(then *queue.Task, ruling *merge.Refusal) error {
 			return nil
 		}
 		task.Update(ruling.Task.Evidence)
-		return task.Apply(lifecycle.Event{
-			Kind: lifecycle.Judge, To: queue.NeedsAttention, Reason: ruling.Reason, Detail: ruling.Detail,
-		})
+		task.Violations = ruling.Task.Violations
+		task.ViolationCauses = ruling.Task.ViolationCauses
+		return task.Apply(ruling.As(lifecycle.Judge))
 	})
 	if err != nil {
 		return err

@@ -64,8 +64,7 @@ func (r *reviewed) show(reset bool) string {
 // merge lands the task, and returns what is said not to have landed.
 func (r *reviewed) merge() string {
 	r.t.Helper()
-	_, err := merge.Merge(r.t.Context(), r.Open(), r.id, merge.Options{})
-	testrepo.Check(r.t, err)
+	testrepo.Check(r.t, r.Merge(r.id, merge.Options{}))
 	return r.notLanded()
 }
 

@@ -19,6 +19,7 @@ import (
 	"glider/internal/proc/supervise"
 	"glider/internal/rules/testdiff"
 	"glider/queue"
+	"glider/verify"
 )
 
 // Kind is what a step is for.
@@ -37,7 +38,7 @@ const TimedOutCode = 124
 func (r *Runner) Step(ctx context.Context, kind Kind, step config.Step) (queue.CheckResult, error) {
 	r.Logf("%s: %s", kind, step.Run)
 	r.hasRunCheck = r.hasRunCheck || kind == Check
-	result := queue.CheckResult{Command: step.Run}
+	result := queue.CheckResult{Command: step.Run, Dir: verify.Path(step.Dir)}
 	dir := filepath.Join(r.Slot.Root, string(step.Dir))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		result.ExitCode, result.Output = 1, fmt.Sprintf("its folder, %s, does not exist", step.Dir)

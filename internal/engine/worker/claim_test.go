@@ -28,8 +28,7 @@ func drainWith(p *testproject.Project, jobs int) {
 func land(t *testing.T, p *testproject.Project, ids ...queue.ID) {
 	t.Helper()
 	for _, id := range ids {
-		_, err := merge.Merge(t.Context(), p.Open(), id, merge.Options{})
-		testrepo.Check(t, err)
+		testrepo.Check(t, p.Merge(id, merge.Options{}))
 	}
 }
 

@@ -209,7 +209,7 @@ func (r *run) judgeFiles(ctx context.Context, report *Report) error {
 	report.LeftOut = []gate.Stage{gate.Scope, gate.Checks, gate.Tests}
 	// The verifiers come afterwards, side by side.
 	terms := gate.Terms{Omit: report.LeftOut}.Without(gate.Verifiers)
-	if terms.Grants.SecretsIn, err = gate.AcceptedSecrets(ctx, r.p.Repo, commits); err != nil {
+	if terms.Accepted, err = gate.AcceptedChanges(ctx, r.p.Repo, commits); err != nil {
 		return err
 	}
 	evidence, err := gate.Run(ctx, reader, r.span.From, r.span.To, terms)

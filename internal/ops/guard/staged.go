@@ -149,6 +149,10 @@ func (g *Guard) regate(ctx context.Context, part part, head queue.Commit) (Refus
 	defer r.Close()
 	terms := gate.TermsOf(task).Without(gate.Verifiers).Waived(task.Landing.ChecksSkipped)
 	terms.Known = task.Evidence
+	if !slices.Equal(part.planned, part.staged) {
+		// This is not the result in which its findings were accepted.
+		terms.Grants.Result = ""
+	}
 	terms.Among = part.paths(p.Config.ScopeOf(task.Request))
 	evidence, err := gate.Run(ctx, r, head, index, terms)
 	if err != nil {

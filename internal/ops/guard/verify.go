@@ -11,6 +11,7 @@ import (
 	"glider/internal/engine/project"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/fault"
+	"glider/internal/proc/git"
 	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
@@ -83,7 +84,7 @@ func VerifyStaged(ctx context.Context, p *project.Project, index string, terms T
 	if err != nil {
 		return verdict, err
 	}
-	accepted, err := g.acceptedSecrets(verdict.Tasks)
+	accepted, err := g.stagedByGlider(ctx, verdict.Tasks)
 	if err != nil {
 		return verdict, err
 	}
@@ -91,18 +92,23 @@ func VerifyStaged(ctx context.Context, p *project.Project, index string, terms T
 	return verdict, err
 }
 
-// acceptedSecrets returns the files in which staged tasks have accepted secrets. Commit refuses any other there.
-func (g *Guard) acceptedSecrets(ids []queue.ID) (paths []verify.Path, _ error) {
+// stagedByGlider returns the changes that those tasks were staged with, whose secrets the gate has accepted.
+func (g *Guard) stagedByGlider(ctx context.Context, ids []queue.ID) (all []git.Change, _ error) {
 	for _, id := range ids {
 		task, err := g.store.Get(id)
 		if err != nil {
 			return nil, err
 		}
-		for _, secret := range task.Secrets {
-			paths = append(paths, secret.Path)
+		if len(task.Secrets) == 0 {
+			continue
 		}
+		changes, err := g.repo.Changes(ctx, task.Landing.Change+"^", task.Landing.Change)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, changes...)
 	}
-	return paths, nil
+	return all, nil
 }
 
 // VerifyRange judges each commit in A..B by its trailers, and then the whole change by the terms.
@@ -116,7 +122,7 @@ func VerifyRange(ctx context.Context, p *project.Project, written string, terms 
 	if err != nil {
 		return verdict, err
 	}
-	accepted, err := gate.AcceptedSecrets(ctx, p.Repo, commits)
+	accepted, err := gate.AcceptedChanges(ctx, p.Repo, commits)
 	if err != nil {
 		return verdict, err
 	}
@@ -153,13 +159,13 @@ func (t Terms) forGate() gate.Terms {
 	return terms.Without(gate.Verifiers)
 }
 
-// apply judges from..to by the terms, and concludes. The secrets in the accepted files may land.
+// apply judges from..to by the terms, and concludes. The secrets of the accepted changes may land.
 func (v *Verdict) apply(
-	ctx context.Context, r *runner.Runner, asked Terms, from, to queue.Commit, accepted []verify.Path,
+	ctx context.Context, r *runner.Runner, asked Terms, from, to queue.Commit, accepted []git.Change,
 ) error {
 	if len(asked.AllowedPaths) > 0 {
 		terms := asked.forGate()
-		terms.Grants.SecretsIn = accepted
+		terms.Accepted = accepted
 		evidence, err := gate.Run(ctx, r, from, to, terms)
 		if err != nil {
 			return err

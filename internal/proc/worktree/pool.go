@@ -55,6 +55,8 @@ type Slot struct {
 	// baseline is empty until it has been read or written.
 	baseline heldBaseline
 	added    []verify.Path
+	// written identifies the untracked paths that differed from the baseline at the last Revert.
+	written [sha256.Size]byte
 	// refs is that of the last recipe.
 	refs func() (git.RefList, error)
 	// seen is set from a snapshot until the slot is prepared again.

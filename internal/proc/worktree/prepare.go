@@ -44,6 +44,7 @@ func (s *Slot) Prepare(ctx context.Context, recipe Recipe) (reverted []verify.Pa
 		return nil, fmt.Errorf("%s holds unsaved work of task %s", s.Root, work.Task)
 	}
 	s.refs, s.seen = recipe.Refs, nil
+	s.written = digestOf(nil, nil)
 	next, err := s.reset(ctx, recipe)
 	if err != nil {
 		return nil, err

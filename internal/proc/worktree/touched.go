@@ -24,6 +24,7 @@ func (s *Slot) Revert(ctx context.Context) ([]verify.Path, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.written = digestOf(now, others)
 	s.added = slices.DeleteFunc(others, func(child verify.Path) bool {
 		return saved.paths.at(child).exists() || !now.at(child).isStorable() || saved.submoduleOf(child) != ""
 	})

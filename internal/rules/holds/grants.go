@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"glider/queue"
-	"glider/verify"
 )
 
 // Grants is what the user has accepted of a change.
@@ -16,8 +15,6 @@ type Grants struct {
 	Result queue.Commit
 	// Secrets holds the digests of accepted secrets.
 	Secrets []string
-	// SecretsIn lists the files whose secrets a commit's trailer accepts.
-	SecretsIn []verify.Path
 	// Waiver is the reason given for landing despite the checks and the verifiers.
 	Waiver string
 }
@@ -34,7 +31,7 @@ func GrantsOf(task *queue.Task) Grants {
 
 // AcceptsSecret reports whether the secret may land.
 func (g Grants) AcceptsSecret(secret queue.Secret) bool {
-	return slices.Contains(g.Secrets, secret.Digest) || slices.Contains(g.SecretsIn, secret.Path)
+	return secret.Accepted || slices.Contains(g.Secrets, secret.Digest)
 }
 
 // acceptsTest reports whether the user saw this finding: in this very result, or unchanged in an earlier one.

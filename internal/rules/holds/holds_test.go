@@ -55,12 +55,11 @@ func TestEveryHoldNeedsItsOwnGrantOrWaiver(t *testing.T) {
 		grants Grants
 		lifts  []queue.Reason
 	}{
-		"nothing":           {},
-		"a waiver":          {Grants{Waiver: "flaky"}, []queue.Reason{queue.ReasonChecksFailed, queue.ReasonVerdictFail}},
-		"any tests":         {Grants{AnyTests: true}, []queue.Reason{queue.ReasonWeakenedTests}},
-		"the secret":        {Grants{Secrets: []string{"1"}}, []queue.Reason{queue.ReasonSecret}},
-		"the secret's file": {Grants{SecretsIn: []verify.Path{"key"}}, []queue.Reason{queue.ReasonSecret}},
-		"other secrets":     {grants: Grants{Secrets: []string{"2"}, SecretsIn: []verify.Path{"other"}}},
+		"nothing":       {},
+		"a waiver":      {Grants{Waiver: "flaky"}, []queue.Reason{queue.ReasonChecksFailed, queue.ReasonVerdictFail}},
+		"any tests":     {Grants{AnyTests: true}, []queue.Reason{queue.ReasonWeakenedTests}},
+		"the secret":    {Grants{Secrets: []string{"1"}}, []queue.Reason{queue.ReasonSecret}},
+		"other secrets": {grants: Grants{Secrets: []string{"2"}}},
 	} {
 		var got []queue.Reason
 		for _, hold := range Of(evidence, c.grants) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"glider/internal/engine/merge"
 	"glider/internal/engine/project"
 	"glider/internal/engine/tasks"
 	"glider/internal/engine/worker"
@@ -67,6 +68,13 @@ func (p *Project) Run(script string, allowed ...verify.Path) queue.ID {
 	id := p.Add(queue.Request{Prompt: script, AllowedPaths: allowed})
 	p.Drain()
 	return id
+}
+
+// Merge lands one task.
+func (p *Project) Merge(id queue.ID, options merge.Options) (err error) {
+	p.t.Helper()
+	merge.All(p.t.Context(), p.Open(), []queue.ID{id}, options, func(outcome merge.Outcome) { err = outcome.Err })
+	return err
 }
 
 // Task reads a task.
