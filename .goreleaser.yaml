@@ -22,6 +22,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - CONTRIBUTING.md
       - docs
       - {src: internal/front/completion/glider.bash, dst: completions/glider.bash}
@@ -42,6 +43,7 @@ nfpms:
     contents:
       - {src: LICENSE, dst: /usr/share/doc/glider/copyright}
       - {src: README.md, dst: /usr/share/doc/glider/README.md}
+      - {src: CHANGELOG.md, dst: /usr/share/doc/glider/CHANGELOG.md}
       - {src: docs, dst: /usr/share/doc/glider/docs, type: tree}
       - {src: .tools/man/glider.1.gz, dst: /usr/share/man/man1/glider.1.gz}
       - {src: internal/front/completion/glider.bash, dst: /usr/share/bash-completion/completions/glider}
