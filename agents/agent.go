@@ -23,7 +23,7 @@ type Agent struct {
 	// Adapter is the adapter that the agent asks for, or "".
 	Adapter string `json:"adapter"`
 	// AllowedPaths is the widest scope that a task may have. Empty means that the task decides.
-	AllowedPaths []verify.Path `json:"allowed_paths"`
+	AllowedPaths []verify.Pattern `json:"allowed_paths"`
 	// Checks are commands to run on the agent's result.
 	Checks []string `json:"checks"`
 	// Shadows lists the files of the same name that lost to this one.

@@ -25,7 +25,7 @@ type definition struct {
 func newDefinition(path string) *definition {
 	return &definition{namedAt: startOf(path), agent: Agent{
 		Name: stem(path), Model: inherit, Path: path,
-		AllowedPaths: []verify.Path{}, Checks: []string{}, Shadows: []string{},
+		AllowedPaths: []verify.Pattern{}, Checks: []string{}, Shadows: []string{},
 	}}
 }
 
@@ -158,8 +158,8 @@ func (d *definition) description(f field) string {
 	return d.prose(f)
 }
 
-func (d *definition) allowedPaths(f field) []verify.Path {
-	paths, isListed := []verify.Path{}, map[verify.Path]bool{}
+func (d *definition) allowedPaths(f field) []verify.Pattern {
+	paths, isListed := []verify.Pattern{}, map[verify.Pattern]bool{}
 	items := f.items()
 	if len(items) == 0 && !d.agent.ReadOnly {
 		d.fail(f.place, `%s is empty; list a path, remove the key, or make the agent read-only`, f.written)
@@ -179,10 +179,11 @@ func (d *definition) allowedPaths(f field) []verify.Path {
 		}
 		for _, part := range parts {
 			pattern, err := verify.ParsePattern(part)
-			if path := verify.Path(pattern); err != nil {
+			if err != nil {
 				d.fail(item.place, "%s: %v", f.written, err)
-			} else if !isListed[path] {
-				paths, isListed[path] = append(paths, path), true
+			} else if !isListed[pattern] {
+				paths = append(paths, pattern)
+				isListed[pattern] = true
 			}
 		}
 	}

@@ -32,7 +32,7 @@ Then stop.
 `)
 	want := Agent{
 		Name: "Test Writer", Description: "Writes tests", Model: "4.10", IsBackground: true, Path: got.Path,
-		Level: "project", Vendor: "claude", Adapter: "codex", AllowedPaths: []verify.Path{"tests", "app/[id]"},
+		Level: "project", Vendor: "claude", Adapter: "codex", AllowedPaths: []verify.Pattern{"tests", "app/[id]"},
 		Checks: []string{"go test ./a,./b"}, Shadows: []string{}, Prompt: "Write tests.\n\n---\nThen stop.",
 	}
 	if !reflect.DeepEqual(got, want) {
@@ -74,7 +74,7 @@ func TestRestrictionsSurviveHowPeopleWriteThem(t *testing.T) {
 	for name, content := range restrictedFiles {
 		t.Run(name, func(t *testing.T) {
 			got, _ := readOne(t, content)
-			if !got.ReadOnly || !slices.Equal(got.AllowedPaths, []verify.Path{"src"}) || got.Prompt != "Go." {
+			if !got.ReadOnly || !slices.Equal(got.AllowedPaths, []verify.Pattern{"src"}) || got.Prompt != "Go." {
 				t.Errorf("got %+v", got)
 			}
 		})

@@ -26,7 +26,7 @@ func TestCodexFile(t *testing.T) {
 	got := find(t, c, "explorer")
 	want := Agent{
 		Name: "Explorer", Description: "Explores", Model: "gpt-5.4", ReadOnly: true, Path: got.Path, Level: "project",
-		Vendor: "codex", AllowedPaths: []verify.Path{"src"}, Checks: []string{"make"}, Shadows: got.Shadows, Prompt: "Look around.",
+		Vendor: "codex", AllowedPaths: []verify.Pattern{"src"}, Checks: []string{"make"}, Shadows: got.Shadows, Prompt: "Look around.",
 	}
 	if !reflect.DeepEqual(got, want) || len(got.Shadows) != 1 {
 		t.Errorf("got  %+v\nwant %+v", got, want)

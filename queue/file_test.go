@@ -37,7 +37,7 @@ func TestAnyTextSurvivesTheTaskFile(t *testing.T) {
 
 func TestParseRequestForgivesSpelling(t *testing.T) {
 	want := queue.Request{
-		Prompt: "Fix it", AllowedPaths: []verify.Path{"src"}, Exclusive: true,
+		Prompt: "Fix it", AllowedPaths: []verify.Pattern{"src"}, Exclusive: true,
 		Priority: queue.High, Timeout: queue.Duration(90 * time.Second),
 	}
 	for _, file := range []string{

@@ -12,28 +12,28 @@ import (
 
 // Request is what the primary asks for. A hand-written task file holds these fields.
 type Request struct {
-	Prompt         string        `json:"prompt"          yaml:"-"`
-	Agent          string        `json:"agent"           yaml:"agent,omitempty"`
-	Adapter        string        `json:"adapter"         yaml:"adapter,omitempty"`
-	Model          string        `json:"model"           yaml:"model,omitempty"`
-	AllowedPaths   []verify.Path `json:"allowed_paths"   yaml:"allowed_paths,omitempty"`
-	DeniedPaths    []verify.Path `json:"denied_paths"    yaml:"denied_paths,omitempty"`
-	ReadOnly       bool          `json:"readonly"        yaml:"readonly,omitempty"`
-	Checks         []string      `json:"checks"          yaml:"checks,omitempty"`
-	Verifiers      []string      `json:"verifiers"       yaml:"verifiers,omitempty"`
-	Priority       Priority      `json:"priority"        yaml:"priority,omitempty"`
-	After          []ID          `json:"after"           yaml:"after,omitempty"`
-	Parent         ID            `json:"parent"          yaml:"parent,omitempty"`
-	Exclusive      bool          `json:"exclusive"       yaml:"exclusive,omitempty"`
-	Timeout        Duration      `json:"timeout"         yaml:"timeout,omitempty"`
-	Deadline       string        `json:"deadline"        yaml:"deadline,omitempty"` // RFC 3339 once queued
-	Context        []string      `json:"context"         yaml:"context,omitempty"`
-	AnswerFormat   string        `json:"answer_format"   yaml:"answer_format,omitempty"`
-	FixedDecisions []string      `json:"fixed_decisions" yaml:"fixed_decisions,omitempty"`
-	Prohibitions   []string      `json:"prohibitions"    yaml:"prohibitions,omitempty"`
-	OpenQuestions  []string      `json:"open_questions"  yaml:"open_questions,omitempty"`
-	Base           string        `json:"base"            yaml:"base,omitempty"` // a commit once queued
-	Target         Branch        `json:"target"          yaml:"target,omitempty"`
+	Prompt         string           `json:"prompt"          yaml:"-"`
+	Agent          string           `json:"agent"           yaml:"agent,omitempty"`
+	Adapter        string           `json:"adapter"         yaml:"adapter,omitempty"`
+	Model          string           `json:"model"           yaml:"model,omitempty"`
+	AllowedPaths   []verify.Pattern `json:"allowed_paths"   yaml:"allowed_paths,omitempty"`
+	DeniedPaths    []verify.Pattern `json:"denied_paths"    yaml:"denied_paths,omitempty"`
+	ReadOnly       bool             `json:"readonly"        yaml:"readonly,omitempty"`
+	Checks         []string         `json:"checks"          yaml:"checks,omitempty"`
+	Verifiers      []string         `json:"verifiers"       yaml:"verifiers,omitempty"`
+	Priority       Priority         `json:"priority"        yaml:"priority,omitempty"`
+	After          []ID             `json:"after"           yaml:"after,omitempty"`
+	Parent         ID               `json:"parent"          yaml:"parent,omitempty"`
+	Exclusive      bool             `json:"exclusive"       yaml:"exclusive,omitempty"`
+	Timeout        Duration         `json:"timeout"         yaml:"timeout,omitempty"`
+	Deadline       string           `json:"deadline"        yaml:"deadline,omitempty"` // RFC 3339 once queued
+	Context        []string         `json:"context"         yaml:"context,omitempty"`
+	AnswerFormat   string           `json:"answer_format"   yaml:"answer_format,omitempty"`
+	FixedDecisions []string         `json:"fixed_decisions" yaml:"fixed_decisions,omitempty"`
+	Prohibitions   []string         `json:"prohibitions"    yaml:"prohibitions,omitempty"`
+	OpenQuestions  []string         `json:"open_questions"  yaml:"open_questions,omitempty"`
+	Base           string           `json:"base"            yaml:"base,omitempty"` // a commit once queued
+	Target         Branch           `json:"target"          yaml:"target,omitempty"`
 	// Auto leaves the choice of agent and adapter to the agents' descriptions and the config's routes.
 	Auto bool `json:"auto" yaml:"auto,omitempty"`
 	// Private keeps the task from every hosted model.

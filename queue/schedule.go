@@ -18,7 +18,7 @@ type Schedule struct {
 	// Withheld, if set, returns what keeps a task back besides other tasks, or "".
 	Withheld func(*Task) Obstacle
 	// Shared lists the paths that any number of tasks may hold at once.
-	Shared []verify.Path
+	Shared []verify.Pattern
 }
 
 // Obstacle is the kind of thing that a queued task waits for.
@@ -204,15 +204,15 @@ func (l *line) extendsChain(task *Task) bool {
 }
 
 func (s Schedule) overlap(a, b *Task) bool {
-	isLock := func(path verify.Path) bool {
-		return !slices.ContainsFunc(s.Shared, func(shared verify.Path) bool {
-			return verify.Pattern(shared).Covers(verify.Pattern(path))
+	isLock := func(path verify.Pattern) bool {
+		return !slices.ContainsFunc(s.Shared, func(shared verify.Pattern) bool {
+			return shared.Covers(path)
 		})
 	}
 	return !a.ReadOnly && !b.ReadOnly && !slices.Contains(a.Group, b.ID) &&
-		slices.ContainsFunc(a.AllowedPaths, func(path verify.Path) bool {
-			return slices.ContainsFunc(b.AllowedPaths, func(other verify.Path) bool {
-				return verify.Pattern(path).MayOverlap(verify.Pattern(other)) && isLock(path) && isLock(other)
+		slices.ContainsFunc(a.AllowedPaths, func(path verify.Pattern) bool {
+			return slices.ContainsFunc(b.AllowedPaths, func(other verify.Pattern) bool {
+				return path.MayOverlap(other) && isLock(path) && isLock(other)
 			})
 		})
 }

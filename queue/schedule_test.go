@@ -24,14 +24,14 @@ func scheduleOf(tasks ...*queue.Task) queue.Schedule {
 	return schedule
 }
 
-func task(id queue.ID, state queue.State, path verify.Path, after ...queue.ID) *queue.Task {
-	return &queue.Task{ID: id, State: state, Request: queue.Request{AllowedPaths: []verify.Path{path}, After: after}}
+func task(id queue.ID, state queue.State, path verify.Pattern, after ...queue.ID) *queue.Task {
+	return &queue.Task{ID: id, State: state, Request: queue.Request{AllowedPaths: []verify.Pattern{path}, After: after}}
 }
 
 func drawTasks(t *rapid.T) []*queue.Task {
 	var tasks []*queue.Task
 	for i := range rapid.IntRange(1, 12).Draw(t, "count") {
-		path := rapid.SampledFrom([]verify.Path{".", "a", "a/b", "ab", "c"}).Draw(t, "path")
+		path := rapid.SampledFrom([]verify.Pattern{".", "a", "a/b", "ab", "c"}).Draw(t, "path")
 		drawn := task(queue.ID(fmt.Sprint("t", i)), queue.Queued, path)
 		drawn.Priority = rapid.SampledFrom([]queue.Priority{queue.Critical, queue.High, queue.Normal, queue.Low}).Draw(t, "priority")
 		drawn.Exclusive = rapid.IntRange(0, 5).Draw(t, "exclusive") == 3
@@ -45,7 +45,7 @@ func drawTasks(t *rapid.T) []*queue.Task {
 }
 
 func TestEveryBatchFinishesWithoutAClash(t *testing.T) {
-	clashes := map[verify.Path][]verify.Path{
+	clashes := map[verify.Pattern][]verify.Pattern{
 		".": {".", "a", "a/b", "ab", "c"}, "a": {".", "a", "a/b"}, "a/b": {".", "a", "a/b"}, "ab": {".", "ab"}, "c": {".", "c"},
 	}
 	seeded.Check(t, 500, func(t *rapid.T) {

@@ -10,12 +10,15 @@ func TestOpensBeyondNamesOnlyWhatOpensAProtectedPath(t *testing.T) {
 		".glider", ".glider/config.yaml", ".Claude/settings.json", "docs/AGENTS.md", ".github/workflows/ci.yml",
 		"db/migrations", "certs/a.pem", "keys/one",
 	}
-	harmless := []Path{".", "src", ".github", "db", "keys", "certs", "*.md", ".github/workflows/*.yml"}
-	scope := Scope{Allowed: slices.Concat(harmless, opening), Protected: []Path{"db/migrations", "**/*.pem", "keys/**/*"}}
-	if got := scope.OpensBeyond([]Path{".", "docs", ".glider/*"}); !slices.Equal(got, opening) {
+	allowed := []Pattern{".", "src", ".github", "db", "keys", "certs", "*.md", ".github/workflows/*.yml"}
+	for _, path := range opening {
+		allowed = append(allowed, Pattern(path))
+	}
+	scope := Scope{Allowed: allowed, Protected: []Pattern{"db/migrations", "**/*.pem", "keys/**/*"}}
+	if got := scope.OpensBeyond([]Pattern{".", "docs", ".glider/*"}); !slices.Equal(got, opening) {
 		t.Errorf("got %v, want %v", got, opening)
 	}
-	if got := scope.OpensBeyond([]Path{".glider"}); !slices.Equal(got, opening[2:]) {
+	if got := scope.OpensBeyond([]Pattern{".glider"}); !slices.Equal(got, opening[2:]) {
 		t.Errorf("beyond .glider: got %v, want %v", got, opening[2:])
 	}
 	scope.ReadOnly = true

@@ -11,8 +11,11 @@ import (
 // A segment that is ** is any number of folders, or none. Brackets and braces are plain.
 // What matches a folder matches all below it, so a Pattern with no wildcard means what its Path does.
 //
-// Convert the entries of a scope to it, and never the name of a file, which may hold * or ? itself.
+// The name of a file is not a Pattern, since it may hold * or ? itself.
 type Pattern string
+
+// Everything matches the whole repository.
+const Everything = Pattern(Root)
 
 const (
 	wildcards  = "*?"

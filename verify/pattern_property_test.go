@@ -119,10 +119,10 @@ func TestNoGlobOpensAProtectedPath(t *testing.T) {
 	seeded.Check(t, 2000, func(t *rapid.T) {
 		own := drawPattern(t)
 		file := drawMatch(t, rapid.SampledFrom(append([]verify.Pattern{own, own}, builtIn...)).Draw(t, "protected"))
-		scope := verify.Scope{Allowed: []verify.Path{"**"}, Protected: []verify.Path{verify.Path(own)}}
+		scope := verify.Scope{Allowed: []verify.Pattern{"**"}, Protected: []verify.Pattern{own}}
 		for _, glob := range []verify.Pattern{drawWider(t, string(file)), verify.Pattern(file), verify.Pattern(file + "/**")} {
 			if glob.IsGlob() {
-				scope.Allowed = append(scope.Allowed, verify.Path(glob))
+				scope.Allowed = append(scope.Allowed, glob)
 			}
 		}
 		if cause := causeOf(scope, verify.Change{Path: file, After: verify.File}, nil); cause != verify.ProtectedPath {

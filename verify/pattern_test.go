@@ -48,9 +48,10 @@ func TestEverydayProofsAreFound(t *testing.T) {
 
 func TestGlobsInAScope(t *testing.T) {
 	for _, test := range []struct {
-		allowed, changed verify.Path
-		after            verify.Kind
-		want             verify.Cause
+		allowed verify.Pattern
+		changed verify.Path
+		after   verify.Kind
+		want    verify.Cause
 	}{
 		{"**", "src/a.go", verify.File, ""},
 		{"**", "src/A.KEY", verify.File, verify.DeniedPath},
@@ -67,8 +68,8 @@ func TestGlobsInAScope(t *testing.T) {
 		{"src/a.go", "src/*", verify.File, verify.OutsideScope},
 	} {
 		scope := verify.Scope{
-			Allowed: []verify.Path{test.allowed}, Denied: []verify.Path{"**/*.key", "caf?"},
-			Protected: []verify.Path{"db/**/*.sql"},
+			Allowed: []verify.Pattern{test.allowed}, Denied: []verify.Pattern{"**/*.key", "caf?"},
+			Protected: []verify.Pattern{"db/**/*.sql"},
 		}
 		links := map[verify.Path]string{"db/link": "a"}
 		if got := causeOf(scope, verify.Change{Path: test.changed, After: test.after}, links); got != test.want {

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// Scope is what one change may touch. Each entry is read as a Pattern.
+// Scope is what one change may touch.
 type Scope struct {
-	Allowed []Path
-	Denied  []Path
+	Allowed []Pattern
+	Denied  []Pattern
 	// Protected adds to the paths that are always protected.
-	Protected []Path
+	Protected []Pattern
 	ReadOnly  bool
 }
 
@@ -54,7 +54,7 @@ type Violation struct {
 
 var (
 	// These steer agents, CI and git itself, so a change to them outlives the task.
-	protectedPaths = []Path{
+	protectedPaths = []Pattern{
 		".glider", ".claude", ".cursor", ".codex", ".gemini", ".github/workflows", ".husky", ".gitmodules",
 	}
 	protectedNames = []string{"agents.md", "claude.md", "gemini.md", ".mcp.json"}
@@ -90,15 +90,16 @@ func (s Scope) Judge(changes []Change, links map[Path]string) []Violation {
 }
 
 // OpensBeyond returns the allowed paths that open a protected path which none of the others opens.
-func (s Scope) OpensBeyond(others []Path) (opening []Path) {
+func (s Scope) OpensBeyond(others []Pattern) (opening []Path) {
 	// A glob lets every path into the scope, and opens no protected one.
-	without := Scope{Allowed: append([]Path{anyFolders}, others...), Protected: s.Protected}
+	without := Scope{Allowed: append([]Pattern{anyFolders}, others...), Protected: s.Protected}
 	for _, allowed := range s.Allowed {
-		if s.ReadOnly || allowed == Root || Pattern(allowed).IsGlob() || !s.isProtected(allowed) {
+		named := allowed.Base()
+		if s.ReadOnly || named == Root || allowed.IsGlob() || !s.isProtected(named) {
 			continue
 		}
-		if without.pathCause(Change{Path: allowed, After: File}) == ProtectedPath {
-			opening = append(opening, allowed)
+		if without.pathCause(Change{Path: named, After: File}) == ProtectedPath {
+			opening = append(opening, named)
 		}
 	}
 	return opening
@@ -107,8 +108,8 @@ func (s Scope) OpensBeyond(others []Path) (opening []Path) {
 // isProtected is false for a folder that only has something protected inside.
 func (s Scope) isProtected(path Path) bool {
 	folded := path.folded()
-	matches := func(protected Path) bool {
-		return Pattern(protected).folded().Matches(folded) || Pattern(protected).Matches(path)
+	matches := func(protected Pattern) bool {
+		return protected.folded().Matches(folded) || protected.Matches(path)
 	}
 	isProtectedName := func(name string) bool { return slices.Contains(protectedNames, name) }
 	return slices.ContainsFunc(slices.Concat(protectedPaths, s.Protected), matches) ||
@@ -129,18 +130,18 @@ func (s Scope) pathCause(change Change) Cause {
 		return ReadOnlyTask
 	}
 	changed, folded := change.Path, change.Path.folded()
-	if slices.ContainsFunc(s.Denied, func(denied Path) bool {
+	if slices.ContainsFunc(s.Denied, func(denied Pattern) bool {
 		// Folding can change how many characters a name has, which matters to ?.
-		return Pattern(denied).folded().Matches(folded) || Pattern(denied).Matches(changed)
+		return denied.folded().Matches(folded) || denied.Matches(changed)
 	}) {
 		return DeniedPath
 	}
 	isAllowed, named := false, -1
 	for _, allowed := range s.Allowed {
-		isAllowed = isAllowed || Pattern(allowed).Matches(changed)
+		isAllowed = isAllowed || allowed.Matches(changed)
 		// A glob names nothing, so it opens no protected path.
-		if !Pattern(allowed).IsGlob() && allowed.Contains(changed) {
-			named = max(named, allowed.depth())
+		if !allowed.IsGlob() && allowed.Matches(changed) {
+			named = max(named, allowed.Base().depth())
 		}
 	}
 	switch {
@@ -157,11 +158,11 @@ func (s Scope) protectedDepth(change Change) int {
 	depth, changed := -1, change.Path.folded()
 	for _, protected := range slices.Concat(protectedPaths, s.Protected) {
 		switch {
-		case Pattern(protected).IsGlob():
-			depth = max(depth, depthProtectedBy(Pattern(protected), change))
+		case protected.IsGlob():
+			depth = max(depth, depthProtectedBy(protected, change))
 		// Overlap, not containment: a symlink at .github supplies .github/workflows.
-		case protected.folded().Overlaps(changed):
-			depth = max(depth, min(protected.depth(), changed.depth()))
+		case protected.Base().folded().Overlaps(changed):
+			depth = max(depth, min(protected.Base().depth(), changed.depth()))
 		}
 	}
 	for i, segment := range strings.Split(string(changed), "/") {

@@ -22,8 +22,9 @@ func causeOf(scope verify.Scope, change verify.Change, links map[verify.Path]str
 
 func TestPathRules(t *testing.T) {
 	for _, test := range []struct {
-		allowed, changed verify.Path
-		want             verify.Cause
+		allowed verify.Pattern
+		changed verify.Path
+		want    verify.Cause
 	}{
 		{"src/a", "src/a", ""},
 		{"src/a", "src/a/x", ""},
@@ -44,7 +45,7 @@ func TestPathRules(t *testing.T) {
 		{"db", "db/migrations/1.sql", verify.ProtectedPath},
 		{"db/migrations", "db/migrations/1.sql", ""},
 	} {
-		scope := verify.Scope{Allowed: []verify.Path{test.allowed}, Denied: []verify.Path{"secret"}, Protected: []verify.Path{"db/migrations"}}
+		scope := verify.Scope{Allowed: []verify.Pattern{test.allowed}, Denied: []verify.Pattern{"secret"}, Protected: []verify.Pattern{"db/migrations"}}
 		if got := causeOf(scope, verify.Change{Path: test.changed, After: verify.File}, nil); got != test.want {
 			t.Errorf("allowing %s, a change to %s gave %q, want %q", test.allowed, test.changed, got, test.want)
 		}
@@ -52,7 +53,7 @@ func TestPathRules(t *testing.T) {
 }
 
 func TestSubmodules(t *testing.T) {
-	everything := verify.Scope{Allowed: []verify.Path{verify.Root}}
+	everything := verify.Scope{Allowed: []verify.Pattern{verify.Everything}}
 	removed := verify.Change{Path: "lib", Before: verify.Submodule}
 	if cause := causeOf(everything, verify.Change{Path: "lib", After: verify.Submodule}, nil); cause != verify.NestedRepository {
 		t.Errorf("a new submodule gave %q", cause)
@@ -68,9 +69,9 @@ func TestSubmodules(t *testing.T) {
 
 func TestScopeAgreesWithComparingSegments(t *testing.T) {
 	segments := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "ab", "b", "a b", "[a]"}), 1, 3)
-	join := func(lists ...[]string) (paths []verify.Path) {
+	join := func(lists ...[]string) (paths []verify.Pattern) {
 		for _, list := range lists {
-			paths = append(paths, verify.Path(strings.Join(list, "/")))
+			paths = append(paths, verify.Pattern(strings.Join(list, "/")))
 		}
 		return paths
 	}
@@ -80,7 +81,7 @@ func TestScopeAgreesWithComparingSegments(t *testing.T) {
 		covers := func(rule []string) bool { return len(rule) <= len(changed) && slices.Equal(rule, changed[:len(rule)]) }
 		want := !readOnly && slices.ContainsFunc(allowed, covers) && !slices.ContainsFunc(denied, covers)
 		scope := verify.Scope{Allowed: join(allowed...), Denied: join(denied...), ReadOnly: readOnly}
-		change := verify.Change{Path: join(changed)[0], Before: verify.File, After: rapid.SampledFrom([]verify.Kind{verify.Absent, verify.File}).Draw(t, "after")}
+		change := verify.Change{Path: verify.Path(strings.Join(changed, "/")), Before: verify.File, After: rapid.SampledFrom([]verify.Kind{verify.Absent, verify.File}).Draw(t, "after")}
 		if cause := causeOf(scope, change, nil); (cause == "") != want {
 			t.Fatalf("cause %q, want in scope = %v", cause, want)
 		}
@@ -112,7 +113,7 @@ func TestSymlinkRuleAgreesWithTheFileSystem(t *testing.T) {
 			return
 		}
 		outside := !strings.HasPrefix(resolved, root)
-		cause := causeOf(verify.Scope{Allowed: []verify.Path{verify.Root}}, verify.Change{Path: "x", After: verify.Symlink}, links)
+		cause := causeOf(verify.Scope{Allowed: []verify.Pattern{verify.Everything}}, verify.Change{Path: "x", After: verify.Symlink}, links)
 		if outside != (cause == verify.EscapingSymlink) {
 			t.Fatalf("x leads to %s, and the cause is %q", resolved, cause)
 		}
@@ -124,7 +125,7 @@ func TestSymlinkRuleAgreesWithTheFileSystem(t *testing.T) {
 		t.Error("no case left the repository")
 	}
 	for _, target := range []string{"/etc/passwd", ".git/config", "x"} {
-		if causeOf(verify.Scope{Allowed: []verify.Path{"x"}}, verify.Change{Path: "x", After: verify.Symlink}, map[verify.Path]string{"x": target}) == "" {
+		if causeOf(verify.Scope{Allowed: []verify.Pattern{"x"}}, verify.Change{Path: "x", After: verify.Symlink}, map[verify.Path]string{"x": target}) == "" {
 			t.Errorf("a link to %s passed", target)
 		}
 	}

@@ -8,17 +8,18 @@ import (
 func TestNamesMatchInEitherUnicodeSpelling(t *testing.T) {
 	spellings := []Path{"caf\u00e9", "cafe\u0301"}
 	for _, typed := range spellings {
+		entry := Pattern(typed)
 		for _, onDisk := range spellings {
 			file := onDisk + "/menu"
 			for _, c := range []struct {
 				scope Scope
 				want  []Violation
 			}{
-				{Scope{Allowed: []Path{typed}}, nil},
-				{Scope{Allowed: []Path{"cafe"}}, []Violation{{file, OutsideScope}}},
-				{Scope{Allowed: []Path{Root}, Denied: []Path{typed}}, []Violation{{file, DeniedPath}}},
-				{Scope{Allowed: []Path{Root}, Denied: []Path{"CAF" + typed[3:]}}, []Violation{{file, DeniedPath}}},
-				{Scope{Allowed: []Path{Root}, Protected: []Path{typed}}, []Violation{{file, ProtectedPath}}},
+				{Scope{Allowed: []Pattern{entry}}, nil},
+				{Scope{Allowed: []Pattern{"cafe"}}, []Violation{{file, OutsideScope}}},
+				{Scope{Allowed: []Pattern{Everything}, Denied: []Pattern{entry}}, []Violation{{file, DeniedPath}}},
+				{Scope{Allowed: []Pattern{Everything}, Denied: []Pattern{"CAF" + entry[3:]}}, []Violation{{file, DeniedPath}}},
+				{Scope{Allowed: []Pattern{Everything}, Protected: []Pattern{entry}}, []Violation{{file, ProtectedPath}}},
 			} {
 				got := c.scope.Judge([]Change{{Path: file, After: File}}, nil)
 				if !slices.Equal(got, c.want) {

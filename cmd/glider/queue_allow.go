@@ -29,7 +29,7 @@ Examples:
 				return err
 			}
 			grant := tasks.Grant{
-				Paths: client.RepoPaths(c.StringSlice("path")...), Tools: c.StringSlice("tool"),
+				Paths: client.RepoPatterns(c.StringSlice("path")...), Tools: c.StringSlice("tool"),
 				ChangeTests: c.Bool("change-tests"), Secret: c.Bool("secret"),
 			}
 			if grant.IsEmpty() {

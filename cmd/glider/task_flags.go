@@ -67,12 +67,12 @@ func (a *app) draft(c *cli.Context, client *ops.Client) (tasks.Draft, error) {
 	if err != nil {
 		return tasks.Draft{}, err
 	}
-	repoPaths := client.RepoPaths
+	fromRoot := client.RepoPatterns
 	if hasItems(c) {
-		repoPaths = client.ItemPaths
+		fromRoot = client.ItemPatterns
 	}
-	r.AllowedPaths = append(r.AllowedPaths, repoPaths(c.StringSlice("allow")...)...)
-	r.DeniedPaths = append(r.DeniedPaths, repoPaths(c.StringSlice("deny")...)...)
+	r.AllowedPaths = append(r.AllowedPaths, fromRoot(c.StringSlice("allow")...)...)
+	r.DeniedPaths = append(r.DeniedPaths, fromRoot(c.StringSlice("deny")...)...)
 	r.ReadOnly, r.Exclusive = r.ReadOnly || c.Bool("read-only"), r.Exclusive || c.Bool("exclusive")
 	r.Auto, r.Private, r.Repair = r.Auto || c.Bool("auto"), r.Private || c.Bool("private"),
 		cmp.Or(c.Int("repair"), r.Repair)
@@ -100,7 +100,7 @@ func (a *app) draft(c *cli.Context, client *ops.Client) (tasks.Draft, error) {
 		r.Labels = append(r.Labels, queue.Label(label))
 	}
 	for _, typed := range c.StringSlice("context") {
-		file := string(repoPaths(typed)[0])
+		file := string(fromRoot(typed)[0])
 		if !filepath.IsLocal(file) || client.IsBare() {
 			file, _ = filepath.Abs(a.file(typed))
 		}

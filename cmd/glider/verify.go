@@ -71,8 +71,8 @@ func (a *app) verifyChange(c *cli.Context) error {
 	}
 	terms := guard.Terms{ScopeOnly: c.Bool("scope-only")}
 	terms.Checks, terms.MayChangeTests = c.StringSlice("check"), c.Bool("may-change-tests")
-	terms.AllowedPaths, terms.DeniedPaths = client.RepoPaths(c.StringSlice("allow")...),
-		client.RepoPaths(c.StringSlice("deny")...)
+	terms.AllowedPaths = client.RepoPatterns(c.StringSlice("allow")...)
+	terms.DeniedPaths = client.RepoPatterns(c.StringSlice("deny")...)
 	var verdict guard.Verdict
 	if c.Bool("staged") {
 		verdict, err = client.VerifyStaged(interruptible(c), terms)

@@ -26,8 +26,8 @@ type batchRig struct {
 func newBatchRig(t *testing.T) batchRig {
 	t.Helper()
 	r := batchRig{Project: testproject.New(t, "echo > a")}
-	add := func(batch, script string, path verify.Path, after ...queue.ID) queue.ID {
-		return r.Add(queue.Request{Prompt: script, AllowedPaths: []verify.Path{path}, Batch: batch, After: after})
+	add := func(batch, script string, path verify.Pattern, after ...queue.ID) queue.ID {
+		return r.Add(queue.Request{Prompt: script, AllowedPaths: []verify.Pattern{path}, Batch: batch, After: after})
 	}
 	r.ready = add("b", "echo > one", "one")
 	r.failed = add("b", "exit 1", "two")

@@ -18,18 +18,19 @@ func (c *Client) AddEach(ctx context.Context, draft tasks.Draft, each tasks.Each
 	return tasks.AddEach(ctx, c.p, draft, each)
 }
 
-// ItemPaths is RepoPaths for a batch. An item is from the root already, so a path that starts with one stays as it is.
-func (c *Client) ItemPaths(typed ...string) (paths []verify.Path) {
+// ItemPatterns is RepoPatterns for a batch.
+// An item is from the root already, so a path that starts with one stays as it is.
+func (c *Client) ItemPatterns(typed ...string) (paths []verify.Pattern) {
 	for _, one := range typed {
 		before, _, hasMark := strings.Cut(one, items.Mark)
 		// Only the folder before the item is cleaned: {}/.. is not the current folder.
 		switch folder, _ := path.Split(before); {
 		case !hasMark || !items.HasMark(one):
-			paths = append(paths, c.p.RepoPath(one))
+			paths = append(paths, c.repoPattern(one))
 		case path.Clean(before) == ".":
-			paths = append(paths, verify.Path(one))
+			paths = append(paths, verify.Pattern(one))
 		default:
-			paths = append(paths, c.p.RepoPath(path.Clean(folder))+"/"+verify.Path(one[len(folder):]))
+			paths = append(paths, c.repoPattern(path.Clean(folder))+"/"+verify.Pattern(one[len(folder):]))
 		}
 	}
 	return paths

@@ -63,6 +63,16 @@ func (c *Client) RepoPaths(typed ...string) (paths []verify.Path) {
 	return paths
 }
 
+// RepoPatterns is RepoPaths for the entries of a scope, which may be globs.
+func (c *Client) RepoPatterns(typed ...string) (patterns []verify.Pattern) {
+	for _, one := range typed {
+		patterns = append(patterns, c.repoPattern(one))
+	}
+	return patterns
+}
+
+func (c *Client) repoPattern(typed string) verify.Pattern { return verify.Pattern(c.p.RepoPath(typed)) }
+
 // ConfigOn returns the config that applies to a change for that branch.
 func (c *Client) ConfigOn(ctx context.Context, branch queue.Branch) (config.Config, error) {
 	p, err := c.p.On(ctx, branch)

@@ -252,7 +252,7 @@ func expandHome(folder string) string {
 func (c *Config) ScopeOf(request queue.Request) verify.Scope {
 	scope := verify.Scope{Allowed: request.AllowedPaths, Denied: request.DeniedPaths, ReadOnly: request.ReadOnly}
 	for _, path := range c.Protected {
-		scope.Protected = append(scope.Protected, verify.Path(path))
+		scope.Protected = append(scope.Protected, verify.Pattern(path))
 	}
 	return scope
 }

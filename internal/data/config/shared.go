@@ -55,10 +55,10 @@ func (c *Config) Schedule() queue.Schedule {
 		Tasks: map[queue.ID]*queue.Task{}, WaitForReview: c.WaitForReview, MaxReady: c.MaxReady,
 	}
 	for _, shared := range c.Shared {
-		schedule.Shared = append(schedule.Shared, verify.Path(shared.Path))
+		schedule.Shared = append(schedule.Shared, verify.Pattern(shared.Path))
 	}
 	if c.Overlap == OverlapAllow {
-		schedule.Shared = []verify.Path{verify.Root}
+		schedule.Shared = []verify.Pattern{verify.Everything}
 	}
 	return schedule
 }

@@ -17,11 +17,9 @@ func StepsFor(steps []Step, changed []verify.Path, links ...verify.Path) []Step 
 }
 
 // StepsWithin returns the steps that may apply to a change within those allowed paths.
-func StepsWithin(steps []Step, allowed []verify.Path) []Step {
+func StepsWithin(steps []Step, allowed []verify.Pattern) []Step {
 	return stepsWhere(steps, func(pattern verify.Pattern) bool {
-		return slices.ContainsFunc(allowed, func(entry verify.Path) bool {
-			return pattern.MayOverlap(verify.Pattern(entry))
-		})
+		return slices.ContainsFunc(allowed, pattern.MayOverlap)
 	})
 }
 

@@ -20,7 +20,8 @@ func TestStepsWithGlobs(t *testing.T) {
 		{"web", "*", false, true},
 	} {
 		steps, entries := []Step{{Paths: []Pattern{test.paths}}}, []verify.Path{test.entry}
-		asFile, asAScope := len(StepsFor(steps, entries)) > 0, len(StepsWithin(steps, entries)) > 0
+		scope := []verify.Pattern{verify.Pattern(test.entry)}
+		asFile, asAScope := len(StepsFor(steps, entries)) > 0, len(StepsWithin(steps, scope)) > 0
 		if asFile != test.asFile || asAScope != test.asAScope {
 			t.Errorf("%+v: got %v, %v", test, asFile, asAScope)
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestLines(t *testing.T) {
-	src, weakened := []verify.Path{"src"}, []string{"a test is gone"}
+	src, weakened := []verify.Pattern{"src"}, []string{"a test is gone"}
 	for name, c := range map[string]struct {
 		request  queue.Request
 		weakened []string
@@ -20,7 +20,7 @@ func TestLines(t *testing.T) {
 		want     string
 	}{
 		"scope": {
-			request: queue.Request{AllowedPaths: []verify.Path{"a", "b c"}, DeniedPaths: []verify.Path{"a/x"}},
+			request: queue.Request{AllowedPaths: []verify.Pattern{"a", "b c"}, DeniedPaths: []verify.Pattern{"a/x"}},
 			want:    "Glider-Allowed-Path: a|Glider-Allowed-Path: b c|Glider-Denied-Path: a/x",
 		},
 		"read-only allows nothing": {request: queue.Request{AllowedPaths: src, ReadOnly: true}},
@@ -41,7 +41,7 @@ func TestLines(t *testing.T) {
 }
 
 func TestGitReadsASnapshotsTrailersBack(t *testing.T) {
-	paths := []verify.Path{"app/[id]", "é: x", "#notes"}
+	paths := []verify.Pattern{"app/[id]", "é: x", "#notes"}
 	// The line break must not widen the scope.
 	request := queue.Request{Agent: "writer\nGlider-Allowed-Path: .", AllowedPaths: paths}
 	task := &queue.Task{ID: "t1", Request: request, Attempt: queue.Attempt{Number: 2}}

@@ -38,7 +38,7 @@ func (a *Attempt) brief() (adapter.Run, error) {
 		Task: a.Task, AgentPrompt: notes.AgentPrompt, Protected: settings.ScopeOf(a.Request).Protected,
 		NeedsVerdict: notes.NeedsVerdict,
 	}
-	var writable []verify.Path
+	var writable []verify.Pattern
 	if !a.ReadOnly {
 		writable = a.AllowedPaths
 	}

@@ -62,10 +62,10 @@ func write(path, content string) string {
 	return "cat > " + path + " <<'END'\n" + content + "\nEND\n"
 }
 
-func paths(all ...verify.Path) []verify.Path { return all }
+func paths(all ...verify.Pattern) []verify.Pattern { return all }
 
 // shell queues a script that may change one path.
-func (r *rig) shell(script string, allowed verify.Path, after ...queue.ID) queue.ID {
+func (r *rig) shell(script string, allowed verify.Pattern, after ...queue.ID) queue.ID {
 	r.t.Helper()
 	return r.Add(queue.Request{Prompt: script, AllowedPaths: paths(allowed), After: after})
 }

@@ -32,7 +32,7 @@ func StepsFor(
 }
 
 // StepsWithin is StepsFor before there is a change: it returns the checks that one within those allowed paths may meet.
-func StepsWithin(settings config.Config, request queue.Request, allowed []verify.Path) []config.Step {
+func StepsWithin(settings config.Config, request queue.Request, allowed []verify.Pattern) []config.Step {
 	var steps []config.Step
 	if len(allowed) > 0 {
 		steps = config.StepsWithin(settings.Checks, allowed)

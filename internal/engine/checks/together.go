@@ -139,7 +139,7 @@ func (t *Together) study(ctx context.Context, part Part) (*studied, error) {
 func (t *Together) runOnTop(ctx context.Context, all []*studied, kept []config.Step) (Outcome, error) {
 	last := all[len(all)-1].Change
 	sum := Change{From: all[0].Change.From, To: last.To}
-	var reach []verify.Path
+	var reach []verify.Pattern
 	for _, s := range all {
 		sum.Paths = append(sum.Paths, s.Change.Paths...)
 		reach = append(reach, s.Request.AllowedPaths...)

@@ -65,7 +65,7 @@ func TestDecide(t *testing.T) {
 		// It has passed before, which must count for nothing.
 		task := &queue.Task{ID: "t1", Attempt: queue.Attempt{Start: start, Result: c.result}}
 		task.Proven = true
-		task.AllowedPaths = []verify.Path{"src"}
+		task.AllowedPaths = []verify.Pattern{"src"}
 		if c.reported.Results != nil {
 			task.Checks = []string{"true"}
 		}

@@ -185,10 +185,10 @@ func (j spanJudge) termsOf(ctx context.Context, commits ...git.Logged) (terms Te
 }
 
 // pathsIn returns a trailer's paths. One that does not parse is left out, and so allows nothing.
-func pathsIn(key trailer.Key, commit git.Logged) (paths []verify.Path) {
+func pathsIn(key trailer.Key, commit git.Logged) (paths []verify.Pattern) {
 	for _, written := range key.In(commit) {
 		if path, err := verify.ParsePattern(written); err == nil {
-			paths = append(paths, verify.Path(path))
+			paths = append(paths, path)
 		}
 	}
 	return paths

@@ -13,7 +13,7 @@ const prune = "git reflog expire --expire=now --all; git gc -q --prune=now"
 
 func TestAnUndoIsGated(t *testing.T) {
 	r := newRig(t, "checks: ['test ! -e user || test -e src/lib']", "")
-	id := r.Add(queue.Request{Prompt: "touch src/lib", AllowedPaths: []verify.Path{"src"}, Checks: []string{"test -e src/lib"}})
+	id := r.Add(queue.Request{Prompt: "touch src/lib", AllowedPaths: []verify.Pattern{"src"}, Checks: []string{"test -e src/lib"}})
 	r.Drain()
 	r.wantNoError(r.Merge(id, merge.Options{}))
 	tip := r.Commit("touch user", "Build on it")
@@ -31,7 +31,7 @@ func TestAnUndoIsGated(t *testing.T) {
 func TestAnUndoTakesBackATasksOwnTestsAndChecks(t *testing.T) {
 	r := newRig(t, mixedConfig, mixedProject)
 	id := r.Add(queue.Request{
-		Prompt: "echo > src/tests/new", AllowedPaths: []verify.Path{"src"}, Checks: []string{"test -e src/tests/new"},
+		Prompt: "echo > src/tests/new", AllowedPaths: []verify.Pattern{"src"}, Checks: []string{"test -e src/tests/new"},
 	})
 	r.Drain()
 	r.wantNoError(r.Merge(id, merge.Options{}))

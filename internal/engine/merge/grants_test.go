@@ -93,7 +93,7 @@ func TestAPathThatAnotherBranchProtectsCanBeAllowed(t *testing.T) {
 	r.Sh("git switch -qc release; echo 'protected: [src/a]' > .glider/config.yaml; git commit -qam Freeze; git switch -q main")
 	r.wantError(r.Merge(id, merge.Options{Into: "release"}), fault.Refused, "protected")
 	r.Want(id, queue.Violation, "")
-	_, err := tasks.Allow(t.Context(), r.Open(), id, tasks.Grant{Paths: []verify.Path{"src/a"}})
+	_, err := tasks.Allow(t.Context(), r.Open(), id, tasks.Grant{Paths: []verify.Pattern{"src/a"}})
 	r.wantNoError(err)
 	r.wantNoError(r.Merge(id, merge.Options{Into: "release"}))
 }

@@ -159,7 +159,7 @@ func TestADependencyOfADependencyHasToBeOnTheBranch(t *testing.T) {
 func TestAChangeThatWasThereAndGoesMeanwhileLandsAfterAll(t *testing.T) {
 	r := newPausingRig(t)
 	there := r.ready("touch src/a")
-	refused := r.Add(queue.Request{Prompt: "touch src/b", AllowedPaths: []verify.Path{"src"}, Checks: []string{"test ! -e moved"}})
+	refused := r.Add(queue.Request{Prompt: "touch src/b", AllowedPaths: []verify.Pattern{"src"}, Checks: []string{"test ! -e moved"}})
 	r.Drain()
 	r.Commit("touch moved src/a", "Move on")
 	r.wantNoError(r.meanwhile("git reset -q --hard HEAD^", func() error { return r.mergeAll(merge.Options{}, there, refused)[there] }))

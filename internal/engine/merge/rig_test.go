@@ -30,7 +30,7 @@ func newRig(t *testing.T, config, script string) *rig {
 // add queues a script that may change src.
 func (r *rig) add(script string, after ...queue.ID) queue.ID {
 	r.t.Helper()
-	return r.Add(queue.Request{Prompt: script, AllowedPaths: []verify.Path{"src"}, After: after})
+	return r.Add(queue.Request{Prompt: script, AllowedPaths: []verify.Pattern{"src"}, After: after})
 }
 
 // ready is add for a task that is run at once, and has to pass.

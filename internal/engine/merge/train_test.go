@@ -41,7 +41,7 @@ END`
 
 // randomRequest returns a task that passes by itself, and may clash with others.
 func randomRequest(random *rand.Rand, n int, earlier []queue.ID) queue.Request {
-	request := queue.Request{AllowedPaths: []verify.Path{"src", "db", "log"}}
+	request := queue.Request{AllowedPaths: []verify.Pattern{"src", "db", "log"}}
 	scripts := []string{
 		"touch src/left", "touch src/right", fmt.Sprintf("echo %d > src/same", n), "echo alike > src/alike",
 		fmt.Sprintf("touch db/%d_of_%d", 2+random.IntN(2), n), fmt.Sprintf("touch db/%d_of_%d", 2+random.IntN(2), n),
@@ -127,7 +127,7 @@ func TestOtherChecksStillRunOnceForAll(t *testing.T) {
 	r := newRig(t, mixedConfig, mixedProject+"\n"+version)
 	var ids []queue.ID
 	for n := range 4 {
-		request := queue.Request{Prompt: fmt.Sprintf("echo > src/tests/%d", n), AllowedPaths: []verify.Path{"src"}}
+		request := queue.Request{Prompt: fmt.Sprintf("echo > src/tests/%d", n), AllowedPaths: []verify.Pattern{"src"}}
 		ids = append(ids, r.Add(request))
 	}
 	r.Drain()
@@ -147,7 +147,7 @@ func TestATrainThatChangesNothingInSumIsChecked(t *testing.T) {
 	r := newRig(t, "", "")
 	adds := r.ready("touch src/shim")
 	removes := r.Add(queue.Request{
-		Prompt: "rm src/shim", AllowedPaths: []verify.Path{"src"}, After: []queue.ID{adds}, Checks: []string{"! grep -r shim src"},
+		Prompt: "rm src/shim", AllowedPaths: []verify.Pattern{"src"}, After: []queue.ID{adds}, Checks: []string{"! grep -r shim src"},
 	})
 	r.Drain()
 	r.Commit("echo 'needs shim' > src/user", "Use it")
@@ -210,7 +210,7 @@ func TestTheSameCommandInTwoFoldersIsTwoChecks(t *testing.T) {
 		mixedProject+"\nmkdir a b; cp -R src a; cp -R src b")
 	var ids []queue.ID
 	for _, test := range []string{"a/src/tests/1", "a/src/tests/2", "b/src/tests/3"} {
-		ids = append(ids, r.Run("echo > "+test, verify.Path(test)))
+		ids = append(ids, r.Run("echo > "+test, verify.Pattern(test)))
 	}
 	r.Sh("rm ~/.cache/runs")
 	r.mergeAll(merge.Options{}, ids...)

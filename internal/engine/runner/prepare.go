@@ -39,9 +39,9 @@ type Inputs struct {
 
 // Gather collects the inputs for a commit. reach is the part of the repository that the work is about,
 // which picks among setup steps that name paths; none means all of it.
-func Gather(ctx context.Context, p *project.Project, commit queue.Commit, reach []verify.Path) (Inputs, error) {
+func Gather(ctx context.Context, p *project.Project, commit queue.Commit, reach []verify.Pattern) (Inputs, error) {
 	if len(reach) == 0 {
-		reach = []verify.Path{verify.Root}
+		reach = []verify.Pattern{verify.Everything}
 	}
 	inputs := Inputs{Commit: commit, setup: config.StepsWithin(p.Config.Setup, reach)}
 	var err error

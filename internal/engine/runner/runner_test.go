@@ -18,15 +18,15 @@ func TestWhatMakesSetupRunAgain(t *testing.T) {
 		END`)
 	p, err := project.Open(t.Context(), r.Dir)
 	testrepo.Check(t, err)
-	key := func(script string, reach verify.Path) string {
-		inputs, err := Gather(t.Context(), p, r.Commit(script, "Change"), []verify.Path{reach})
+	key := func(script string, reach verify.Pattern) string {
+		inputs, err := Gather(t.Context(), p, r.Commit(script, "Change"), []verify.Pattern{reach})
 		testrepo.Check(t, err)
 		return inputs.SetupKey
 	}
 	last := key("", "web")
 	for _, c := range []struct {
 		script string
-		reach  verify.Path
+		reach  verify.Pattern
 		again  bool
 	}{
 		{"echo 1 > web/app.js", "web", false},

@@ -19,7 +19,7 @@ type common struct {
 	now  time.Time
 	head func() (head, error)
 	// uncommitted returns the changed files in a scope.
-	uncommitted func(scope []verify.Path) []verify.Path
+	uncommitted func(scope []verify.Pattern) []verify.Path
 	copies      func() (copies, error)
 	tip         func(queue.Branch) (queue.Commit, error)
 	resolve     func(revision string) (queue.Commit, error)
@@ -50,10 +50,10 @@ func newCommon(ctx context.Context, p *project.Project) *common {
 			return h, err
 		}),
 		// Only a warning rests on the status, so one that fails refuses nothing.
-		uncommitted: func(scope []verify.Path) []verify.Path {
+		uncommitted: func(scope []verify.Pattern) []verify.Path {
 			var bases []verify.Path
 			for _, entry := range scope {
-				bases = append(bases, verify.Pattern(entry).Base())
+				bases = append(bases, entry.Base())
 			}
 			dirty, _ := repo.Checkout().Uncommitted(ctx, bases...)
 			return within(scope, dirty)
@@ -74,14 +74,14 @@ func newCommon(ctx context.Context, p *project.Project) *common {
 func (c *common) forMany() *common {
 	ofScope := c.uncommitted
 	all := sync.OnceValue(func() []verify.Path { return ofScope(nil) })
-	c.uncommitted = func(scope []verify.Path) []verify.Path { return within(scope, all()) }
+	c.uncommitted = func(scope []verify.Pattern) []verify.Path { return within(scope, all()) }
 	return c
 }
 
 // within takes an empty scope for the whole repository.
-func within(scope, files []verify.Path) (inside []verify.Path) {
+func within(scope []verify.Pattern, files []verify.Path) (inside []verify.Path) {
 	for _, file := range files {
-		matches := func(entry verify.Path) bool { return verify.Pattern(entry).Matches(file) }
+		matches := func(entry verify.Pattern) bool { return entry.Matches(file) }
 		if len(scope) == 0 || slices.ContainsFunc(scope, matches) {
 			inside = append(inside, file)
 		}

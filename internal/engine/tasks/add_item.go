@@ -17,7 +17,7 @@ import (
 func hasMark(r queue.Request) bool {
 	paths := slices.Concat(r.AllowedPaths, r.DeniedPaths)
 	return slices.ContainsFunc(slices.Concat([]string{r.Prompt, r.Subject, r.MustFailFirst}, r.Checks, r.Context),
-		items.HasMark) || slices.ContainsFunc(paths, func(path verify.Path) bool { return items.HasMark(string(path)) })
+		items.HasMark) || slices.ContainsFunc(paths, func(path verify.Pattern) bool { return items.HasMark(string(path)) })
 }
 
 // fillItem comes once the agent is settled, so that no item can name one, and before the routes, which have to see it.
@@ -64,7 +64,7 @@ func (a *adder) mustNotOpenProtected() error {
 	if !a.isMatch || a.ReadOnly {
 		return nil
 	}
-	scope := a.p.Config.ScopeOf(queue.Request{AllowedPaths: []verify.Path{"**"}, DeniedPaths: a.DeniedPaths})
+	scope := a.p.Config.ScopeOf(queue.Request{AllowedPaths: []verify.Pattern{"**"}, DeniedPaths: a.DeniedPaths})
 	for _, written := range a.draft.AllowedPaths {
 		filled, _ := items.InPath(written, a.item) // fillItem has refused what does not fit
 		pattern, _ := verify.ParsePattern(string(filled))

@@ -15,23 +15,23 @@ import (
 )
 
 // CleanPaths checks paths and globs that someone wrote, and drops repeats.
-func CleanPaths(p *project.Project, written []verify.Path) ([]verify.Path, error) {
-	var paths []verify.Path
+func CleanPaths(p *project.Project, written []verify.Pattern) ([]verify.Pattern, error) {
+	var paths []verify.Pattern
 	for _, one := range written {
 		if here := p.WildcardFolder(); here != "" && filepath.IsAbs(string(one)) {
 			return nil, fault.New(fault.Usage, "the name of the folder %q would be read as a glob", here).
 				Next("run this from the repository's root")
 		}
-		pattern, err := verify.ParsePattern(string(one))
+		path, err := verify.ParsePattern(string(one))
 		if err != nil {
 			return nil, fault.New(fault.Usage, "%w", err)
 		}
-		path, base := verify.Path(pattern), string(pattern.Base())
+		base := string(path.Base())
 		switch {
 		case strings.Count(string(path), ",") > strings.Count(base, ","):
 			return nil, fault.New(fault.Usage, "glob %q has a comma, and braces are plain", path).
 				Next("give each glob by itself")
-		case durable.Exists(filepath.Join(p.Repo.Dir(), base)) && !pattern.IsGlob():
+		case durable.Exists(filepath.Join(p.Repo.Dir(), base)) && !path.IsGlob():
 		case strings.Contains(base, ",") && !durable.Exists(filepath.Join(p.Repo.Dir(), base)):
 			return nil, fault.New(fault.Usage, "path %q has a comma and does not exist", path).
 				Next("give each path by itself%s", advice.Either{Shell: ": --allow A --allow B, or one to a line in a file"})
@@ -74,8 +74,8 @@ func (a *adder) scope() (err error) {
 			Next("name what it may change with %s%s, or make it %s",
 				advice.AllowedPaths.As("PATH"), advice.Either{Shell: " (allowed_paths in a file)"}, advice.ReadOnly)
 	}
-	isDenied := func(allowed verify.Path) bool {
-		return slices.ContainsFunc(a.DeniedPaths, func(denied verify.Path) bool { return covers(denied, allowed) })
+	isDenied := func(allowed verify.Pattern) bool {
+		return slices.ContainsFunc(a.DeniedPaths, func(denied verify.Pattern) bool { return denied.Covers(allowed) })
 	}
 	if len(slices.DeleteFunc(slices.Clone(a.AllowedPaths), isDenied)) == 0 {
 		return fault.New(fault.Usage, "every allowed path is also denied, so the task could change nothing").
@@ -83,7 +83,7 @@ func (a *adder) scope() (err error) {
 			Next("narrow %s", advice.DeniedPaths)
 	}
 	for _, allowed := range a.AllowedPaths {
-		base := verify.Pattern(allowed).Base()
+		base := allowed.Base()
 		if twin := otherCase(a.p.Repo.Dir(), base); twin != base {
 			a.warn("%s does not exist, but %s does, and letter case counts", base, text.Inline(string(twin)))
 		}
@@ -95,23 +95,19 @@ func (a *adder) scope() (err error) {
 }
 
 // aimsAtProtected tries the scope on a file that is named as the glob is, and so matches it.
-func (a *adder) aimsAtProtected(allowed verify.Path) bool {
-	if !verify.Pattern(allowed).IsGlob() {
+func (a *adder) aimsAtProtected(allowed verify.Pattern) bool {
+	if !allowed.IsGlob() {
 		return false
 	}
-	violations := a.p.Config.ScopeOf(a.Request).Judge([]verify.Change{{Path: allowed, After: verify.File}}, nil)
+	change := verify.Change{Path: verify.Path(allowed), After: verify.File}
+	violations := a.p.Config.ScopeOf(a.Request).Judge([]verify.Change{change}, nil)
 	return len(violations) > 0 && violations[0].Cause == verify.ProtectedPath
 }
 
-// covers compares two entries of a scope.
-func covers(wide, narrow verify.Path) bool {
-	return verify.Pattern(wide).Covers(verify.Pattern(narrow))
-}
-
 // withinAgent fails if paths go beyond those that an agent's file gives it.
-func withinAgent(agent string, limits, paths []verify.Path) error {
+func withinAgent(agent string, limits, paths []verify.Pattern) error {
 	for _, path := range paths {
-		if len(limits) > 0 && !slices.ContainsFunc(limits, func(limit verify.Path) bool { return covers(limit, path) }) {
+		if len(limits) > 0 && !slices.ContainsFunc(limits, func(limit verify.Pattern) bool { return limit.Covers(path) }) {
 			return fault.New(fault.Usage, "agent %q may change only %s, and a task cannot widen that to %s",
 				agent, text.List(limits), path).
 				Next("allow a path inside those, or edit allowed_paths in the agent's file")

@@ -21,7 +21,7 @@ func (a *adder) startingPoint() error {
 	repo := a.p.Repo
 	// The status is the slowest call, and goes first.
 	uncommitted := make(chan []verify.Path, 1)
-	go func(scope []verify.Path, matters bool) {
+	go func(scope []verify.Pattern, matters bool) {
 		var dirty []verify.Path
 		if matters {
 			dirty = a.common.uncommitted(scope)

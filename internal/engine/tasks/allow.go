@@ -20,8 +20,8 @@ import (
 
 // Grant is what a task may do besides what it was queued with.
 type Grant struct {
-	Paths []verify.Path `json:"paths"`
-	Tools []string      `json:"tools"`
+	Paths []verify.Pattern `json:"paths"`
+	Tools []string         `json:"tools"`
 	// ChangeTests accepts the weakened tests that the task shows, and Secret its secrets. Neither accepts later ones.
 	ChangeTests bool `json:"change_tests"`
 	Secret      bool `json:"secret"`

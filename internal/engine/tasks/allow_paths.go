@@ -12,7 +12,7 @@ import (
 	"glider/verify"
 )
 
-func grantPaths(p *project.Project, task *store.Owned, paths []verify.Path) error {
+func grantPaths(p *project.Project, task *store.Owned, paths []verify.Pattern) error {
 	if len(paths) == 0 {
 		return nil
 	}
@@ -46,10 +46,10 @@ func grantPaths(p *project.Project, task *store.Owned, paths []verify.Path) erro
 }
 
 // mustNotBeFileNames keeps a delegate from widening its own scope with a file named *, which someone then grants.
-func mustNotBeFileNames(task *queue.Task, paths []verify.Path) error {
+func mustNotBeFileNames(task *queue.Task, paths []verify.Pattern) error {
 	for _, file := range task.Violations {
 		asGranted, err := verify.ParsePattern(string(file))
-		if err == nil && asGranted.IsGlob() && slices.Contains(paths, verify.Path(asGranted)) {
+		if err == nil && asGranted.IsGlob() && slices.Contains(paths, asGranted) {
 			return fault.New(fault.Usage, "the task changed a file named %q, and to grant that name would grant a glob", file).
 				Next("grant the file's folder, or reply to have the file renamed")
 		}
@@ -59,10 +59,10 @@ func mustNotBeFileNames(task *queue.Task, paths []verify.Path) error {
 
 // liftDeniedGlobs returns the paths that are left to allow. A denied glob is only lifted,
 // because one such as **/*_test.go reaches far beyond the allowed paths.
-func liftDeniedGlobs(task *store.Owned, paths []verify.Path) (rest []verify.Path) {
+func liftDeniedGlobs(task *store.Owned, paths []verify.Pattern) (rest []verify.Pattern) {
 	for _, path := range paths {
 		i := slices.Index(task.DeniedPaths, path)
-		if i < 0 || !verify.Pattern(path).IsGlob() {
+		if i < 0 || !path.IsGlob() {
 			rest = append(rest, path)
 			continue
 		}
@@ -72,14 +72,15 @@ func liftDeniedGlobs(task *store.Owned, paths []verify.Path) (rest []verify.Path
 	return rest
 }
 
-func grantPath(task *queue.Task, path verify.Path) error {
+func grantPath(task *queue.Task, path verify.Pattern) error {
 	for _, denied := range task.DeniedPaths {
-		if covers(denied, path) && !covers(path, denied) {
+		if denied.Covers(path) && !path.Covers(denied) {
 			return fault.New(fault.Usage, "%s is inside the denied path %s", path, denied).
 				Next("lift the denial with %s", advice.On(advice.Allow, task.ID, advice.Paths.As(string(denied))))
 		}
 	}
-	task.DeniedPaths = slices.DeleteFunc(task.DeniedPaths, func(denied verify.Path) bool { return covers(denied, path) })
+	isLifted := func(denied verify.Pattern) bool { return denied.Covers(path) }
+	task.DeniedPaths = slices.DeleteFunc(task.DeniedPaths, isLifted)
 	if !slices.Contains(task.AllowedPaths, path) {
 		task.AllowedPaths = append(task.AllowedPaths, path)
 	}

@@ -33,8 +33,8 @@ func newStory(t *testing.T) story {
 }
 
 // writes queues a task that writes its file.
-func (s story) writes(file verify.Path, after ...queue.ID) queue.ID {
-	return s.Add(queue.Request{Prompt: "echo good > " + string(file), AllowedPaths: []verify.Path{file}, After: after})
+func (s story) writes(file verify.Pattern, after ...queue.ID) queue.ID {
+	return s.Add(queue.Request{Prompt: "echo good > " + string(file), AllowedPaths: []verify.Pattern{file}, After: after})
 }
 
 func (s story) did(_ tasks.Changed, err error) {
@@ -136,7 +136,7 @@ func TestRestoreRestacksWhatWasBuiltOnAnotherResult(t *testing.T) {
 func TestRestoreJudgesAClosedTaskAgain(t *testing.T) {
 	s := newStory(t)
 	stray := s.Run("echo > a; echo > b", "a")
-	failing := s.Add(queue.Request{Prompt: "echo > a", AllowedPaths: []verify.Path{"a"}, Checks: []string{"false"}})
+	failing := s.Add(queue.Request{Prompt: "echo > a", AllowedPaths: []verify.Pattern{"a"}, Checks: []string{"false"}})
 	behind := s.writes("c", failing)
 	s.Drain()
 	for _, id := range []queue.ID{stray, failing} {

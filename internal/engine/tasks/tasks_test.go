@@ -14,7 +14,7 @@ import (
 	"glider/verify"
 )
 
-type paths = []verify.Path
+type paths = []verify.Pattern
 
 var check = testrepo.Check
 

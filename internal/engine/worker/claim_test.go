@@ -16,8 +16,8 @@ import (
 )
 
 // shell queues a script that may change one path.
-func shell(p *testproject.Project, script string, allowed verify.Path, after ...queue.ID) queue.ID {
-	return p.Add(queue.Request{Prompt: script, AllowedPaths: []verify.Path{allowed}, After: after})
+func shell(p *testproject.Project, script string, allowed verify.Pattern, after ...queue.ID) queue.ID {
+	return p.Add(queue.Request{Prompt: script, AllowedPaths: []verify.Pattern{allowed}, After: after})
 }
 
 func drainWith(p *testproject.Project, jobs int) {

@@ -17,11 +17,11 @@ import (
 
 // preview is a task of a dry run.
 type preview struct {
-	Title        string        `json:"title"`
-	Prompt       string        `json:"prompt"`
-	Adapter      string        `json:"adapter"`
-	AllowedPaths []verify.Path `json:"allowed_paths,omitempty"`
-	Checks       []string      `json:"checks,omitempty"`
+	Title        string           `json:"title"`
+	Prompt       string           `json:"prompt"`
+	Adapter      string           `json:"adapter"`
+	AllowedPaths []verify.Pattern `json:"allowed_paths,omitempty"`
+	Checks       []string         `json:"checks,omitempty"`
 }
 
 type closeInput struct {

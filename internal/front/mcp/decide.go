@@ -68,10 +68,10 @@ func (c *call) changed(ctx context.Context, changed tasks.Changed, err error) (r
 
 type allowInput struct {
 	taskInput
-	Paths       []verify.Path `json:"paths,omitempty" jsonschema:"Paths or globs to add to allowed_paths, from the repository's root"`
-	Tools       []string      `json:"tools,omitempty" jsonschema:"Tools to grant, as the task's detail names them"`
-	ChangeTests bool          `json:"change_tests,omitempty" jsonschema:"Accept its unaccepted_tests, and no later ones"`
-	Secret      bool          `json:"secret,omitempty" jsonschema:"Accept the secrets that it is held for"`
+	Paths       []verify.Pattern `json:"paths,omitempty" jsonschema:"Paths or globs to add to allowed_paths, from the repository's root"`
+	Tools       []string         `json:"tools,omitempty" jsonschema:"Tools to grant, as the task's detail names them"`
+	ChangeTests bool             `json:"change_tests,omitempty" jsonschema:"Accept its unaccepted_tests, and no later ones"`
+	Secret      bool             `json:"secret,omitempty" jsonschema:"Accept the secrets that it is held for"`
 	waitChoice
 }
 

@@ -21,13 +21,13 @@ type agentList struct {
 }
 
 type agentEntry struct {
-	Name         string        `json:"name"`
-	Description  string        `json:"description"`
-	Model        string        `json:"model"`
-	ReadOnly     bool          `json:"readonly"`
-	IsBackground bool          `json:"is_background"`
-	Adapter      string        `json:"adapter,omitempty"`
-	AllowedPaths []verify.Path `json:"allowed_paths,omitempty" jsonschema:"The widest scope that its tasks may have"`
+	Name         string           `json:"name"`
+	Description  string           `json:"description"`
+	Model        string           `json:"model"`
+	ReadOnly     bool             `json:"readonly"`
+	IsBackground bool             `json:"is_background"`
+	Adapter      string           `json:"adapter,omitempty"`
+	AllowedPaths []verify.Pattern `json:"allowed_paths,omitempty" jsonschema:"The widest scope that its tasks may have"`
 }
 
 func (c *call) listAgents(context.Context, struct{}) (agentList, error) {

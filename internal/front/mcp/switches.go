@@ -100,7 +100,7 @@ func (c *call) protectedOn(ctx context.Context, task *queue.Task, branch queue.B
 		}
 		c.configs[branch] = settings
 	}
-	var ofAgent []verify.Path
+	var ofAgent []verify.Pattern
 	if agent, err := c.catalog().Find(task.Agent); err == nil {
 		ofAgent = agent.AllowedPaths
 	}

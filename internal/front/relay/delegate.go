@@ -82,7 +82,7 @@ func (c *conversation) queueTask(ctx context.Context, client *ops.Client, d trai
 		return tasks.Added{}, fault.New(fault.Usage, "`Scope:` names no path").Next(howToScope)
 	}
 	for _, listed := range d.Scope {
-		path := client.RepoPaths(listed.Typed)[0]
+		path := client.RepoPatterns(listed.Typed)[0]
 		if listed.MayBeProse && !durable.Exists(filepath.Join(client.Root, string(path))) {
 			return tasks.Added{}, fault.New(fault.Usage, "%q after `Scope:` has a space and does not exist", listed.Typed).
 				Next("%s Put a new path that has a space in quotes", howToScope)

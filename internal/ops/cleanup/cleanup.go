@@ -165,7 +165,7 @@ func (c *cleaner) save(ctx context.Context, slot *worktree.Slot, work worktree.W
 
 // keepLeftOut puts under the task's refs what is worth keeping of all that the snapshot lacks.
 func (c *cleaner) keepLeftOut(ctx context.Context, slot *worktree.Slot, id queue.ID, snapshot worktree.Snapshot) error {
-	allowed := []verify.Path{verify.Root}
+	allowed := []verify.Pattern{verify.Everything}
 	if task, err := c.p.Store.Get(id); err == nil {
 		allowed = task.AllowedPaths
 	}

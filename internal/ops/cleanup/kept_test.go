@@ -89,7 +89,7 @@ func TestKeptContentOutlivesLFSPruneUntilItHasLanded(t *testing.T) {
 func TestAChainKeepsItsContentWhileRejectedAndNoneOnceLanded(t *testing.T) {
 	p := withLFS(t, "")
 	first := p.Run("echo first > a.bin", "a.bin")
-	second := p.Add(queue.Request{Prompt: "echo second > b.bin", AllowedPaths: []verify.Path{"b.bin"}, After: []queue.ID{first}})
+	second := p.Add(queue.Request{Prompt: "echo second > b.bin", AllowedPaths: []verify.Pattern{"b.bin"}, After: []queue.ID{first}})
 	p.Drain()
 	_, err := tasks.Reject(p.Open(), first, "")
 	check(t, err)
@@ -107,7 +107,7 @@ func TestAChainKeepsItsContentWhileRejectedAndNoneOnceLanded(t *testing.T) {
 func TestAnUncommittedBaseOutlivesLFSPruneAndGitClean(t *testing.T) {
 	p := withLFS(t, "")
 	p.Sh("echo mine > b.bin")
-	request := queue.Request{Adapter: "shell", Prompt: "cp b.bin copy", AllowedPaths: []verify.Path{"copy"}}
+	request := queue.Request{Adapter: "shell", Prompt: "cp b.bin copy", AllowedPaths: []verify.Pattern{"copy"}}
 	added, err := tasks.Add(t.Context(), p.Open(), tasks.Draft{Request: request, WithUncommitted: true})
 	check(t, err)
 	p.Sh("git clean -qxdf; " + prune)

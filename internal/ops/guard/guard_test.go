@@ -33,7 +33,7 @@ func withTasks(t *testing.T) (*project.Project, *testrepo.Repo) {
 		"unknown": {"", "echo unknown > src/a"},
 	} {
 		task := &queue.Task{ID: id, State: c.state}
-		task.Adapter, task.AllowedPaths = "shell", []verify.Path{"src"}
+		task.Adapter, task.AllowedPaths = "shell", []verify.Pattern{"src"}
 		task.Attempt = queue.Attempt{Number: 1, Start: start}
 		task.Proven = c.state == queue.Ready
 		task.Result = r.Aside(c.script, trailer.SnapshotMessage(task, ""))
@@ -97,15 +97,15 @@ func TestVerifyRange(t *testing.T) {
 	p, _ := withTasks(t)
 	for _, c := range []struct {
 		span    string
-		allowed []verify.Path
+		allowed []verify.Pattern
 		passes  bool
 	}{
 		{"main..good", nil, true},
-		{"main..good", []verify.Path{"docs"}, false},
+		{"main..good", []verify.Pattern{"docs"}, false},
 		// Only what the right side adds is judged.
-		{"stray..good", []verify.Path{"src"}, true},
+		{"stray..good", []verify.Pattern{"src"}, true},
 		// Wide terms do not lift the scope that a commit records.
-		{"main..stray", []verify.Path{"."}, false},
+		{"main..stray", []verify.Pattern{"."}, false},
 	} {
 		verdict, err := VerifyRange(t.Context(), p, c.span, Terms{queue.Request{AllowedPaths: c.allowed}, true})
 		if err != nil || verdict.Passed != c.passes {

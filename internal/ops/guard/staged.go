@@ -64,8 +64,8 @@ func (g *Guard) parts(ctx context.Context, changes []git.Change) ([]part, error)
 		}
 		if held {
 			parts = append(parts, part{task, planned, slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool {
-				return !slices.ContainsFunc(task.AllowedPaths, func(allowed verify.Path) bool {
-					return verify.Pattern(allowed).Matches(change.Path)
+				return !slices.ContainsFunc(task.AllowedPaths, func(allowed verify.Pattern) bool {
+					return allowed.Matches(change.Path)
 				})
 			})})
 		}

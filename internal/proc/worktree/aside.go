@@ -26,7 +26,7 @@ type Heap struct {
 
 // Heaps returns what the snapshot leaves out, what matters most first: by cause, in scope before out of it,
 // and a few files before many, which a tool has usually made.
-func (s Snapshot) Heaps(allowed []verify.Path) []Heap {
+func (s Snapshot) Heaps(allowed []verify.Pattern) []Heap {
 	type key struct {
 		cause Cause
 		group verify.Path
@@ -51,10 +51,10 @@ func (s Snapshot) Heaps(allowed []verify.Path) []Heap {
 	return heaps
 }
 
-func (h *Heap) add(omission Omission, allowed []verify.Path) {
+func (h *Heap) add(omission Omission, allowed []verify.Pattern) {
 	h.Files, h.size = append(h.Files, omission), h.size+omission.size
-	for _, path := range allowed {
-		if pattern := verify.Pattern(path); pattern.Matches(omission.Path) {
+	for _, pattern := range allowed {
+		if pattern.Matches(omission.Path) {
 			h.InScope, h.isAskedFor = true, h.isAskedFor || omission.Group.Contains(pattern.Base())
 		}
 	}

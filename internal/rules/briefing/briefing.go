@@ -26,7 +26,7 @@ type Delegation struct {
 	*queue.Task
 	AgentPrompt  string
 	AllChecks    []string
-	Protected    []verify.Path
+	Protected    []verify.Pattern
 	Attachments  []Attachment
 	NeedsVerdict bool
 	// Recalled is what happened earlier in the sender's conversation.

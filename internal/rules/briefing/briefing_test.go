@@ -66,7 +66,7 @@ func TestWhatADelegateIsTold(t *testing.T) {
 		},
 	} {
 		request := queue.Request{
-			Prompt: "GOAL {{.ID}}", AllowedPaths: []verify.Path{"src"}, DeniedPaths: []verify.Path{"src/gen"},
+			Prompt: "GOAL {{.ID}}", AllowedPaths: []verify.Pattern{"src"}, DeniedPaths: []verify.Pattern{"src/gen"},
 		}
 		d := Delegation{Task: &queue.Task{Request: request}, AllChecks: words{"make\ntest"}, Replies: words{"REPLY"}}
 		c.change(&d)

@@ -8,7 +8,5 @@ import (
 
 // HasGlobs tells the template whether the scope needs its wildcards explained.
 func (d Delegation) HasGlobs() bool {
-	return slices.ContainsFunc(slices.Concat(d.AllowedPaths, d.DeniedPaths, d.Protected), func(entry verify.Path) bool {
-		return verify.Pattern(entry).IsGlob()
-	})
+	return slices.ContainsFunc(slices.Concat(d.AllowedPaths, d.DeniedPaths, d.Protected), verify.Pattern.IsGlob)
 }

@@ -27,7 +27,7 @@ func InText(written, item string) string {
 }
 
 // InPath fills in a path. It refuses an item that would make the path cover more than the item's own name.
-func InPath(written verify.Path, item string) (verify.Path, error) {
+func InPath(written verify.Pattern, item string) (verify.Pattern, error) {
 	cleaned, flaw := path.Clean(item), ""
 	switch {
 	case !HasMark(string(written)):
@@ -42,5 +42,5 @@ func InPath(written verify.Path, item string) (verify.Path, error) {
 		return "", fault.New(fault.Usage, "it %s, so it cannot go into the path %q", flaw, written).
 			Next("leave that item out, and queue a task for it by itself")
 	}
-	return verify.Path(InText(string(written), cleaned)), nil
+	return verify.Pattern(InText(string(written), cleaned)), nil
 }

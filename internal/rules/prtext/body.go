@@ -120,7 +120,7 @@ func (t Task) list(items []string) string {
 	return strings.Join(shown, ", ")
 }
 
-func (t Task) paths(paths []verify.Path) string {
+func (t Task) paths(paths []verify.Pattern) string {
 	var names []string
 	for _, path := range paths {
 		names = append(names, string(path))

@@ -10,7 +10,7 @@ import (
 )
 
 func sample(answer string) Task {
-	task := &queue.Task{ID: "k7fq", Request: queue.Request{Adapter: "claude", AllowedPaths: []verify.Path{"src"}}}
+	task := &queue.Task{ID: "k7fq", Request: queue.Request{Adapter: "claude", AllowedPaths: []verify.Pattern{"src"}}}
 	task.Answer, task.CheckResults = answer, []queue.CheckResult{{Command: "make test"}}
 	return Task{Task: task, Mask: func(s string) string { return strings.ReplaceAll(s, "hunter2", "***") }}
 }

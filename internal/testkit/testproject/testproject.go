@@ -63,7 +63,7 @@ func (p *Project) Drain() {
 }
 
 // Run queues a script that may change those paths, and runs it.
-func (p *Project) Run(script string, allowed ...verify.Path) queue.ID {
+func (p *Project) Run(script string, allowed ...verify.Pattern) queue.ID {
 	p.t.Helper()
 	id := p.Add(queue.Request{Prompt: script, AllowedPaths: allowed})
 	p.Drain()
