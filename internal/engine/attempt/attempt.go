@@ -75,14 +75,16 @@ func Run(ctx context.Context, p *project.Project, owned *store.Owned) error {
 // A task whose delegate has not run goes back in line.
 func (a *Attempt) stopForSpace(ctx context.Context, cause error) error {
 	full := fault.New(fault.Other, "the disk filled up during task %s: %w", a.ID, cause)
-	if a.Result != "" || a.Runner.Slot != nil && a.Runner.Slot.Unsaved() != nil {
+	if a.hasWork() {
 		return errors.Join(full.Next("free some space, then %s", advice.Do(advice.Why, a.ID)),
 			a.Conclude(ctx, gate.Decision{}, cause))
 	}
 	if a.Runner.Slot != nil {
 		_ = a.Runner.Slot.Remove(ctx) // it only makes room for saving the task
 	}
-	a.StartedAt, a.BuiltOn, a.StackedOn = time.Time{}, nil, ""
+	a.StartedAt = time.Time{}
+	a.BuiltOn = nil
+	a.StackedOn = ""
 	return errors.Join(full.Next("free some space, as `glider gc` does, then run `glider work` again"),
 		a.Apply(lifecycle.Event{Kind: lifecycle.Requeue}))
 }
@@ -160,7 +162,8 @@ func (a *Attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Com
 	if err != nil {
 		return run, "", err
 	}
-	inputs.Base, inputs.ForDelegate = a.Start, true
+	inputs.Base = a.Start
+	inputs.ForDelegate = true
 	returned, err := a.returnToFolder(ctx)
 	if err != nil {
 		return run, "", err
@@ -235,4 +238,12 @@ func (a *Attempt) Conclude(ctx context.Context, decision gate.Decision, err erro
 		return slot.Saved()
 	}
 	return nil
+}
+
+// hasWork reports whether the attempt has a result, or a worktree whose work is not yet saved.
+func (a *Attempt) hasWork() bool {
+	if a.Result != "" {
+		return true
+	}
+	return a.Runner.Slot != nil && a.Runner.Slot.Unsaved() != nil
 }

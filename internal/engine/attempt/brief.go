@@ -64,7 +64,9 @@ func (a *Attempt) brief() (adapter.Run, error) {
 	}
 	delegation.Replies, run.Script = a.takeReplies(notes, delegation.Resumes)
 	prompt, err := delegation.Render()
-	run.Briefing, run.Message, run.MaxUSD = prompt.Briefing, prompt.Message, notes.DollarsLeft
+	run.Briefing = prompt.Briefing
+	run.Message = prompt.Message
+	run.MaxUSD = notes.DollarsLeft
 	return run, err
 }
 
@@ -81,8 +83,9 @@ func (a *Attempt) takeReplies(notes Notes, resumes bool) (told []string, script 
 		}
 	}
 	for _, reply := range notes.Unread {
-		told, scripts, a.RepliesRead = append(told, reply.Text), append(scripts, reply.Text),
-			append(a.RepliesRead, reply.Name)
+		told = append(told, reply.Text)
+		scripts = append(scripts, reply.Text)
+		a.RepliesRead = append(a.RepliesRead, reply.Name)
 	}
 	return told, strings.Join(scripts, "\n")
 }
@@ -102,7 +105,8 @@ func (a *Attempt) attach() ([]briefing.Attachment, error) {
 			return nil, err
 		}
 		if decoded, err := text.Decode(content); err == nil && len(decoded) <= room && !strings.ContainsRune(decoded, 0) {
-			attachment.Text, room = decoded, room-len(decoded)
+			attachment.Text = decoded
+			room -= len(decoded)
 		}
 		attachments = append(attachments, attachment)
 	}

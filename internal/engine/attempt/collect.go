@@ -36,8 +36,11 @@ func (a *Attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 	if git.IsMissingObject(err) {
 		a.Result = ""
 	}
-	if err != nil || ended != (gate.Decision{}) {
+	if err != nil {
 		return ended, err
+	}
+	if ended != (gate.Decision{}) {
+		return ended, nil
 	}
 	// From here on a crash needs only the gate again, and the slot is free to be reset for the checks.
 	if err := a.Apply(lifecycle.Event{Kind: lifecycle.Collect}); err != nil {
@@ -76,7 +79,10 @@ func (a *Attempt) JudgeRun(
 
 // TakeReport writes what the delegate's CLI said into the task, and charges for it.
 func (a *Attempt) TakeReport(report adapter.Report) {
-	a.report, a.Answer, a.Session, a.DeniedTools = &report, report.Answer, report.Session, report.DeniedTools
+	a.report = &report
+	a.Answer = report.Answer
+	a.Session = report.Session
+	a.DeniedTools = report.DeniedTools
 	if a.FollowUp != nil && len(a.FollowUp.DeniedTools) > 0 {
 		a.DeniedTools = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.DeniedTools, a.FollowUp.DeniedTools))))
 	}

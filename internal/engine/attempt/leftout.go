@@ -50,8 +50,11 @@ func (a *Attempt) keepLeftOut(ctx context.Context, snapshot worktree.Snapshot) e
 		return err
 	}
 	aside, err := a.Runner.Slot.SetAside(ctx, snapshot, heaps, copies)
-	if err != nil || aside.Commit == "" {
+	if err != nil {
 		return err
+	}
+	if aside.Commit == "" {
+		return nil
 	}
 	a.Runner.Warn("kept as they were written, for `git show %s:FILE`: %s",
 		store.KeptRef(a.ID, aside.Commit), text.List(aside.Files))

@@ -38,14 +38,17 @@ func (a *Attempt) awaitDelegate(setback *project.Setback) error {
 		evidence = strings.TrimSpace(strings.ReplaceAll(a.FollowUp.Evidence, cutShort, "") + "\n\n" + cutShort)
 	}
 	next := project.FollowUpOf(a.Task)
-	next.Evidence, next.DeniedTools = evidence, a.DeniedTools
+	next.Evidence = evidence
+	next.DeniedTools = a.DeniedTools
 	return a.await(setback, next)
 }
 
 // awaitVerifier puts the task back in line, for its result to be judged again. Its delegate is done.
 func (a *Attempt) awaitVerifier(setback *project.Setback) error {
 	next := project.FollowUpOf(a.Task)
-	next.Restack, next.Unmoved, next.Warnings = true, true, a.Warnings
+	next.Restack = true
+	next.Unmoved = true
+	next.Warnings = a.Warnings
 	return a.await(setback, next)
 }
 

@@ -22,15 +22,21 @@ func (a *Attempt) carryOn() (bool, error) {
 	if met := cmp.Or(setback, a.Runner.Setback); met != nil && !met.Waits && a.State == queue.Failed {
 		a.Detail += fmt.Sprintf("; %s is paused: %s", met.Name(), met.Fix())
 	}
-	if err != nil || a.adopted || a.State.Closed() || a.State == queue.Orphaned || a.Reason == queue.ReasonInterrupted {
+	if err != nil {
 		return false, err
+	}
+	if a.adopted || a.State.Closed() || a.State == queue.Orphaned || a.Reason == queue.ReasonInterrupted {
+		return false, nil
 	}
 	if met := a.Runner.Setback; met != nil && met.Waits && a.State == queue.Failed {
 		return true, a.awaitVerifier(met)
 	}
 	_, unread, err := a.Project.Store.Replies(a.Task)
-	if err != nil || budget.NewLedger(a.Project.Config.Budget, nil).OfTask(a.Task).IsSpent() {
+	if err != nil {
 		return false, err
+	}
+	if budget.NewLedger(a.Project.Config.Budget, nil).OfTask(a.Task).IsSpent() {
+		return false, nil
 	}
 	// A FAIL of the delegate's own is its answer, and asking again would only shop for a PASS.
 	answered := a.Reason == queue.ReasonVerdictFail &&
@@ -63,7 +69,10 @@ func (a *Attempt) fallBack() error {
 	}
 	a.Note("%s did not succeed (%s), so %s takes over", a.Adapter, a.Detail, a.Fallback[0])
 	// A model's name is for the CLI that it was given with.
-	a.Adapter, a.Fallback, a.Model, a.Repairs = a.Fallback[0], a.Fallback[1:], "", 0
+	a.Adapter = a.Fallback[0]
+	a.Fallback = a.Fallback[1:]
+	a.Model = ""
+	a.Repairs = 0
 	a.Interactive = a.Project.IsInteractive(a.Adapter)
 	return a.Requeue(nil)
 }

@@ -48,7 +48,8 @@ func (a local) Notes() (notes Notes, err error) {
 		notes.Agent = agents.Agent{Name: agent.Name, Model: agent.Model, Vendor: agent.Vendor, Adapter: agent.Adapter}
 		notes.AgentPrompt = strings.TrimSpace(agent.Prompt)
 	}
-	notes.NeedsVerdict, notes.Recalled = gate.NeedsVerdict(a.Project.Config, a.Task), continuity.Recall(a.Project, a.Task)
+	notes.NeedsVerdict = gate.NeedsVerdict(a.Project.Config, a.Task)
+	notes.Recalled = continuity.Recall(a.Project, a.Task)
 	if notes.Read, notes.Unread, err = a.Project.Store.Replies(a.Task); err != nil {
 		return notes, err
 	}
@@ -82,8 +83,12 @@ func (a local) SaveOutcome(decision gate.Decision) (err error) {
 	}()
 	// The record is a convenience, which the user may delete at any time.
 	_ = continuity.RecordTask(a.Project, a.Task)
-	if queued, err := a.carryOn(); queued || err != nil {
+	queued, err := a.carryOn()
+	if err != nil {
 		return err
+	}
+	if queued {
+		return nil
 	}
 	if !a.State.Closed() && tasks.HasUnreadReplies(a.Project, a.Task) {
 		a.Warnings = append(a.Warnings, "the delegate has not had your last reply; it gets it in the task's next attempt")

@@ -117,8 +117,11 @@ func (a *Attempt) Adopt(ctx context.Context, cancelled bool) (err error) {
 	default:
 		err = runner.ErrInterrupted
 	}
-	if err := a.Conclude(ctx, decision, err); err != nil || a.State != queue.Orphaned {
+	if err := a.Conclude(ctx, decision, err); err != nil {
 		return err
+	}
+	if a.State != queue.Orphaned {
+		return nil
 	}
 	return fault.New(fault.Other, "task %s is still orphaned: %s", a.ID, a.Detail).
 		Next("fix that, then run `glider queue reap %s`", a.ID)

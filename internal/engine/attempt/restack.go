@@ -25,14 +25,19 @@ func (a *Attempt) rejudge(ctx context.Context) (gate.Decision, error) {
 	if err := a.Project.Store.KeepSnapshot(a.ID, a.Number, earlier.Result); err != nil {
 		return gate.Decision{}, err
 	}
-	a.Start, a.Result, a.BuiltOn, a.StackedOn = earlier.Start, earlier.Result, earlier.BuiltOn, earlier.StackedOn
+	a.Start = earlier.Start
+	a.Result = earlier.Result
+	a.BuiltOn = earlier.BuiltOn
+	a.StackedOn = earlier.StackedOn
 	return a.judgeAgain(ctx)
 }
 
 // restack puts the earlier result on the task's new start, and judges that. No delegate runs.
 func (a *Attempt) restack(ctx context.Context) (gate.Decision, error) {
 	earlier := a.FollowUp
-	a.Answer, a.Session, a.SessionUsage = earlier.Answer, earlier.Session, earlier.Usage
+	a.Answer = earlier.Answer
+	a.Session = earlier.Session
+	a.SessionUsage = earlier.Usage
 	a.warnAll(earlier.Warnings)
 	if earlier.Unmoved {
 		return a.rejudge(ctx)
@@ -46,7 +51,10 @@ func (a *Attempt) restack(ctx context.Context) (gate.Decision, error) {
 	combined, err := combine.Apply(ctx, a.Project, change, start)
 	if _, conflicts := errors.AsType[*git.ConflictError](err); conflicts {
 		// The result stays as it was, for a review or a reply.
-		a.Start, a.Result, a.BuiltOn, a.StackedOn = earlier.Start, earlier.Result, earlier.BuiltOn, earlier.StackedOn
+		a.Start = earlier.Start
+		a.Result = earlier.Result
+		a.BuiltOn = earlier.BuiltOn
+		a.StackedOn = earlier.StackedOn
 		_, judgeErr := gate.JudgeResult(ctx, a.Project.Repo, a.Project.Config.ScopeOf(a.Request), a.Task, nil)
 		detail := "on the new result of " + text.List(a.After) + ", it has " + err.Error()
 		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonConflict, Detail: detail},
@@ -63,7 +71,8 @@ func (a *Attempt) restack(ctx context.Context) (gate.Decision, error) {
 	if err := a.Project.Store.KeepSnapshot(a.ID, a.Number, result); err != nil {
 		return gate.Decision{}, err
 	}
-	a.Start, a.Result = start, result
+	a.Start = start
+	a.Result = result
 	return a.judgeAgain(ctx)
 }
 

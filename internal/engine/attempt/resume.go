@@ -18,8 +18,11 @@ func (a *Attempt) restore(ctx context.Context) (files queue.Commit, err error) {
 		return a.Start, err
 	}
 	earlier.Conflicts, err = gate.StillMarked(ctx, a.Project.Repo, earlier.Result, earlier.Conflicts)
-	if err != nil || !earlier.Rebase {
-		a.Start, a.BuiltOn, a.StackedOn = earlier.Start, earlier.BuiltOn, earlier.StackedOn
+	staysAtStart := err != nil || !earlier.Rebase
+	if staysAtStart {
+		a.Start = earlier.Start
+		a.BuiltOn = earlier.BuiltOn
+		a.StackedOn = earlier.StackedOn
 		return earlier.Result, err
 	}
 	if a.Start, err = startingCommit(ctx, a.Project, a.Task); err != nil {

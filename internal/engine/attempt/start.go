@@ -46,10 +46,13 @@ func baseCommit(ctx context.Context, p *project.Project, task *queue.Task) (queu
 		return "", err
 	}
 	base, err := p.Repo.Resolve(ctx, task.Base)
-	if err == nil && base == "" {
-		err = fmt.Errorf("its base, %s, no longer exists", task.Base)
+	if err != nil {
+		return base, err
 	}
-	return base, err
+	if base == "" {
+		return "", fmt.Errorf("its base, %s, no longer exists", task.Base)
+	}
+	return base, nil
 }
 
 // targetTip follows a rename of the target, and records it in the task.
@@ -104,8 +107,11 @@ func (s *stacker) add(ctx context.Context, id queue.ID, isOnly bool) error {
 	if dependency.State == queue.Merged {
 		// On its branch's tip the change is there, even if a rebase has given it another hash.
 		_, tip, err := s.p.Repo.Follow(ctx, dependency.Landing.Branch, dependency.CreatedAt)
-		if err != nil || tip == s.base && !dependency.PullRequest.IsMerged() {
+		if err != nil {
 			return err
+		}
+		if tip == s.base && !dependency.PullRequest.IsMerged() {
+			return nil
 		}
 		if landed, _ := s.p.Repo.IsAncestor(ctx, dependency.Landing.Commit, s.base); landed {
 			return nil

@@ -94,8 +94,10 @@ var (
 
 // diagnose returns the zero Advice for a failure that looks like the project's own.
 func diagnose(r *runner.Runner, result queue.CheckResult) Advice {
-	p, output := r.Project, result.Output
-	leak, missing := r.Leak(output), missingFile(p, r.Slot.Root, result.Command+"\n"+output)
+	p := r.Project
+	output := result.Output
+	leak := r.Leak(output)
+	missing := missingFile(p, r.Slot.Root, result.Command+"\n"+output)
 	obstacle, obstructed := sandbox.ObstacleIn(output)
 	switch {
 	case result.ExitCode == runner.TimedOutCode:

@@ -50,7 +50,8 @@ func execute(ctx context.Context, r *runner.Runner, inputs runner.Inputs, checks
 		return nil, err
 	}
 	var executions []execution
-	shown, seen := config.Committed, map[verify.Path]bool{}
+	shown := config.Committed
+	seen := map[verify.Path]bool{}
 	for _, c := range checks {
 		if err := show(ctx, r.Slot, inputs, shown, c.view); err != nil {
 			return nil, err
@@ -118,7 +119,10 @@ func (c check) runWithRetries(ctx context.Context, r *runner.Runner) (execution,
 		failure := done.CheckResult
 		done, err = c.runOnce(ctx, r)
 		if done.ExitCode == 0 {
-			done.Flaky, done.Output, done.LogFrom, done.LogTo = true, failure.Output, failure.LogFrom, failure.LogTo
+			done.Flaky = true
+			done.Output = failure.Output
+			done.LogFrom = failure.LogFrom
+			done.LogTo = failure.LogTo
 		}
 	}
 	return done, err

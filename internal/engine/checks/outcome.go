@@ -22,7 +22,8 @@ func Summary(task *queue.Task) string {
 
 // ReportedBy names the cluster worker on whose word the task's check results rest. It is "" if they ran here.
 func ReportedBy(task *queue.Task) string {
-	if !task.ChecksReported && (task.Proven || task.State != queue.Ready) {
+	isReadyUnproven := !task.Proven && task.State == queue.Ready
+	if !task.ChecksReported && !isReadyUnproven {
 		return ""
 	}
 	return text.Inline(task.Machine)

@@ -143,8 +143,11 @@ func newPlan(
 	ctx context.Context, p *project.Project, request queue.Request, change Change, steps []config.Step,
 ) (Plan, error) {
 	plan, err := outline(ctx, p, request, change, steps)
-	if err != nil || len(steps) == 0 {
+	if err != nil {
 		return plan, err
+	}
+	if len(steps) == 0 {
+		return plan, nil
 	}
 	if err := plan.trees.readHashes(); err != nil {
 		return plan, err

@@ -24,7 +24,10 @@ func (p Plan) disprove(ctx context.Context, r *runner.Runner, n int) (problem st
 	scripts := testdiff.Scripts(p.trees.after, p.checks[n].asText())
 	tests := slices.DeleteFunc(changes, func(change git.Change) bool {
 		isNewScript := change.Before == git.Entry{} && slices.Contains(scripts, change.Path)
-		return !slices.Contains(p.change.Paths, change.Path) || !testdiff.IsTestFile(change.Path) && !isNewScript
+		if !slices.Contains(p.change.Paths, change.Path) {
+			return true
+		}
+		return !testdiff.IsTestFile(change.Path) && !isNewScript
 	})
 	overlaid, err := p.project.Repo.Edit(ctx, p.change.From, tests, "The start, with the tests of a change")
 	if err != nil {

@@ -48,7 +48,8 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 	}
 	p.addFindings(&outcome, inDiff, r.Secrets)
 	for i, c := range p.checks {
-		done, start := executions[i], starts[i]
+		done := executions[i]
+		start := starts[i]
 		if done.isVoid {
 			continue
 		}
@@ -156,7 +157,8 @@ func (p Plan) judge(r *runner.Runner, c check, done, start *execution) []testdif
 
 // newFailures keeps a red start from covering for the tests that the change breaks. It returns "" if there are none.
 func newFailures(start, result testdiff.Run) string {
-	more, before := result.Failed()-start.Failed(), start.Failures()
+	more := result.Failed() - start.Failed()
+	before := start.Failures()
 	names := slices.DeleteFunc(result.Failures(), func(name string) bool { return slices.Contains(before, name) })
 	switch {
 	case start.Failed() == 0:

@@ -52,7 +52,8 @@ func (p Plan) forgetFailure(c check) {
 // remember only saves a later run, so failing to fails nothing.
 func (p Plan) remember(on *tree, c check, done execution) {
 	const most = 400
-	done.Output, done.Variables = "", inherited()
+	done.Output = ""
+	done.Variables = inherited()
 	_ = durable.WriteJSON(p.knownFile(on, c), done)
 	if done.Tests > 0 {
 		_ = os.WriteFile(p.hasTestsFile(c), []byte(c.Run), 0o666)

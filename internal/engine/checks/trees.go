@@ -112,7 +112,8 @@ func (t *tree) Read(path verify.Path) (string, bool) {
 func (t *tree) Paths() []verify.Path {
 	if t.paths == nil {
 		files, err := t.repo.Files(t.ctx, t.commit)
-		t.paths, t.err = slices.Sorted(maps.Keys(files)), cmp.Or(t.err, err)
+		t.paths = slices.Sorted(maps.Keys(files))
+		t.err = cmp.Or(t.err, err)
 	}
 	return t.paths
 }

@@ -65,11 +65,16 @@ func Try(ctx context.Context, p *project.Project, progress func(string)) (Trial,
 	t.Sandbox = r.Confined
 	err = t.run(ctx, r, progress)
 	if failed, ok := errors.AsType[*runner.SetupError](err); ok {
-		t.Advice, err = append(t.Advice, adviseOnSetup(r, failed)), nil
+		t.Advice = append(t.Advice, adviseOnSetup(r, failed))
+		err = nil
 	}
-	t.Environment, t.Warnings = append([]string{}, r.Environment...), append([]string{}, r.Warnings...)
-	if err != nil || !t.Passed {
+	t.Environment = append([]string{}, r.Environment...)
+	t.Warnings = append([]string{}, r.Warnings...)
+	if err != nil {
 		return *t, err
+	}
+	if !t.Passed {
+		return *t, nil
 	}
 	return *t, durable.Touch(passedFile(p))
 }
@@ -136,10 +141,13 @@ func (t *Trial) runBroken(ctx context.Context, r *runner.Runner, plan Plan) erro
 				text.Headline(done.Command, 60))
 		}
 	}
-	if err == nil && !t.Passed {
+	if err != nil {
+		return err
+	}
+	if !t.Passed {
 		t.Advice = append(t.Advice, adviseOnBlindness(r, t))
 	}
-	return err
+	return nil
 }
 
 // filesToBreak returns the sources, or the other files of a project that has none.

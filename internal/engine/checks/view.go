@@ -37,8 +37,9 @@ func ViewOf(step config.Step, definition string, isPath func(string) bool) (conf
 		return step.Sees, nil
 	}
 	n := needsOf(definition, isPath)
-	switch clean := n.cleanFiles || n.cleanIndex; {
-	case n.unstaged && (clean || n.staged), n.staged && n.cleanIndex:
+	clean := n.cleanFiles || n.cleanIndex
+	switch {
+	case n.unstaged && clean, n.unstaged && n.staged, n.staged && n.cleanIndex:
 		return "", fault.New(fault.Usage, "the check `%s` needs git to show the change in two ways at once",
 			text.Headline(step.Run, 80)).
 			Next("split it into two checks, compare with the start as in `git diff --check $GLIDER_BASE`, "+
@@ -155,25 +156,33 @@ func (n *needs) add(command string, arguments []string, output use) {
 	}
 	if command == "status" {
 		isForScripts := has("--porcelain", "--porcelain=v1", "--short", "-s")
-		n.staged, n.cleanIndex = n.staged || isForScripts && output == workedOn, n.cleanIndex ||
-			isForScripts && output != workedOn
+		switch {
+		case isForScripts && output == workedOn:
+			n.staged = true
+		case isForScripts:
+			n.cleanIndex = true
+		}
 		return
 	}
 	// Compared with another commit, the change shows however it is held.
 	isCommit := func(word string) bool {
 		return !strings.HasPrefix(word, "-") && word != "HEAD"
 	}
-	if command == "ls-files" && !has("-m", "--modified") || slices.ContainsFunc(arguments, isCommit) {
+	onlyListsFiles := command == "ls-files" && !has("-m", "--modified")
+	if onlyListsFiles || slices.ContainsFunc(arguments, isCommit) {
 		return
 	}
-	wantsNone, fromHead := output == testedForEmptiness || has("--exit-code", "--quiet"),
-		has("HEAD", "--cached", "--staged")
+	wantsNone := output == testedForEmptiness || has("--exit-code", "--quiet")
+	fromHead := has("HEAD", "--cached", "--staged")
 	switch {
 	case has("--check"), output >= filtered && !wantsNone:
-		n.staged, n.unstaged = n.staged || fromHead, n.unstaged || !fromHead
+		n.staged = n.staged || fromHead
+		n.unstaged = n.unstaged || !fromHead
 	case wantsNone:
-		n.cleanIndex, n.cleanFiles = n.cleanIndex || fromHead, n.cleanFiles || !fromHead
+		n.cleanIndex = n.cleanIndex || fromHead
+		n.cleanFiles = n.cleanFiles || !fromHead
 	default:
-		n.shownStaged, n.shownUnstaged = n.shownStaged || fromHead, n.shownUnstaged || !fromHead
+		n.shownStaged = n.shownStaged || fromHead
+		n.shownUnstaged = n.shownUnstaged || !fromHead
 	}
 }

@@ -87,20 +87,28 @@ func (e Examination) Run(ctx context.Context, r *runner.Runner) (Finding, error)
 }
 
 func (f *Finding) conclude(outcome supervise.Outcome) {
-	f.Answer, f.Usage, f.report = outcome.Report.Answer, outcome.Report.Usage, outcome.Report
+	f.Answer = outcome.Report.Answer
+	f.Usage = outcome.Report.Usage
+	f.report = outcome.Report
 	verifier := "the verifier " + text.Inline(f.Agent)
 	switch verdict := verify.ParseVerdict(f.Answer); {
 	case len(f.Wrote) > 0:
-		f.Verdict, f.Reason, f.Detail = verify.Fail, queue.ReasonVerdictFail,
-			fmt.Sprintf("%s is read-only, and changed %s", verifier, text.List(f.Wrote))
+		f.Verdict = verify.Fail
+		f.Reason = queue.ReasonVerdictFail
+		f.Detail = fmt.Sprintf("%s is read-only, and changed %s", verifier, text.List(f.Wrote))
 	case outcome.Ending == supervise.TimedOut:
-		f.Reason, f.Detail = queue.ReasonTimedOut, verifier+" ran out of time"
+		f.Reason = queue.ReasonTimedOut
+		f.Detail = verifier + " ran out of time"
 	case verdict == verify.Fail:
-		f.Verdict, f.Reason, f.Detail = verify.Fail, queue.ReasonVerdictFail, verifier+" said FAIL"
+		f.Verdict = verify.Fail
+		f.Reason = queue.ReasonVerdictFail
+		f.Detail = verifier + " said FAIL"
 	case outcome.Report.Failure != "":
-		f.Reason, f.Detail = outcome.Report.Failure, verifier+" could not run: "+outcome.Report.Detail
+		f.Reason = outcome.Report.Failure
+		f.Detail = verifier + " could not run: " + outcome.Report.Detail
 	case verdict == verify.NoVerdict:
-		f.Reason, f.Detail = queue.ReasonNoVerdict, verifier+" did not end its answer with VERDICT: PASS or VERDICT: FAIL"
+		f.Reason = queue.ReasonNoVerdict
+		f.Detail = verifier + " did not end its answer with VERDICT: PASS or VERDICT: FAIL"
 	default:
 		f.Verdict = verify.Pass
 	}

@@ -138,7 +138,8 @@ func (j spanJudge) judge(ctx context.Context, verdict *CommitVerdict, commit git
 
 // judgeWhole compares the tests before and after all of a task's commits, once it is given the last of them.
 func (j spanJudge) judgeWhole(ctx context.Context, commit git.Logged) ([]queue.Hold, error) {
-	repo, all := j.r.Project.Repo, j.ofTask[trailer.Task.In(commit)[0]]
+	repo := j.r.Project.Repo
+	all := j.ofTask[trailer.Task.In(commit)[0]]
 	if all[len(all)-1].Commit != commit.Commit {
 		return nil, nil
 	}

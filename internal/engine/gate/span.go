@@ -24,14 +24,19 @@ func ResolveSpan(ctx context.Context, repo *git.Repo, base, tip string) (span Sp
 		written string
 		commit  *queue.Commit
 	}{{base, &span.Base}, {tip, &span.To}} {
-		if *end.commit, err = repo.Resolve(ctx, end.written); err != nil || *end.commit == "" {
+		*end.commit, err = repo.Resolve(ctx, end.written)
+		isCommit := err == nil && *end.commit != ""
+		if !isCommit {
 			return span, fault.New(fault.Usage, "%q is not a commit in this clone", end.written).Next("%s", fetch)
 		}
 	}
-	if span.From, err = repo.MergeBase(ctx, span.Base, span.To); err == nil && span.From == "" {
+	if span.From, err = repo.MergeBase(ctx, span.Base, span.To); err != nil {
+		return span, err
+	}
+	if span.From == "" {
 		return span, fault.New(fault.Usage, "%s and %s have no history in common here", base, tip).Next("%s", fetch)
 	}
-	return span, err
+	return span, nil
 }
 
 // ParseSpan is ResolveSpan for A..B or A...B. A side that is left out is HEAD.

@@ -26,7 +26,8 @@ var steeringInGitHub = []string{
 func isSteeringName(file verify.Path) bool {
 	var parent string
 	for segment := range strings.SplitSeq(strings.ToLower(string(file)), "/") {
-		if slices.Contains(steering, segment) || parent == ".github" && slices.Contains(steeringInGitHub, segment) {
+		steersGitHub := parent == ".github" && slices.Contains(steeringInGitHub, segment)
+		if slices.Contains(steering, segment) || steersGitHub {
 			return true
 		}
 		parent = segment
@@ -44,8 +45,11 @@ func (e Examination) withTrustedInstructions(ctx context.Context, repo *git.Repo
 	steers := steeringPaths(links)
 	back, err := repo.Changes(ctx, e.To, e.Trusted)
 	back = slices.DeleteFunc(back, func(change git.Change) bool { return !steers(change.Path) })
-	if err != nil || len(back) == 0 {
+	if err != nil {
 		return e.To, err
+	}
+	if len(back) == 0 {
+		return e.To, nil
 	}
 	return repo.Edit(ctx, e.To, back, "The change, with the agent files of its base")
 }

@@ -45,7 +45,8 @@ func Decide(ctx context.Context, r *runner.Runner, task *queue.Task) (Decision, 
 func DecideReported(
 	ctx context.Context, r *runner.Runner, task *queue.Task, reported checks.Outcome,
 ) (Decision, error) {
-	p, terms := r.Project, TermsOf(task)
+	p := r.Project
+	terms := TermsOf(task)
 	terms.Reported = reported
 	task.Evidence = queue.Evidence{Changed: task.Changed}
 	changes, err := p.Repo.Changes(ctx, task.Start, task.Result)

@@ -78,7 +78,8 @@ func (g *passage) hasPassed(name string) bool {
 
 // ask runs one verifier. It returns nil for a pass.
 func (g *passage) ask(ctx context.Context, agent agents.Agent) (*queue.Hold, error) {
-	p, request := g.r.Project, g.terms.Request
+	p := g.r.Project
+	request := g.terms.Request
 	cli, err := adapterFor(p, agent, request)
 	if err != nil {
 		return nil, err

@@ -69,8 +69,11 @@ func FindEdits(ctx context.Context, p *project.Project, task *queue.Task) (*Edit
 		return nil, err
 	}
 	files, err := review.Edits(ctx)
-	if err != nil || files == "" {
+	if err != nil {
 		return nil, err
+	}
+	if files == "" {
+		return nil, nil
 	}
 	// The worktree may still show an earlier attempt.
 	combined, err := p.Repo.Apply(ctx, review.Holds, files, task.Result)
@@ -91,19 +94,33 @@ func startInReview(
 ) (queue.Commit, error) {
 	_, tip, tipErr := p.Repo.Follow(ctx, task.Target, task.CreatedAt)
 	head, headErr := review.Head(ctx)
-	if err := errors.Join(tipErr, headErr); err != nil || tip == "" || head == "" {
+	if err := errors.Join(tipErr, headErr); err != nil {
 		return task.Start, err
+	}
+	if tip == "" || head == "" {
+		return task.Start, nil
 	}
 	shared, err := p.Repo.MergeBase(ctx, head, tip)
-	if err != nil || shared == "" {
+	if err != nil {
 		return task.Start, err
 	}
-	if isOld, err := p.Repo.IsAncestor(ctx, shared, task.Start); err != nil || isOld {
+	if shared == "" {
+		return task.Start, nil
+	}
+	isOld, err := p.Repo.IsAncestor(ctx, shared, task.Start)
+	if err != nil {
 		return task.Start, err
+	}
+	if isOld {
+		return task.Start, nil
 	}
 	// A branch that already has the result, as after a merge by hand, brought nothing in.
-	if hasResult, err := p.Repo.IsAncestor(ctx, task.Result, shared); err != nil || hasResult {
+	hasResult, err := p.Repo.IsAncestor(ctx, task.Result, shared)
+	if err != nil {
 		return task.Start, err
+	}
+	if hasResult {
+		return task.Start, nil
 	}
 	return shared, nil
 }
@@ -121,7 +138,8 @@ func TakeEdits(ctx context.Context, p *project.Project, owned *store.Owned) (*wo
 	if edits.Start != owned.Start {
 		owned.StackedOn = ""
 	}
-	edits.Review.Holds, owned.Start = edits.Files, edits.Start
+	edits.Review.Holds = edits.Files
+	owned.Start = edits.Start
 	owned.Note("took the edits from its review worktree")
 	return edits.Review, ReplaceResult(ctx, p, owned, edits.Combined)
 }

@@ -123,7 +123,11 @@ func (m *merging) seatOf(ctx context.Context, next *passenger, queuedFor queue.B
 		return waits
 	}
 	// Its own merge gives any error.
-	if edits, err := gate.FindEdits(ctx, m.p, task); edits != nil || err != nil {
+	edits, err := gate.FindEdits(ctx, m.p, task)
+	if err != nil {
+		return waits
+	}
+	if edits != nil {
 		return waits
 	}
 	if touches(task, dirty) {
@@ -134,7 +138,10 @@ func (m *merging) seatOf(ctx context.Context, next *passenger, queuedFor queue.B
 
 func (m *merging) seatForOtherTarget(ctx context.Context, task *queue.Task) seat {
 	target, _, err := m.p.Repo.Follow(ctx, task.Target, task.CreatedAt)
-	if err != nil || cmp.Or(m.options.NewBranch, m.options.Into, target) == m.branch {
+	if err != nil {
+		return waits
+	}
+	if cmp.Or(m.options.NewBranch, m.options.Into, target) == m.branch {
 		return waits
 	}
 	return passedOver

@@ -39,7 +39,10 @@ func Dependencies(p *project.Project, task *queue.Task) ([]*queue.Task, error) {
 func isBuiltOnOldResult(p *project.Project, task *queue.Task, seen map[queue.ID]bool) bool {
 	for id, result := range task.BuiltOn {
 		dependency, err := p.Store.Get(id)
-		if err != nil || dependency.Result != result {
+		if err != nil {
+			return true
+		}
+		if dependency.Result != result {
 			return true
 		}
 		if !seen[id] {

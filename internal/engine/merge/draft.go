@@ -51,7 +51,8 @@ func (t *passenger) makeDraft(ctx context.Context, home *project.Project) error 
 // mustBeAsExpected refuses a result that was not reviewed.
 // Edits are judged and saved first, so that the next review has their checks.
 func (t *passenger) mustBeAsExpected(ctx context.Context, home *project.Project, edited *worktree.Review) error {
-	task, expected := t.owned, t.options.Expect
+	task := t.owned
+	expected := t.options.Expect
 	if expected == "" || task.Result == expected {
 		return nil
 	}

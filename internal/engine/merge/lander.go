@@ -173,7 +173,8 @@ func (l *Lander) locate(ctx context.Context, branch queue.Branch) (*git.Repo, er
 	var found *git.Repo
 	for _, worktree := range worktrees {
 		// A branch that is being rebased shows as a detached HEAD.
-		if worktree.Branch != branch && worktree.Branch != "" || !durable.Exists(worktree.Root) {
+		isOnOtherBranch := worktree.Branch != branch && worktree.Branch != ""
+		if isOnOtherBranch || !durable.Exists(worktree.Root) {
 			continue
 		}
 		checkout, err := l.p.Repo.OpenWorktree(ctx, worktree.Root)
@@ -184,8 +185,10 @@ func (l *Lander) locate(ctx context.Context, branch queue.Branch) (*git.Repo, er
 			continue
 		}
 		operation := checkout.Unfinished(ctx)
-		if operation != nil && (worktree.Branch == branch || operation.Branch == branch) {
-			return nil, midOperation(checkout, operation)
+		if operation != nil {
+			if worktree.Branch == branch || operation.Branch == branch {
+				return nil, midOperation(checkout, operation)
+			}
 		}
 		if worktree.Branch == branch && found != nil {
 			return nil, fault.New(fault.Conflict, "%s is checked out in both %s and %s", branch, found.Root, checkout.Root).

@@ -27,9 +27,12 @@ func checkWayIsClear(ctx context.Context, repo *git.Repo, checkout git.Checkout,
 	}
 	inTheWay := untrackedInTheWay(repo.Root, changes)
 	// Only if the task's own files do not look clean is the whole checkout read.
-	if clean, err := checkout.IsUntouched(ctx, changes); err != nil ||
-		clean && len(inTheWay) == 0 && len(planned.Sparse) == 0 && planned.From == planned.Tip {
+	clean, err := checkout.IsUntouched(ctx, changes)
+	if err != nil {
 		return err
+	}
+	if clean && len(inTheWay) == 0 && len(planned.Sparse) == 0 && planned.From == planned.Tip {
+		return nil
 	}
 	staged, err := checkout.Staged(ctx, planned.Tip)
 	if err != nil {
@@ -92,7 +95,8 @@ func untrackedInTheWay(root string, changes []git.Change) []verify.Path {
 			continue
 		}
 		replacesSubmodule := change.Before.Kind() == verify.Submodule && change.After.Kind() != verify.Submodule
-		if change.After.Kind() == verify.Absent || change.Before.Kind() != verify.Absent && !replacesSubmodule {
+		isAlreadyTracked := change.Before.Kind() != verify.Absent && !replacesSubmodule
+		if change.After.Kind() == verify.Absent || isAlreadyTracked {
 			continue
 		}
 		_ = filepath.Walk(filepath.Join(root, string(change.Path)), func(name string, info fs.FileInfo, _ error) error {

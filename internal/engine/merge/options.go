@@ -33,11 +33,13 @@ type Options struct {
 
 // Validate refuses options that contradict each other.
 func (o Options) Validate() error {
-	switch hasReason := strings.TrimSpace(o.Waiver) != ""; {
+	hasReason := strings.TrimSpace(o.Waiver) != ""
+	landsElsewhere := o.Into != "" || o.Stage
+	switch {
 	case o.SkipChecks != hasReason:
 		return fault.New(fault.Usage, "%s and %s go together", advice.SkipChecks, advice.Reason).
 			Next("pass both: %s %s", advice.SkipChecks, advice.Reason.As("TEXT"))
-	case o.NewBranch != "" && (o.Into != "" || o.Stage):
+	case o.NewBranch != "" && landsElsewhere:
 		return fault.New(fault.Usage, "%s cannot go with %s or %s", advice.NewBranch, advice.Into, advice.Stage).
 			Next("leave one of them out")
 	case len(o.Only) > 0 && o.InScopeOnly:

@@ -92,7 +92,8 @@ func addOtherHalves(set map[verify.Path]bool, moves []move) (halves []verify.Pat
 			if set[half] {
 				half = move.to
 			}
-			set[half], halves = true, append(halves, half)
+			set[half] = true
+			halves = append(halves, half)
 		}
 	}
 	slices.Sort(halves)
@@ -152,11 +153,14 @@ func (t *passenger) movesWithStubs(ctx context.Context, changes []git.Change) (m
 // plainMoves returns those that git's one-to-one pairing by likeness misses: a deleted file whose name turns up
 // in another folder, and the very content of a file that was deleted, or that another was moved onto.
 func plainMoves(changes []git.Change, known []move) (moves []move) {
-	isSource, isTarget := map[verify.Path]bool{}, map[verify.Path]bool{}
+	isSource := map[verify.Path]bool{}
+	isTarget := map[verify.Path]bool{}
 	for _, move := range known {
-		isSource[move.from], isTarget[move.to] = true, true
+		isSource[move.from] = true
+		isTarget[move.to] = true
 	}
-	byName, byContent := map[string][]verify.Path{}, map[git.Hash][]verify.Path{}
+	byName := map[string][]verify.Path{}
+	byContent := map[git.Hash][]verify.Path{}
 	for _, change := range changes {
 		byContent[change.After.Hash] = append(byContent[change.After.Hash], change.Path)
 		if name := path.Base(string(change.Path)); change.Before.Kind() == verify.Absent && !isTarget[change.Path] {
@@ -169,7 +173,8 @@ func plainMoves(changes []git.Change, known []move) (moves []move) {
 		if isDeleted && !isSource[change.Path] {
 			targets = byName[path.Base(string(change.Path))]
 		}
-		if change.Before.Kind() != verify.Absent && (isDeleted || isTarget[change.Path]) {
+		losesContent := isDeleted || isTarget[change.Path]
+		if change.Before.Kind() != verify.Absent && losesContent {
 			targets = slices.Concat(targets, byContent[change.Before.Hash])
 		}
 		for _, target := range targets {

@@ -131,7 +131,8 @@ func (t *passenger) sendBack(refusal *Refusal) error {
 
 // wayOn says what to do about a hold that stops the landing.
 func (t *passenger) wayOn(rule holds.Rule) advice.Phrase {
-	id, review := t.owned.ID, advice.On(advice.Review, t.owned.ID)
+	id := t.owned.ID
+	review := advice.On(advice.Review, id)
 	if rule.Grant != "" {
 		grant := advice.Option{Field: rule.Grant}
 		if rule.Grant == advice.Paths {

@@ -19,7 +19,8 @@ func (s *transaction) record(planned *landing) error {
 
 // record saves the landing in its task.
 func (l *landing) record(task *store.Owned) error {
-	if l.Note != "" && (len(task.Events) == 0 || task.Events[len(task.Events)-1].Text != l.Note) {
+	isNoted := len(task.Events) > 0 && task.Events[len(task.Events)-1].Text == l.Note
+	if l.Note != "" && !isNoted {
 		task.Note("%s", l.Note)
 	}
 	landed := &queue.Landing{Branch: l.Branch, Commit: l.To, Change: l.To, ChecksSkipped: l.Waiver}
@@ -27,7 +28,9 @@ func (l *landing) record(task *store.Owned) error {
 	case l.Becomes == queue.Undone:
 		return task.Apply(lifecycle.Event{Kind: lifecycle.Undo})
 	case l.Becomes == queue.Staged:
-		landed.Commit, landed.Checkout, landed.Head = "", l.Root, l.Tip
+		landed.Commit = ""
+		landed.Checkout = l.Root
+		landed.Head = l.Tip
 		return task.Apply(lifecycle.Event{Kind: lifecycle.Stage, Landing: landed})
 	case l.To == l.From:
 		landed.Change = ""

@@ -15,7 +15,11 @@ import (
 func mustHaveNoLandedRival(p *project.Project, task *queue.Task) error {
 	for _, id := range task.Group {
 		rival, err := p.Store.Get(id)
-		if err == nil && id != task.ID && (rival.State == queue.Merged || rival.State == queue.Staged) {
+		if err != nil {
+			continue
+		}
+		hasLanded := rival.State == queue.Merged || rival.State == queue.Staged
+		if id != task.ID && hasLanded {
 			return fault.New(fault.Refused, "task %s is one of a best-of run, of which %s is already %s",
 				task.ID, id, rival.State).
 				Next("%s", advice.Do(advice.Show, id))

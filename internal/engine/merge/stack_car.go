@@ -116,7 +116,8 @@ func (s *stacker) combine(ctx context.Context, ruling *Ruling, at position) (que
 // mustNotAwaitCommit fails if a conflict is only that the task builds on uncommitted work, which the branch lacks.
 // Running the task again would not fix that, so it stays ready.
 func (s *stacker) mustNotAwaitCommit(ctx context.Context, car Car, conflicts []verify.Path, onto queue.Commit) error {
-	repo, task := s.p.Repo, car.Task
+	repo := s.p.Repo
+	task := car.Task
 	if task.Base == "" || task.State.Closed() {
 		return nil
 	}

@@ -31,7 +31,8 @@ func (l *Lander) followStaged(ctx context.Context) error {
 }
 
 func (l *Lander) follow(ctx context.Context, task *store.Owned) error {
-	repo, landing := l.p.Repo, task.Landing
+	repo := l.p.Repo
+	landing := task.Landing
 	changes, err := repo.Changes(ctx, parentOf(landing.Change), landing.Change)
 	if err != nil {
 		return err
@@ -46,7 +47,8 @@ func (l *Lander) follow(ctx context.Context, task *store.Owned) error {
 		}
 	}
 	// The index is read before the history, so that a commit in between is not taken for a discard.
-	branch, inIndex := landing.Branch, false
+	branch := landing.Branch
+	inIndex := false
 	if durable.Exists(landing.Checkout) {
 		checkout, err := repo.OpenWorktree(ctx, landing.Checkout)
 		if err != nil {
@@ -67,7 +69,8 @@ func (l *Lander) follow(ctx context.Context, task *store.Owned) error {
 			return err
 		}
 		if commit != "" {
-			landing.Branch, landing.Commit = candidate, commit
+			landing.Branch = candidate
+			landing.Commit = commit
 			task.Whole = nil
 			defer rejectRivals(l.p, task.Task)
 			return task.Apply(lifecycle.Event{Kind: lifecycle.Land})
@@ -109,8 +112,11 @@ func (l *Lander) committedOn(
 ) (queue.Commit, error) {
 	repo := l.p.Repo
 	tip, err := repo.Tip(ctx, branch)
-	if err != nil || tip == "" || tip == task.Landing.Head {
+	if err != nil {
 		return "", err
+	}
+	if tip == "" || tip == task.Landing.Head {
+		return "", nil
 	}
 	commits, err := repo.Log(ctx, tip, task.Landing.Head)
 	if err != nil {
@@ -126,7 +132,10 @@ func (l *Lander) committedOn(
 		if missing == 0 {
 			return logged.Commit, nil
 		}
-		if partly == "" && (missing < len(changes) || slices.Contains(trailer.Task.In(logged), string(task.ID))) {
+		if partly != "" {
+			continue
+		}
+		if missing < len(changes) || slices.Contains(trailer.Task.In(logged), string(task.ID)) {
 			partly = logged.Commit
 		}
 	}
@@ -144,8 +153,12 @@ func (l *Lander) committedOn(
 	if err != nil {
 		return "", err
 	}
-	if remaining, err := repo.Changes(ctx, tip, again); err != nil || len(remaining) > 0 {
+	remaining, err := repo.Changes(ctx, tip, again)
+	if err != nil {
 		return "", err
+	}
+	if len(remaining) > 0 {
+		return "", nil
 	}
 	return tip, nil
 }

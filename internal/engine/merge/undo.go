@@ -163,7 +163,8 @@ func (u *undoing) car(ctx context.Context, landed queue.Commit) (Car, error) {
 
 // change returns a commit that differs from its parent by what the task has on the branch.
 func (u *undoing) change(ctx context.Context, landed queue.Commit) (queue.Commit, error) {
-	repo, recorded := u.p.Repo, u.task.Landing
+	repo := u.p.Repo
+	recorded := u.task.Landing
 	if landed != recorded.Commit {
 		commit, err := repo.Describe(ctx, landed)
 		if err != nil {

@@ -23,7 +23,8 @@ func (q *request) baseName() string { return q.Remote + "/" + string(q.Base) }
 
 // readBase follows a parent that has been merged to the branch that it went into.
 func (q *request) readBase(ctx context.Context) (b base, err error) {
-	name, parent := q.Base, q.s.named(q.Parent)
+	name := q.Base
+	parent := q.s.named(q.Parent)
 	for parent != nil && parent.State == queue.RequestMerged {
 		if name == parent.Branch {
 			name = parent.Base
@@ -55,8 +56,12 @@ func (q *request) readBase(ctx context.Context) (b base, err error) {
 	if err := q.findFloor(ctx, b); err != nil {
 		return b, err
 	}
-	if has, err := q.p.Repo.IsAncestor(ctx, b.tip, q.Head); err != nil || has {
+	has, err := q.p.Repo.IsAncestor(ctx, b.tip, q.Head)
+	if err != nil {
 		return b, err
+	}
+	if has {
+		return b, nil
 	}
 	// A branch that is stacked on nothing is left behind its base, as long as the two can be merged.
 	_, err = q.p.Repo.Apply(ctx, q.Floor, b.tip, q.Head)
@@ -82,8 +87,11 @@ func (q *request) retarget(ctx context.Context, name queue.Branch) error {
 // findFloor follows a person who has rebased the branch, or merged its base into it.
 func (q *request) findFloor(ctx context.Context, b base) error {
 	since, err := q.p.Repo.MergeBase(ctx, q.Head, b.tip)
-	if err != nil || since == "" || since == q.Floor {
+	if err != nil {
 		return err
+	}
+	if since == "" || since == q.Floor {
+		return nil
 	}
 	// A parent that was squashed or rebuilt has left its commits in this branch alone.
 	hasFloor, _ := q.p.Repo.IsAncestor(ctx, q.Floor, q.Head)

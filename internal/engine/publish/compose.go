@@ -31,7 +31,8 @@ func (q *request) compose(ctx context.Context, b base, due []*queue.Task) (*draf
 	if err != nil {
 		return nil, err
 	}
-	if !q.Shared && (b.hasMoved || misfit != nil) {
+	isOutdated := b.hasMoved || misfit != nil
+	if !q.Shared && isOutdated {
 		return q.rebuild(ctx, b, due)
 	}
 	d, err := q.extend(ctx, changes)
@@ -71,10 +72,15 @@ func (q *request) fresh(ctx context.Context, b base, tasks []*queue.Task) (*draf
 		if known := q.member(task.ID); known != nil {
 			m = *known
 		}
-		m.Result, m.From, m.To = task.Result, task.Start, task.Result
+		m.Result = task.Result
+		m.From = task.Start
+		m.To = task.Result
 		d.Members = append(d.Members, m)
 	}
-	if err == nil && len(d.passed) > 0 && d.Head == b.tip {
+	if err != nil {
+		return d, proposed.refused, err
+	}
+	if len(d.passed) > 0 && d.Head == b.tip {
 		err = fault.New(fault.NoResult, "%s already has the change of %s", q.baseName(), text.List(d.ids())).
 			Next("close that with `glider reject`")
 	}
@@ -159,7 +165,8 @@ func (q *request) revisions(ctx context.Context, due []*queue.Task) (changes []*
 			return nil, nil, err
 		}
 		revision := *task
-		revision.Start, revision.Result = m.To, moved.Commit
+		revision.Start = m.To
+		revision.Result = moved.Commit
 		changes = append(changes, &revision)
 	}
 	return changes, misfit, nil
@@ -185,7 +192,8 @@ func (q *request) extend(ctx context.Context, changes []*queue.Task) (*draft, er
 			q.s.fail(q.record, q.leaveOut(ctx, q.Head, task, why))
 		}
 	}
-	d.Head, d.passed = proposed.top, append(d.passed, proposed.passed...)
+	d.Head = proposed.top
+	d.passed = append(d.passed, proposed.passed...)
 	for _, task := range proposed.passed {
 		d.Members = append(d.Members, member{Task: task.ID, Result: task.Result, From: task.Start, To: task.Result})
 	}
@@ -219,11 +227,14 @@ func (q *request) revise(ctx context.Context, d *draft, change *queue.Task) erro
 			return q.placeOnBranch(ctx, change, change.Result)
 		}))
 		// The round that it may have been given is in the record, whose place the draft will take.
-		*m, d.Shared = *q.member(change.ID), q.Shared
+		*m = *q.member(change.ID)
+		d.Shared = q.Shared
 		return nil
 	}
-	d.Head, d.passed = proposed.top, append(d.passed, proposed.passed...)
-	m.Result, m.To = q.tasks[change.ID].Result, change.Result
+	d.Head = proposed.top
+	d.passed = append(d.passed, proposed.passed...)
+	m.Result = q.tasks[change.ID].Result
+	m.To = change.Result
 	return nil
 }
 
@@ -264,7 +275,9 @@ func (q *request) mergeBase(ctx context.Context, b base, d *draft) error {
 	}
 	merged, err := q.p.Repo.CommitMerge(ctx, joined, d.Head, b.tip, fmt.Sprintf("Merge %s into %s\n", q.Base, q.Branch))
 	if err == nil {
-		d.Head, d.Floor, d.Parent = merged, b.tip, b.parent
+		d.Head = merged
+		d.Floor = b.tip
+		d.Parent = b.parent
 	}
 	return err
 }

@@ -44,10 +44,15 @@ func (q *request) end(ctx context.Context) error {
 		}
 		q.tasks[m.Task] = changed.Task
 	}
-	if err := q.tellTasks(); err != nil || !done {
+	if err := q.tellTasks(); err != nil {
 		return err
 	}
-	q.Done, q.Seen, q.Body = true, nil, ""
+	if !done {
+		return nil
+	}
+	q.Done = true
+	q.Seen = nil
+	q.Body = ""
 	if carrier.State == queue.RequestMerged {
 		q.say("merged as %.12s; `git pull` brings it to %s here", carrier.Merge, carrier.Base)
 	} else {
@@ -72,7 +77,8 @@ func (q *request) close(ctx context.Context, task *store.Owned, m member) error 
 		})
 	}
 	// A person may have taken one task out, and kept the rest.
-	if carrier.Shared && (len(q.Members) > 1 || carrier != q.record) && q.lacks(ctx, carrier.Merge, m) {
+	carriesOthers := len(q.Members) > 1 || carrier != q.record
+	if carrier.Shared && carriesOthers && q.lacks(ctx, carrier.Merge, m) {
 		q.warn("it was merged without the change of task %s, which is rejected", task.ID)
 		return task.Apply(lifecycle.Event{Kind: lifecycle.Reject, Detail: "its pull request was merged without its change"})
 	}

@@ -76,7 +76,8 @@ func (q *request) send(ctx context.Context, task *queue.Task, orders []order) er
 	var keys []string
 	for _, o := range orders {
 		q.say("%s", o.Headline())
-		told, keys = append(told, o.Order), append(keys, o.keyFor(task.ID))
+		told = append(told, o.Order)
+		keys = append(keys, o.keyFor(task.ID))
 	}
 	if err := errors.Join(q.mayTakeRound(task), q.s.mustHaveNoEdits(ctx, task)); err != nil {
 		return fault.New(fault.CodeOf(err), "what is new was not sent: %w", err)
@@ -98,7 +99,8 @@ func (q *request) newComments(ctx context.Context) (orders []order, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	writers, doubts := map[forge.User]bool{}, map[forge.User]error{}
+	writers := map[forge.User]bool{}
+	doubts := map[forge.User]error{}
 	for _, c := range comments {
 		key := "comment " + string(c.ID)
 		if c.Resolved || prtext.IsOwn(c.Body) || strings.TrimSpace(c.Body) == "" || slices.Contains(q.Seen, key) {

@@ -32,7 +32,8 @@ type Options struct {
 
 // Open gives the tasks their requests. What keeps one of them from it is in the news, and stops no other.
 func (s *Session) Open(ctx context.Context, ids []queue.ID, options Options) (Report, error) {
-	s.listens, s.dryRun = false, options.DryRun
+	s.listens = false
+	s.dryRun = options.DryRun
 	return s.look(ctx, func() error {
 		all, err := s.pick(ctx, ids, options.Batch)
 		if err != nil {
@@ -40,7 +41,8 @@ func (s *Session) Open(ctx context.Context, ids []queue.ID, options Options) (Re
 		}
 		groups := [][]*queue.Task{all}
 		if options.Batch == "" || options.Separate {
-			options.Batch, groups = "", slices.Collect(slices.Chunk(all, 1))
+			options.Batch = ""
+			groups = slices.Collect(slices.Chunk(all, 1))
 		}
 		if err := s.validate(ctx, options, len(groups)); err != nil {
 			return err
@@ -176,8 +178,11 @@ func (s *Session) dropUnpushed(ctx context.Context, id queue.ID) error {
 	if err != nil {
 		return err
 	}
-	if _, err := q.readBranch(ctx); err != nil || q.Head != "" {
+	if _, err := q.readBranch(ctx); err != nil {
 		return err
+	}
+	if q.Head != "" {
+		return nil
 	}
 	return q.forget()
 }
@@ -188,7 +193,10 @@ func (s *Session) admit(ctx context.Context, task *queue.Task, with []*queue.Tas
 		return fault.New(fault.Refused, "task %s is not ready to be published (%s)", task.ID, state(task)).
 			Next("%s", advice.Do(advice.Why, task.ID))
 	}
-	if len(with) > 0 && (task.Target != with[0].Target || task.Workspace != with[0].Workspace) {
+	isApartFrom := func(other *queue.Task) bool {
+		return task.Target != other.Target || task.Workspace != other.Workspace
+	}
+	if len(with) > 0 && isApartFrom(with[0]) {
 		return fault.New(fault.Usage, "task %s is for another branch or checkout than %s", task.ID, with[0].ID).
 			Next("give it its own request with %s", advice.On(advice.OpenRequest, task.ID))
 	}
@@ -215,15 +223,21 @@ func (s *Session) reopen(ctx context.Context, r *record, joining []*queue.Task, 
 	if !joins {
 		joining = nil
 	}
-	if parent, err := q.parentOf(ctx, joining); err != nil || parent != nil && parent != r && parent.Name != r.Parent {
+	parent, err := q.parentOf(ctx, joining)
+	if err != nil {
 		return false, err
 	}
-	q.Reviewers, q.Labels = append(q.Reviewers, options.Reviewers...), append(q.Labels, options.Labels...)
+	if parent != nil && parent != r && parent.Name != r.Parent {
+		return false, nil
+	}
+	q.Reviewers = append(q.Reviewers, options.Reviewers...)
+	q.Labels = append(q.Labels, options.Labels...)
 	wasOpened := q.Number != 0
 	err = q.sync(ctx, joining...)
 	if wasOpened && q.State == queue.RequestOpen {
 		news := q.news()
-		news.Text, news.IsOpened = "already open: "+q.URL, true
+		news.Text = "already open: " + q.URL
+		news.IsOpened = true
 		s.tell(news)
 	}
 	return joins && q.State == queue.RequestOpen, err
@@ -256,11 +270,15 @@ func (s *Session) openNew(ctx context.Context, group []*queue.Task, options Opti
 		return err
 	}
 	s.records = append(s.records, r)
-	if err := q.update(ctx, group...); err != nil || q.Head == "" {
-		if q.Next == nil && q.Head == "" {
-			return errors.Join(err, q.forget())
-		}
+	err = q.update(ctx, group...)
+	if q.Next == nil && q.Head == "" {
+		return errors.Join(err, q.forget())
+	}
+	if err != nil {
 		return err
+	}
+	if q.Head == "" {
+		return nil
 	}
 	return q.finish(ctx)
 }

@@ -73,8 +73,11 @@ func (q *request) takeFiles(ctx context.Context, into, from queue.Commit, paths 
 func (q *request) placeOnBranch(ctx context.Context, task *queue.Task, revised queue.Commit) (place, error) {
 	m := *q.member(task.ID)
 	start, mixed, err := q.without(ctx, task, m, q.Head)
-	if err != nil || revised == m.To {
+	if err != nil {
 		return place{start: start, files: q.Head, onBranch: true, mixed: mixed}, err
+	}
+	if revised == m.To {
+		return place{start: start, files: q.Head, onBranch: true, mixed: mixed}, nil
 	}
 	combined, conflicts, err := combine.WithMarkers(ctx, q.p, combine.Change{Task: task, From: m.To, To: revised}, q.Head)
 	return place{start, combined.Commit, conflicts, true, mixed}, err

@@ -22,7 +22,8 @@ func (q *request) push(ctx context.Context, d *draft) error {
 	q.addRemarks(d)
 	for _, task := range d.passed {
 		m := d.member(task.ID)
-		m.Changed, m.PushedIn = task.Changed, d.Head
+		m.Changed = task.Changed
+		m.PushedIn = d.Head
 		if err := q.keep(task.ID, m.From, m.To); err != nil {
 			return err
 		}
@@ -38,7 +39,8 @@ func (q *request) push(ctx context.Context, d *draft) error {
 		q.tellOfPush(d)
 		q.CI = ""
 	}
-	q.content, q.Next = d.content, nil
+	q.content = d.content
+	q.Next = nil
 	return errors.Join(q.save(), q.readTasks())
 }
 
@@ -76,9 +78,12 @@ func (q *request) addRemarks(d *draft) {
 		return
 	}
 	for _, task := range d.passed {
-		m, known := d.member(task.ID), q.member(task.ID)
-		if known != nil && (known.Result == m.Result || project.IsRestack(task)) {
-			continue
+		m := d.member(task.ID)
+		known := q.member(task.ID)
+		if known != nil {
+			if known.Result == m.Result || project.IsRestack(task) {
+				continue
+			}
 		}
 		m.Remark = prtext.Remark(q.described(task), m.Result, d.Head, d.Head != q.Head)
 	}

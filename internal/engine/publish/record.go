@@ -138,7 +138,8 @@ func readRecords(s *store.Store) (records []*record, _ error) {
 		}
 		file := recordFile(s, queue.ID(name))
 		read, err := durable.ReadJSON[record](file)
-		if err != nil || read == nil {
+		isRead := err == nil && read != nil
+		if !isRead {
 			return nil, fault.New(fault.Other, "the record of a pull request cannot be read: %w", cmp.Or(err, fs.ErrNotExist)).
 				Next("fix %s, or remove it and finish that request by hand", file)
 		}

@@ -49,9 +49,12 @@ func (s *Session) take(ctx context.Context, r *record) (*request, error) {
 	// A number means something else in another repository. One that was renamed still has the branch's request.
 	if !strings.EqualFold(q.forge.URL, r.Repository) && r.Number != 0 {
 		found, err := q.forge.Find(ctx, r.Branch)
-		if err != nil || found == nil || int(found.Number) != r.Number {
-			return nil, cmp.Or[error](err, fault.New(fault.Usage, "the remote %s no longer leads to %s, which has #%d",
-				r.Remote, r.Repository, r.Number).Next("point it there again with `git remote set-url`"))
+		if err != nil {
+			return nil, err
+		}
+		if found == nil || int(found.Number) != r.Number {
+			return nil, fault.New(fault.Usage, "the remote %s no longer leads to %s, which has #%d",
+				r.Remote, r.Repository, r.Number).Next("point it there again with `git remote set-url`")
 		}
 	}
 	r.Repository = q.forge.URL
@@ -64,7 +67,8 @@ func (q *request) readTasks() error {
 		task, err := q.s.p.Store.Get(m.Task)
 		// Only a task that was in line when its queue was wiped is gone.
 		if errors.Is(err, store.ErrNoTask) {
-			task, err = &queue.Task{ID: m.Task, State: queue.Abandoned}, nil
+			task = &queue.Task{ID: m.Task, State: queue.Abandoned}
+			err = nil
 		}
 		if err != nil {
 			return err
@@ -110,7 +114,8 @@ func (q *request) say(format string, args ...any) {
 
 func (q *request) warn(format string, args ...any) {
 	news := q.news()
-	news.Text, news.IsWarning = text.Inline(fmt.Sprintf(format, args...)), true
+	news.Text = text.Inline(fmt.Sprintf(format, args...))
+	news.IsWarning = true
 	q.s.tell(news)
 }
 
@@ -136,7 +141,8 @@ func (q *request) tellTasks() error {
 		return nil
 	}
 	for _, m := range q.Members {
-		summary, known := q.summary(m), q.tasks[m.Task].PullRequest
+		summary := q.summary(m)
+		known := q.tasks[m.Task].PullRequest
 		if known != nil && *known == *summary {
 			continue
 		}
@@ -150,7 +156,8 @@ func (q *request) tellTasks() error {
 		if task.PullRequest == nil || task.PullRequest.Number != q.Number {
 			task.Note("its pull request is %s", q.URL)
 		}
-		task.PullRequest, q.tasks[m.Task] = summary, task.Task
+		task.PullRequest = summary
+		q.tasks[m.Task] = task.Task
 		err = task.Save()
 		task.Release()
 		if err != nil {
@@ -166,12 +173,15 @@ func (q *request) readBranch(ctx context.Context) (queue.Commit, error) {
 	if err != nil {
 		return "", err
 	}
-	if q.Next == nil && (tip == q.Head || tip == "") {
+	hasNothingNew := tip == q.Head || tip == ""
+	if q.Next == nil && hasNothingNew {
 		return tip, nil
 	}
 	q.settlePush(ctx, tip)
 	if q.Head != "" && tip != "" && tip != q.Head {
-		q.Head, q.Shared, q.CI = tip, true, ""
+		q.Head = tip
+		q.Shared = true
+		q.CI = ""
 		q.say("someone has pushed %.12s, and Glider builds on it", tip)
 		if err := q.keep(q.Name, tip); err != nil {
 			return "", err
@@ -191,16 +201,24 @@ func (q *request) settlePush(ctx context.Context, tip queue.Commit) {
 }
 
 func (r *record) take(live forge.Request) {
-	r.Number, r.URL, r.State, r.Draft = int(live.Number), live.URL, live.State, live.Draft
-	r.Base, r.Merge = live.Base, live.Merge
+	r.Number = int(live.Number)
+	r.URL = live.URL
+	r.State = live.State
+	r.Draft = live.Draft
+	r.Base = live.Base
+	r.Merge = live.Merge
 }
 
 // create opens the request for a branch that has been pushed, unless an earlier try has.
 func (q *request) create(ctx context.Context) error {
 	find := func() (*forge.Request, error) {
 		found, err := q.forge.Find(ctx, q.Branch)
+		if found == nil {
+			return nil, err
+		}
 		// A branch of that name may have had a request long ago.
-		if found != nil && (int(found.Number) <= q.Replaces || found.State != queue.RequestOpen && found.Head != q.Head) {
+		endedElsewhere := found.State != queue.RequestOpen && found.Head != q.Head
+		if int(found.Number) <= q.Replaces || endedElsewhere {
 			found = nil
 		}
 		return found, err
@@ -238,7 +256,8 @@ func (q *request) assign(ctx context.Context) error {
 	if err != nil {
 		q.warn("%v", err)
 	}
-	q.Reviewers, q.Labels = nil, nil
+	q.Reviewers = nil
+	q.Labels = nil
 	return q.save()
 }
 
@@ -250,7 +269,10 @@ func (q *request) remark(ctx context.Context) error {
 	posted, err := q.forge.Comments(ctx, forge.Number(q.Number))
 	for i := range q.Members {
 		m := &q.Members[i]
-		if err != nil || m.Remark == "" {
+		if err != nil {
+			continue
+		}
+		if m.Remark == "" {
 			continue
 		}
 		mark, _, _ := strings.Cut(m.Remark, "\n")

@@ -46,7 +46,8 @@ func (q *request) startRound(ctx context.Context, task *queue.Task, on place, me
 	}
 	m := q.member(task.ID)
 	if on.onBranch {
-		m.From, m.To = on.start, q.Head
+		m.From = on.start
+		m.To = q.Head
 		m.Mixed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.Mixed, on.mixed))))
 		// Built again from its tasks' changes, the branch would have the mixed work twice.
 		q.Shared = q.Shared || len(m.Mixed) > 0
@@ -111,8 +112,8 @@ func (q *request) sendBack(ctx context.Context, task *queue.Task, why error, cho
 		return fault.New(ruling.Code, "task %s was not pushed: %s", task.ID, ruling.Detail).
 			Next("send it back to its delegate with %s", advice.On(advice.SyncRequest, task.ID))
 	}
-	isMendable := ruling.Reason == queue.ReasonConflict ||
-		ruling.Reason == queue.ReasonChecksFailed && len(holds.ToFix(ruling.Task)) > 0
+	hasChecksToFix := ruling.Reason == queue.ReasonChecksFailed && len(holds.ToFix(ruling.Task)) > 0
+	isMendable := ruling.Reason == queue.ReasonConflict || hasChecksToFix
 	if !isMendable || q.mayTakeRound(task) != nil {
 		return q.rule(task, ruling)
 	}

@@ -26,8 +26,11 @@ func (q *request) chooseBase(ctx context.Context, group []*queue.Task) error {
 			Next("name the branch to merge into with --base BRANCH")
 	}
 	parent, err := q.parentOf(ctx, group)
-	if err != nil || parent == nil {
+	if err != nil {
 		return err
+	}
+	if parent == nil {
+		return nil
 	}
 	if err := q.lookBelow(ctx, parent); err != nil {
 		return err
@@ -40,7 +43,8 @@ func (q *request) chooseBase(ctx context.Context, group []*queue.Task) error {
 		return fault.New(fault.NoResult, "task %s comes after %s, and a request from a fork cannot be stacked on another",
 			first.ID, parent.Name).Next("open it when %s is merged", cmp.Or(parent.URL, "that"))
 	}
-	q.Parent, q.Base = parent.Name, parent.Branch
+	q.Parent = parent.Name
+	q.Base = parent.Branch
 	return nil
 }
 
@@ -64,7 +68,8 @@ func (s *Session) carrier(r *record) *record {
 		if below.Done && below.State == queue.RequestOpen {
 			break
 		}
-		r, below = below, s.named(below.Parent)
+		r = below
+		below = s.named(below.Parent)
 	}
 	return r
 }
@@ -110,16 +115,23 @@ func (q *request) mustBeOnRemote(ctx context.Context, task, dependency *queue.Ta
 		return nil
 	}
 	tip, err := q.p.Repo.Fetch(ctx, q.forge.Remote, q.Base)
-	if err != nil || tip == "" {
+	if err != nil {
 		return err
+	}
+	if tip == "" {
+		return nil
 	}
 	if has, _ := q.p.Repo.IsAncestor(ctx, dependency.Landing.Commit, tip); has {
 		return nil
 	}
 	// A rebase gives it another hash.
 	if applied, err := q.p.Repo.Apply(ctx, dependency.Start, dependency.Result, tip); err == nil {
-		if changes, err := q.p.Repo.Changes(ctx, tip, applied); err != nil || len(changes) == 0 {
+		changes, err := q.p.Repo.Changes(ctx, tip, applied)
+		if err != nil {
 			return err
+		}
+		if len(changes) == 0 {
+			return nil
 		}
 	}
 	return fault.New(fault.NoResult, "task %s comes after %s, which is merged here but is not on %s",

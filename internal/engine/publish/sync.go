@@ -17,7 +17,9 @@ const DefaultRounds = 3
 // Sync looks once at the requests of those tasks, or at all. It pushes what has passed the gate, and queues
 // a turn for each task that has new comments or failed CI. What goes wrong with one request is in the news.
 func (s *Session) Sync(ctx context.Context, ids []queue.ID, rounds int) (Report, error) {
-	s.listens, s.rounds, s.dryRun = true, rounds, false
+	s.listens = true
+	s.rounds = rounds
+	s.dryRun = false
 	return s.look(ctx, func() error {
 		chosen, err := s.choose(ids)
 		if err != nil {
@@ -60,7 +62,8 @@ func (s *Session) choose(ids []queue.ID) ([]*record, error) {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.records), func(r *record) bool {
-		return r.Done || len(ids) > 0 && !wanted[r.Name]
+		isUnwanted := len(ids) > 0 && !wanted[r.Name]
+		return r.Done || isUnwanted
 	}), nil
 }
 
@@ -110,8 +113,11 @@ func (q *request) sync(ctx context.Context, joining ...*queue.Task) (err error) 
 	q.resume()
 	// What cannot be pushed does not keep the reviewers from being heard.
 	pushErr := q.update(ctx, joining...)
-	if err := q.finish(ctx); err != nil || !q.s.listens {
+	if err := q.finish(ctx); err != nil {
 		return errors.Join(pushErr, err)
+	}
+	if !q.s.listens {
+		return errors.Join(pushErr)
 	}
 	q.s.fail(q.record, pushErr)
 	return q.listen(ctx)
@@ -129,7 +135,8 @@ func (q *request) finish(ctx context.Context) error {
 			return err
 		}
 		news := q.news()
-		news.Text, news.IsOpened = "opened "+q.URL, true
+		news.Text = "opened " + q.URL
+		news.IsOpened = true
 		q.s.tell(news)
 	}
 	if err := q.tellTasks(); err != nil {
@@ -197,14 +204,25 @@ func (q *request) outliveBase(ctx context.Context) error {
 		q.warn("it was merged into %s, but #%d did not bring it to %s, so another takes its place",
 			q.Base, carrier.Number, carrier.Base)
 	} else {
-		if err := q.lookBelow(ctx, parent); err != nil || parent.State != queue.RequestMerged {
+		if err := q.lookBelow(ctx, parent); err != nil {
 			return err
 		}
-		if tip, err := q.p.Repo.Fetch(ctx, q.forge.Remote, parent.Branch); err != nil || tip != "" {
+		if parent.State != queue.RequestMerged {
+			return nil
+		}
+		tip, err := q.p.Repo.Fetch(ctx, q.forge.Remote, parent.Branch)
+		if err != nil {
 			return err
+		}
+		if tip != "" {
+			return nil
 		}
 		q.say("it was closed along with the branch %s, so another takes its place", parent.Branch)
 	}
-	q.Replaces, q.Number, q.URL, q.State, q.Merge = q.Number, 0, "", queue.RequestOpen, ""
+	q.Replaces = q.Number
+	q.Number = 0
+	q.URL = ""
+	q.State = queue.RequestOpen
+	q.Merge = ""
 	return nil
 }

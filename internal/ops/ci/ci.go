@@ -105,7 +105,8 @@ func Run(ctx context.Context, dir string, options Options) (Report, error) {
 		return Report{}, err
 	}
 	trusted, err := repo.Resolve(ctx, cmp.Or(options.ConfigFrom, options.Base))
-	if err != nil || trusted == "" {
+	isCommit := err == nil && trusted != ""
+	if !isCommit {
 		return Report{}, fault.New(fault.Usage, "--config-from: %q is not a commit in this clone", options.ConfigFrom).
 			Next("fetch it, or use HEAD")
 	}
@@ -183,7 +184,8 @@ func (r *run) judge(ctx context.Context) (Report, error) {
 	report.Verifiers = make([]Verifier, len(examinations))
 	var all sync.WaitGroup
 	for i, examination := range examinations {
-		examination.Changed, examination.Goal = report.Changed, claims
+		examination.Changed = report.Changed
+		examination.Goal = claims
 		all.Go(func() { report.Verifiers[i] = r.examine(ctx, examination, i) })
 	}
 	all.Wait()
@@ -280,9 +282,9 @@ func (r *run) examine(ctx context.Context, examination gate.Examination, n int) 
 	}
 	switch {
 	case err != nil:
-		result.Reason, result.Detail = queue.ReasonSetup,
-			strings.TrimSuffix(fmt.Sprintf("the verifier %s could not run: %v; %s", result.Agent, err, fault.NextStep(err)),
-				"; ")
+		result.Reason = queue.ReasonSetup
+		detail := fmt.Sprintf("the verifier %s could not run: %v; %s", result.Agent, err, fault.NextStep(err))
+		result.Detail = strings.TrimSuffix(detail, "; ")
 	case finding.Reason == "":
 		result.Status = Passed
 	case holds.RuleFor(finding.Reason).Exit == fault.Refused:

@@ -43,7 +43,8 @@ func Error(refusals []Refusal) error {
 	}
 	var texts, steps []string
 	for _, refusal := range refusals {
-		texts, steps = append(texts, refusal.Text), append(steps, refusal.Next)
+		texts = append(texts, refusal.Text)
+		steps = append(steps, refusal.Next)
 		for _, result := range refusal.CheckResults {
 			if result.ExitCode != 0 && result.Output != "" {
 				texts = append(texts, "  │ "+runner.Cause(result.Output))
@@ -113,8 +114,11 @@ func (g *Guard) Commit(ctx context.Context, merging []queue.Commit) ([]Refusal, 
 		return g.inReview(ctx, id, changes)
 	}
 	refusals, err := g.incoming(ctx, append(merging, g.repo.MergeHeads()...), changes)
-	if err != nil || len(refusals) > 0 {
+	if err != nil {
 		return refusals, err
+	}
+	if len(refusals) > 0 {
+		return refusals, nil
 	}
 	return g.stagedTasks(ctx, changes)
 }
@@ -122,8 +126,11 @@ func (g *Guard) Commit(ctx context.Context, merging []queue.Commit) ([]Refusal, 
 // CherryPick judges a cherry-pick that is about to be committed, and passes anything else.
 func (g *Guard) CherryPick(ctx context.Context) ([]Refusal, error) {
 	picked, err := g.repo.PickedCommit(ctx)
-	if err != nil || picked == "" || worktree.ReviewedTask(g.repo.GitDir) != "" {
+	if err != nil {
 		return nil, err
+	}
+	if picked == "" || worktree.ReviewedTask(g.repo.GitDir) != "" {
+		return nil, nil
 	}
 	changes, err := g.staged()
 	if err != nil {
@@ -135,16 +142,25 @@ func (g *Guard) CherryPick(ctx context.Context) ([]Refusal, error) {
 // Push judges the commits that a push of tip sends to a remote that is at known.
 func (g *Guard) Push(ctx context.Context, tip, known queue.Commit) ([]Refusal, error) {
 	commit, err := g.repo.Resolve(ctx, string(tip))
-	if err != nil || commit == "" {
+	if err != nil {
 		return nil, err
+	}
+	if commit == "" {
+		return nil, nil
 	}
 	commits, err := g.repo.Unpublished(ctx, commit, known)
-	if err != nil || len(commits) == 0 {
+	if err != nil {
 		return nil, err
 	}
+	if len(commits) == 0 {
+		return nil, nil
+	}
 	refusals, err := g.unproven(ctx, commits, "take it off the branch with `git rebase` or `git reset`")
-	if err != nil || len(refusals) > 0 {
+	if err != nil {
 		return refusals, err
+	}
+	if len(refusals) > 0 {
+		return refusals, nil
 	}
 	from, err := g.repo.Before(ctx, commits[0])
 	if err != nil {
@@ -172,11 +188,14 @@ func (g *Guard) copies(changes []git.Change) ([]Refusal, error) {
 	var refusals []Refusal
 	for _, id := range slices.Sorted(maps.Keys(copied)) {
 		task, scope, err := g.taskAndScope(id)
-		if errors.Is(err, store.ErrNoTask) || err == nil && task.State.Closed() {
+		if errors.Is(err, store.ErrNoTask) {
 			continue
 		}
 		if err != nil {
 			return nil, err
+		}
+		if task.State.Closed() {
+			continue
 		}
 		// The scope may have been widened since.
 		paths := slices.DeleteFunc(copied[id], func(path verify.Path) bool {

@@ -45,8 +45,12 @@ func (g *Guard) incoming(ctx context.Context, merged []queue.Commit, changes []g
 		}
 		commits = append(commits, described)
 	}
-	if refusals, err := g.unproven(ctx, commits, wayBack); err != nil || len(refusals) > 0 {
+	refusals, err := g.unproven(ctx, commits, wayBack)
+	if err != nil {
 		return refusals, err
+	}
+	if len(refusals) > 0 {
+		return refusals, nil
 	}
 	return g.copies(changes)
 }
@@ -98,11 +102,18 @@ func (g *Guard) pickedWithoutCommit(ctx context.Context) (queue.Commit, error) {
 	subject, _, _ := strings.Cut(g.repo.PreparedMessage(), "\n")
 	for _, ref := range []git.Ref{store.TaskRef(queue.ID(id)), store.AttemptRef(queue.ID(id), attempt)} {
 		commit, err := g.repo.Resolve(ctx, string(ref))
-		if err != nil || commit == "" {
+		if err != nil {
 			return "", err
 		}
-		if described, err := g.repo.Describe(ctx, commit); err != nil || described.Subject() == subject {
+		if commit == "" {
+			return "", nil
+		}
+		described, err := g.repo.Describe(ctx, commit)
+		if err != nil {
 			return commit, err
+		}
+		if described.Subject() == subject {
+			return commit, nil
 		}
 	}
 	return "", nil
@@ -143,13 +154,18 @@ func (g *Guard) whyUnproven(
 	if err != nil && !unknown {
 		return "", nil, err
 	}
-	if !isSnapshot && (unknown || task.Landing != nil || task.Proven || task.PullRequest != nil) {
+	mayHaveLeft := unknown || task.Landing != nil || task.Proven || task.PullRequest != nil
+	if !isSnapshot && mayHaveLeft {
 		return "", nil, nil // it was landed or pushed by Glider, here or in another clone
 	}
 	if unknown {
 		// A remote's branch has it, so the clone that knows the task has had its say.
-		if unpublished, err := g.repo.Unpublished(ctx, commit.Commit, ""); err != nil || len(unpublished) == 0 {
+		unpublished, err := g.repo.Unpublished(ctx, commit.Commit, "")
+		if err != nil {
 			return "", nil, err
+		}
+		if len(unpublished) == 0 {
+			return "", nil, nil
 		}
 	}
 	before, err := g.repo.Before(ctx, commit)
@@ -157,10 +173,13 @@ func (g *Guard) whyUnproven(
 		return "", nil, err
 	}
 	judgement, err := gate.Judge(ctx, g.repo, scope, before, commit.Commit)
+	if err != nil {
+		return "", nil, err
+	}
 	paths = git.Paths(judgement.Changes)
 	switch {
-	case err != nil || len(paths) == 0:
-		return "", nil, err
+	case len(paths) == 0:
+		return "", nil, nil
 	case unknown:
 		return "this queue has no record of it", paths, nil
 	case len(judgement.Violations) > 0:
@@ -177,10 +196,13 @@ func (g *Guard) whyUnproven(
 		}
 	}
 	result, err := g.repo.Describe(ctx, task.Result)
-	if err == nil && result.Subject() != commit.Subject() {
+	if err != nil {
+		return "", nil, err
+	}
+	if result.Subject() != commit.Subject() {
 		return "a later snapshot of it passed, not this one", paths, nil
 	}
-	return "", nil, err
+	return "", nil, nil
 }
 
 // stillPasses is false for a task that passed the gate, and was then refused at its merge.
@@ -192,12 +214,17 @@ func stillPasses(task *queue.Task) bool {
 func (g *Guard) unprovenBase(task *queue.Task, seen map[queue.ID]bool) *queue.Task {
 	for _, id := range task.After {
 		base, err := g.store.Get(id)
-		if err != nil || seen[id] || base.State == queue.Merged {
+		if err != nil {
+			continue
+		}
+		if seen[id] || base.State == queue.Merged {
 			continue
 		}
 		seen[id] = true
-		if base.State != queue.Done && (!stillPasses(base) || base.Result != task.BuiltOn[id]) {
-			return base
+		if base.State != queue.Done {
+			if !stillPasses(base) || base.Result != task.BuiltOn[id] {
+				return base
+			}
 		}
 		if earlier := g.unprovenBase(base, seen); earlier != nil {
 			return earlier
@@ -210,8 +237,11 @@ func (g *Guard) unprovenBase(task *queue.Task, seen map[queue.ID]bool) *queue.Ta
 // So putting such a path back is allowed.
 func (g *Guard) inReview(ctx context.Context, id queue.ID, changes []git.Change) ([]Refusal, error) {
 	task, scope, err := g.taskAndScope(id)
-	if err != nil || task.Start == "" {
+	if err != nil {
 		return nil, err
+	}
+	if task.Start == "" {
+		return nil, nil
 	}
 	index, err := g.checkout.CommitIndex(ctx, task.Start)
 	if err != nil {
@@ -219,8 +249,11 @@ func (g *Guard) inReview(ctx context.Context, id queue.ID, changes []git.Change)
 	}
 	judgement, err := gate.Judge(ctx, g.repo, scope, task.Start, index)
 	judgement = judgement.Among(git.Paths(changes))
-	if err != nil || len(judgement.Violations) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(judgement.Violations) == 0 {
+		return nil, nil
 	}
 	return []Refusal{{
 		Task: id, Paths: judgement.Paths(),

@@ -35,8 +35,11 @@ func (p part) isAsChecked(head queue.Commit) bool {
 // parts returns the staged tasks that the changes hold, in whole or in part.
 func (g *Guard) parts(ctx context.Context, changes []git.Change) ([]part, error) {
 	listing, err := g.store.List(store.Staged)
-	if err != nil || len(listing.Tasks) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(listing.Tasks) == 0 {
+		return nil, nil
 	}
 	// A task may have been committed or discarded since any glider command last looked.
 	p, err := g.project()
@@ -104,8 +107,11 @@ func (g *Guard) hasChangeOf(
 // stagedTasks puts the staged tasks that have changed since `merge --stage` through the gate again.
 func (g *Guard) stagedTasks(ctx context.Context, changes []git.Change) ([]Refusal, error) {
 	parts, err := g.parts(ctx, changes)
-	if err != nil || len(parts) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(parts) == 0 {
+		return nil, nil
 	}
 	head, err := g.repo.Resolve(ctx, "HEAD")
 	if err != nil {
@@ -121,8 +127,8 @@ func (g *Guard) stagedTasks(ctx context.Context, changes []git.Change) ([]Refusa
 			return nil, fmt.Errorf("staged task %s could not be checked: %w", part.task.ID, err)
 		}
 		if refusal.Text != "" {
-			refusal.Task, refusal.Text = part.task.ID,
-				fmt.Sprintf("the staged files of task %s no longer pass the gate: %s", part.task.ID, refusal.Text)
+			refusal.Task = part.task.ID
+			refusal.Text = fmt.Sprintf("the staged files of task %s no longer pass the gate: %s", part.task.ID, refusal.Text)
 			refusal.Next = fmt.Sprintf("fix and stage them again, or put back what passed with `git checkout %.12s -- PATH`",
 				part.task.Landing.Change)
 			refusals = append(refusals, refusal)
@@ -194,16 +200,23 @@ func (g *Guard) StagedTasks(ctx context.Context) ([]queue.ID, error) {
 // AddTrailers gives the commit message in file the trailers of the staged tasks that the commit holds.
 // With amends, it also holds what HEAD changed.
 func (g *Guard) AddTrailers(ctx context.Context, file string, amends bool) error {
-	if listing, err := g.store.List(store.Staged); err != nil || len(listing.Tasks) == 0 {
+	listing, err := g.store.List(store.Staged)
+	if err != nil {
 		return err
+	}
+	if len(listing.Tasks) == 0 {
+		return nil
 	}
 	changes, err := g.staged()
 	if err != nil {
 		return err
 	}
 	parts, err := g.parts(ctx, changes)
-	if err != nil || len(parts) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(parts) == 0 {
+		return nil
 	}
 	if amends {
 		if changes, err = g.withChangesOfHead(ctx, changes); err != nil {
@@ -245,8 +258,11 @@ func (g *Guard) withChangesOfHead(ctx context.Context, changes []git.Change) ([]
 // offerSubject fills an empty first line, where the trailers would otherwise become the subject or run on from it.
 func offerSubject(file, subject string) error {
 	message, err := os.ReadFile(file)
-	if first, _, _ := strings.Cut(string(message), "\n"); err != nil || first != "" {
+	if err != nil {
 		return err
+	}
+	if first, _, _ := strings.Cut(string(message), "\n"); first != "" {
+		return nil
 	}
 	return os.WriteFile(file, append([]byte(subject), message...), 0o666)
 }

@@ -74,11 +74,13 @@ func VerifyStaged(ctx context.Context, p *project.Project, index string, terms T
 		return verdict, err
 	}
 	head, err := p.Repo.Resolve(ctx, "HEAD")
-	if err == nil && head == "" {
-		head, err = p.Repo.EmptyCommit(ctx)
-	}
 	if err != nil {
 		return verdict, err
+	}
+	if head == "" {
+		if head, err = p.Repo.EmptyCommit(ctx); err != nil {
+			return verdict, err
+		}
 	}
 	staged, err := g.checkout.CommitIndex(ctx, head)
 	if err != nil {
