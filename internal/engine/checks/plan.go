@@ -205,6 +205,9 @@ func (p Plan) Adopt(reported Outcome, finder *secrets.Finder) (outcome Outcome, 
 	if len(reported.Results) == 0 || !slices.EqualFunc(p.checks, reported.Results, isOf) {
 		return Outcome{}, false, nil
 	}
+	for i, c := range p.checks {
+		reported.Results[i].Dir = verify.Path(c.Dir)
+	}
 	outcome, err = p.InDiff(reported, finder)
 	return outcome, true, err
 }

@@ -75,6 +75,9 @@ func buttonOf(step advice.Step) string {
 		if option.Field == advice.Into || option.Field == advice.Target || option.Field == advice.Base {
 			return ""
 		}
+		if step.Action == advice.Undo && option.Field == advice.SkipChecks {
+			return ""
+		}
 	}
 	return buttons[step.Action]
 }

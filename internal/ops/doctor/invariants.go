@@ -107,6 +107,7 @@ func (c *checker) hasMovedOn(task *queue.Task) bool {
 func (c *checker) ready(ctx context.Context, task *queue.Task) {
 	fix := fmt.Sprintf("run `glider verify %s`", task.ID)
 	judgement, err := gate.Judge(ctx, c.p.Repo, c.p.Config.ScopeOf(task.Request), task.Start, task.Result)
+	held := holds.Of(task.Evidence, holds.GrantsOf(task))
 	switch {
 	case err != nil:
 		c.broken(runFix, "task %s is ready, but its result cannot be read: %v", task.ID, err)
@@ -114,8 +115,8 @@ func (c *checker) ready(ctx context.Context, task *queue.Task) {
 		c.broken(fix, "task %s is ready, but changes nothing", task.ID)
 	case len(judgement.Violations) > 0:
 		c.broken(fix, "task %s is ready, but %s", task.ID, judgement.Summary())
-	case holds.CheckFailure(task.CheckResults) != "":
-		c.broken(fix, "task %s is ready, but %s", task.ID, holds.CheckFailure(task.CheckResults))
+	case len(held) > 0:
+		c.broken(fix, "task %s is ready, but %s", task.ID, holds.Summary(held))
 	}
 }
 
