@@ -71,8 +71,6 @@ type Ruling struct {
 	changes []git.Change
 	// isRegenerated is true if a command has written one of its shared files.
 	isRegenerated bool
-	// message is that of To, if To is the user's commit.
-	message string
 }
 
 // addsCommit is false for a car that was refused, and for one whose change was there already.

@@ -24,8 +24,6 @@ type position struct {
 	onto queue.Commit
 	// ahead holds the tasks below it.
 	ahead map[queue.ID]bool
-	// squashed is the car's commit there, if that has been made already. Nothing has judged it.
-	squashed queue.Commit
 	// sameAttributes is true if onto is known to have the attributes of the car's start.
 	sameAttributes bool
 }
@@ -91,10 +89,6 @@ func (s *stacker) admit(ctx context.Context, ruling *Ruling, at position) error 
 // combine returns a commit that makes the car's change at that position.
 func (s *stacker) combine(ctx context.Context, ruling *Ruling, at position) (queue.Commit, error) {
 	car := ruling.car
-	if at.squashed != "" {
-		ruling.message = car.Message(car.Task)
-		return at.squashed, nil
-	}
 	if at.onto == car.From && car.To == car.Task.Result {
 		return car.To, nil
 	}
@@ -206,11 +200,6 @@ func (s *stacker) commit(ctx context.Context, ruling *Ruling) (err error) {
 	if ruling.car.Message == nil {
 		return nil
 	}
-	message := ruling.car.Message(ruling.Task)
-	if message == ruling.message {
-		return nil
-	}
-	ruling.message = message
-	ruling.To, err = s.p.Repo.CommitAsUser(ctx, ruling.To, ruling.From, message)
+	ruling.To, err = s.p.Repo.CommitAsUser(ctx, ruling.To, ruling.From, ruling.car.Message(ruling.Task))
 	return err
 }

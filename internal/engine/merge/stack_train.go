@@ -44,12 +44,9 @@ func (s *stacker) addTogether(ctx context.Context, cars []Car) error {
 // couple puts each car on the last that fits.
 func (t *train) couple(ctx context.Context, cars []Car) error {
 	t.progress("stacking %s", text.Count(len(cars), "task"))
-	squasher := newSquasher(ctx, t.p, t.stacked.Top, cars)
-	defer squasher.stop()
 	attributes := newAttributeLookup(t.p.Repo, t.stacked.Top)
 	at := position{onto: t.stacked.Top, ahead: maps.Clone(t.ahead)}
-	for i, car := range cars {
-		at.squashed = squasher.take(ctx, i, at.onto)
+	for _, car := range cars {
 		at.sameAttributes = attributes.areThoseOf(ctx, car.From)
 		ruling, err := t.place(ctx, car, at, car.Terms.Without(gate.Checks, gate.Tests))
 		if err != nil {

@@ -226,3 +226,18 @@ func TestAChainedTaskIsCheckedAgainstItsTargetAsThatWillBe(t *testing.T) {
 	r.Drain()
 	r.Want(id, queue.Failed, queue.ReasonChecksFailed)
 }
+
+func TestAResultOfWhichGitHasLostAFolderDeletesNothing(t *testing.T) {
+	for name, options := range map[string]merge.Options{"a train": {}, "one by one": {OneByOne: true}} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "", "mkdir src/deep; touch src/deep/old")
+			lost, other := r.ready("touch src/deep/new"), r.ready("touch src/other")
+			r.Commit("touch src/deep/moved", "Move on")
+			r.Sh(`rm -f ".git/objects/$(git rev-parse "$1:src/deep" | sed 's|..|&/|')"`, string(r.Task(lost).Result))
+			if err := r.mergeAll(options, lost, other)[lost]; err == nil {
+				t.Error("it landed")
+			}
+			r.WantOutput("ls src/deep src/other", "src/other\n\nsrc/deep:\nmoved\nold")
+		})
+	}
+}

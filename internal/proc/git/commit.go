@@ -156,40 +156,6 @@ func (r *Repo) ApplyWithMarkers(
 	return applied, conflicts, err
 }
 
-// BranchPoints returns the parent of each commit that base lacks, and whose only parent it has.
-// That is its merge base with base, and with any new commit on top of base.
-func (r *Repo) BranchPoints(
-	ctx context.Context, base queue.Commit, commits []queue.Commit,
-) (map[queue.Commit]queue.Commit, error) {
-	var revisions strings.Builder
-	for _, commit := range append([]queue.Commit{"^" + base}, commits...) {
-		revisions.WriteString(string(commit) + "\n")
-	}
-	// merge-tree takes a tree that is lost for an empty one, and so would delete every file.
-	if err := r.git.withInput(revisions.String()).run(ctx, "rev-list", "--objects", "--quiet", "--stdin"); err != nil {
-		return nil, err
-	}
-	lacking, err := r.git.withInput(revisions.String()).log(ctx, "--stdin")
-	points, isLacking := map[queue.Commit]queue.Commit{}, map[queue.Commit]bool{}
-	for _, commit := range lacking {
-		isLacking[commit.Commit] = true
-		if len(commit.Parents) == 1 && !isLacking[commit.Parents[0]] {
-			points[commit.Commit] = commit.Parents[0]
-		}
-	}
-	return points, err
-}
-
-// SquashAsUser is Apply and CommitAsUser in two processes and not five, for a commit of BranchPoints.
-// It fails for a conflict.
-func (r *Repo) SquashAsUser(ctx context.Context, commit, onto queue.Commit, message string) (queue.Commit, error) {
-	tree, err := r.git.line(ctx, "merge-tree", "--write-tree", "--no-messages", string(onto), string(commit))
-	if err != nil {
-		return "", err
-	}
-	return r.CommitAsUser(ctx, queue.Commit(tree), onto, message)
-}
-
 var importQuoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // Edit returns a commit of Glider's own on top of base, in which each change's path holds its After.
