@@ -28,7 +28,9 @@ tasks:
 
   test:slow:
     desc: Run what the quick tests leave out, such as the crash tests and the cluster
-    cmd: go test -timeout 30m ./cmd/glider {{.CLI_ARGS}} -slow
+    cmds:
+      - go test -timeout 30m ./cmd/glider {{.CLI_ARGS}} -slow
+      - go test -run TestATrainLandsWhatOneByOneDoes ./internal/engine/merge -seeds 12
 
   test:all:
     desc: Run the quick and the slow tests, which are all that need only Go and git

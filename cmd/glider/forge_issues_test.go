@@ -90,7 +90,8 @@ func TestForgeIssueIsOnlyAGoal(t *testing.T) {
 	m.want(m.sh("glider queue add --issue ' #1' wide --dry-run"), "> It spins.", "allow  .", "nothing was queued")
 	m.wantIssues()
 
-	const files = "find . -path ./.glider -prune -o -type f -print | sort | xargs cat | git hash-object --stdin"
+	// Nothing is fetched or checked out. The task's spare is all that it writes outside .glider.
+	const files = "find . -path ./.glider -prune -o -path ./.git/glider/spare -prune -o -type f -print | sort | xargs cat | git hash-object --stdin"
 	before := m.sh(files)
 	m.want(m.sh("glider queue add --issue '"+page+"/issues/1#top' 'Keep it short' --allow a"),
 		"by oscar, who may not write", "1 hidden comment and 1 invisible character")

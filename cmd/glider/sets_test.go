@@ -20,8 +20,10 @@ var slowTests = []string{
 	"^TestEveryWayGivesTheSameVerdict$",
 	"^TestRepositoryKinds$",
 	"^TestRequestsOnGitLab$",
-	"^TestRequestsOnGitHub$/^(fork|stack)$",
+	"^TestRequestsOnGitHub$/^(fork|round|stack|verified-stack)$",
 	"^TestScripts$/^(board_watch|continuity|limits|many_writers_and_workers|sixteen_at_once|trailing_flag)$",
+	"^TestKeep$/^(review_editing|review_exec|review_looking)$",
+	"^TestInteractiveCLIIsTimedOut",
 	"^TestSafety$/^(sandbox_go|sandbox_npm)$",
 }
 

@@ -15,7 +15,7 @@ import (
 	"glider/verify"
 )
 
-var seeds = flag.Uint64("seeds", 5, "how many seeded trains to compare with --one-by-one")
+var seeds = flag.Uint64("seeds", 3, "how many seeded trains to compare with --one-by-one")
 
 // Every check here, once it fails, fails on each later commit too. So the two ways have to agree in everything.
 const (
