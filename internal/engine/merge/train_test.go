@@ -72,7 +72,7 @@ func (r *rig) landAll(options merge.Options, ids []queue.ID) (fates []string) {
 
 func TestATrainLandsWhatOneByOneDoes(t *testing.T) {
 	seen := map[string]bool{}
-	for seed := range *seeds {
+	for seed := uint64(2); seed < 2+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r, random := newRig(t, mixedConfig, mixedProject), rand.New(rand.NewPCG(seed, 1))
 			var ids []queue.ID
