@@ -81,8 +81,8 @@ func (p Plan) learnFrom(c check, done execution, start *execution) {
 	if done.ExitCode == 0 && p.isConfigured(c) {
 		p.forgetFailure(c)
 	}
-	// This tree is the start of the next task, once it is merged.
-	isOfUse := done.Tests > 0 || start != nil
+	// This tree is the start of the next task, once it is merged, or of the rest of a train.
+	isOfUse := done.Tests > 0 || start != nil || p.isSum
 	if done.Passed() && !c.readsChange() && isOfUse {
 		p.remember(p.trees.after, c, done)
 	}
