@@ -39,9 +39,10 @@ type Together struct {
 type studied struct {
 	Part
 	plan Plan
-	// own is what its diff shows, and then the outcome of the checks in ran.
+	// own is what its diff shows, and then the outcome of its own checks.
 	own Outcome
-	ran []checkName
+	// ran counts those checks.
+	ran int
 }
 
 // NewTogether runs its checks with that runner.
@@ -216,7 +217,7 @@ func (t *Together) runOwn(ctx context.Context, s *studied) error {
 	// A check may leave files for this change and not for the last, which brings in the checks after it.
 	for s.own.isClean() {
 		steps := t.habits.ownSteps(s.plan.checks)
-		if len(steps) <= len(s.ran) {
+		if len(steps) <= s.ran {
 			return nil
 		}
 		plan, err := newPlan(ctx, t.r.Project, s.Request, s.Change, steps)
@@ -225,10 +226,9 @@ func (t *Together) runOwn(ctx context.Context, s *studied) error {
 		}
 		plan.SkipProof = true
 		plan.sift = t.habits.learnWrites
-		s.ran = nil
-		for i, c := range plan.checks {
+		s.ran = len(plan.checks)
+		for i := range plan.checks {
 			plan.checks[i].notesWrites = true
-			s.ran = append(s.ran, nameOf(c.Step))
 		}
 		if s.own, err = t.run(ctx, plan, s); err != nil {
 			return err

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"slices"
 
 	"glider/internal/engine/combine"
 	"glider/internal/engine/gate"
@@ -65,8 +64,7 @@ func (q *request) takeFiles(ctx context.Context, into, from queue.Commit, paths 
 	if err != nil {
 		return "", err
 	}
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !slices.Contains(paths, c.Path) })
-	return q.p.Repo.Edit(ctx, into, changes, "The branch without a task's change")
+	return q.p.Repo.Edit(ctx, into, git.Among(changes, paths), "The branch without a task's change")
 }
 
 // placeOnBranch gives the delegate what the reviewers and CI have seen, with what it has written since, up to revised.

@@ -117,7 +117,7 @@ func (q *request) sync(ctx context.Context, joining ...*queue.Task) (err error) 
 		return errors.Join(pushErr, err)
 	}
 	if !q.s.listens {
-		return errors.Join(pushErr)
+		return pushErr
 	}
 	q.s.fail(q.record, pushErr)
 	return q.listen(ctx)

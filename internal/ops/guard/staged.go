@@ -81,9 +81,7 @@ func (g *Guard) parts(ctx context.Context, changes []git.Change) ([]part, error)
 func (g *Guard) hasChangeOf(
 	ctx context.Context, commit queue.Commit, planned, changes []git.Change,
 ) (bool, error) {
-	touched := slices.DeleteFunc(slices.Clone(planned), func(change git.Change) bool {
-		return !slices.Contains(git.Paths(changes), change.Path)
-	})
+	touched := git.Among(planned, git.Paths(changes))
 	if len(touched) == 0 ||
 		slices.ContainsFunc(touched, func(change git.Change) bool { return slices.Contains(changes, change) }) {
 		return len(touched) > 0, nil
@@ -226,9 +224,7 @@ func (g *Guard) AddTrailers(ctx context.Context, file string, amends bool) error
 	var lines []string
 	for _, part := range parts {
 		lines = append(lines, trailer.Lines(part.task, part.task.Landing.ChecksSkipped)...)
-		changes = slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool {
-			return slices.Contains(git.Paths(part.planned), change.Path)
-		})
+		changes = git.Besides(changes, git.Paths(part.planned))
 	}
 	if len(changes) > 0 {
 		lines = append(lines, trailer.Other.Line(text.Count(len(changes), "file")))
@@ -249,10 +245,7 @@ func (g *Guard) withChangesOfHead(ctx context.Context, changes []git.Change) ([]
 		return nil, err
 	}
 	earlier, err := g.repo.Changes(ctx, before, head.Commit)
-	paths := git.Paths(changes)
-	return slices.Concat(changes, slices.DeleteFunc(earlier, func(change git.Change) bool {
-		return slices.Contains(paths, change.Path)
-	})), err
+	return slices.Concat(changes, git.Besides(earlier, git.Paths(changes))), err
 }
 
 // offerSubject fills an empty first line, where the trailers would otherwise become the subject or run on from it.
