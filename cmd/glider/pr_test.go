@@ -18,7 +18,7 @@ var requestStories = map[string]func(*team){
 	"tall-stack": storyTallStack, "upper-first": storyUpperMergedFirst, "upper-late": storyUpperMergedTooLate,
 	"mixed-batch": storyMixedBatch, "dropped": storyTaskDroppedFromABatch, "retry": storyRetryKeepsAPersonsWork,
 	"own-test": storyOwnTestTakenBack, "hooks": storyInterruptedRoundAndHooks, "updated": storyUpdatedBranch,
-	"verified-stack": storyRestackAsksTheVerifier,
+	"verified-stack": storyRestackAsksTheVerifier, "new-config": storyConfigChangesDuringTheChecks,
 }
 
 var firstLine = forgetest.Line{Path: "src/a", Number: 1}
@@ -170,6 +170,20 @@ func storyOnlyWhatPassesIsPushed(m *team) {
 	m.has("the sync", m.sync(3, "--rounds", "1"), "grep -r lax")
 	m.wantState(id, queue.NeedsAttention)
 	m.expect("the branch", m.on(branchOf(id), "head -1 src/a"), "one")
+}
+
+func storyConfigChangesDuringTheChecks(m *team) {
+	// It waits only on the remote's base, which has docs/new.
+	const waits = `test ! -e docs/new || { touch ~/.cache/started; until test -e ~/.cache/go; do sleep 0.05; done; }`
+	id := m.ready(firstLineBecomes("one"), "--check", waits)
+	m.pushTo("main", "touch docs/new")
+	m.has("pr open", m.sh(`glider pr open `+id+` 2>&1 & opening=$!
+until test -e ~/.cache/started; do kill -0 $opening; sleep 0.05; done
+echo 'protected: [src/a]' >> .glider/config.yaml
+touch ~/.cache/go
+wait $opening || echo refused`), "the config changed", "refused")
+	m.has("the second try", m.exits(3, "pr", "open", id), "src/a")
+	m.expect("the remote's branches", m.on("main", "git branch -r --list 'origin/glider/*'"), "")
 }
 
 func storyPersonPushes(m *team) {

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
+	"glider/internal/data/config"
 	"glider/internal/engine/combine"
 	"glider/internal/engine/merge"
+	"glider/internal/engine/project"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/rules/inert"
@@ -20,7 +23,12 @@ type draft struct {
 
 	// passed has the tasks that it brings, with the evidence of their checks.
 	passed []*queue.Task
+	// config is what applied before they were checked.
+	config config.Config
 }
+
+// isFor reports whether the draft was proven under the project's config.
+func (d *draft) isFor(p *project.Project) bool { return reflect.DeepEqual(d.config, p.Config) }
 
 // compose returns nil if there is nothing to push. Its error may be of only a part.
 func (q *request) compose(ctx context.Context, b base, due []*queue.Task) (*draft, error) {

@@ -48,11 +48,11 @@ func (q *request) stack(ctx context.Context, all []*queue.Task, proposal merge.P
 	return made, nil
 }
 
-// configured returns the project with the config of the request's base: the branch here, or else the remote's.
+// configured reads the config of the request's base: the branch here, or else the remote's.
 // A request that is stacked on another has that of its tasks' target, as its base holds a delegate's work.
 func (q *request) configured(ctx context.Context) (*project.Project, error) {
 	if q.s.find(func(r *record) bool { return r.Branch == q.Base }) != nil {
-		return q.p, nil
+		return q.p.On(ctx, q.target)
 	}
 	tip, err := q.p.Repo.Tip(ctx, q.Base)
 	if err != nil {
@@ -61,7 +61,11 @@ func (q *request) configured(ctx context.Context) (*project.Project, error) {
 	if tip != "" {
 		return q.p.On(ctx, q.Base)
 	}
-	return q.p.At(ctx, q.baseTip, q.baseName())
+	p, err := q.p.On(ctx, q.target)
+	if err != nil {
+		return nil, err
+	}
+	return p.At(ctx, q.baseTip, q.baseName())
 }
 
 func (q *request) charge(id queue.ID, spends []queue.Spend) error {

@@ -44,8 +44,17 @@ func (q *request) push(ctx context.Context, d *draft) error {
 	return errors.Join(q.save(), q.readTasks())
 }
 
-// mustBeUnchanged catches a task that was closed, edited or given another turn while its checks ran.
+// mustBeUnchanged catches a config that changed while the checks ran,
+// and a task that was closed, edited or given another turn.
 func (q *request) mustBeUnchanged(ctx context.Context, d *draft) error {
+	p, err := q.configured(ctx)
+	if err != nil {
+		return err
+	}
+	if !d.isFor(p) {
+		return fault.New(fault.NoResult, "the config changed while the checks ran, so nothing was pushed").
+			Next("run the command again")
+	}
 	for _, then := range d.passed {
 		task, err := q.p.Store.Get(then.ID)
 		if err != nil {

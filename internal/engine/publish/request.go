@@ -23,8 +23,9 @@ type request struct {
 
 	s     *Session
 	forge *forge.Connection
-	// p has the config of the tasks' target.
-	p *project.Project
+	// p has the config of target, the branch that the tasks are for.
+	p      *project.Project
+	target queue.Branch
 	// baseTip is where the base was last seen.
 	baseTip queue.Commit
 	// tasks holds the members as they were last read.
@@ -40,6 +41,7 @@ func (s *Session) take(ctx context.Context, r *record) (*request, error) {
 	if err != nil {
 		first = &queue.Task{} // any other error has stopped the reading of the members
 	}
+	q.target = first.Target
 	if q.p, err = s.p.For(ctx, first); err != nil {
 		return nil, err
 	}

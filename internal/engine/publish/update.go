@@ -48,8 +48,12 @@ func (q *request) tryUpdate(ctx context.Context, joining []*queue.Task) error {
 	if err, tried := q.s.stuck[inputs]; tried {
 		return err
 	}
+	p, err := q.configured(ctx)
+	if err != nil {
+		return err
+	}
 	d := q.s.unsent[inputs]
-	if d == nil {
+	if d == nil || !d.isFor(p) {
 		d, err = q.compose(ctx, b, due)
 	}
 	// The checks would only say the same again.
@@ -59,6 +63,7 @@ func (q *request) tryUpdate(ctx context.Context, joining []*queue.Task) error {
 	if d == nil {
 		return err
 	}
+	d.config = p.Config
 	delete(q.s.unsent, inputs)
 	pushErr := q.push(ctx, d)
 	if pushErr != nil && err == nil {
