@@ -109,7 +109,8 @@ tasks:
   lint:
     desc: Run golangci-lint, on the tests too (needs micromamba)
     deps: [install:golangci-lint]
-    cmd: .tools/golangci-lint-{{.GOLANGCI_LINT}}/bin/golangci-lint run --allow-parallel-runners ./...
+    # A cache that checkouts share gives one checkout the findings of another, under that one's paths.
+    cmd: GOLANGCI_LINT_CACHE="$PWD/.tools/lint-cache" .tools/golangci-lint-{{.GOLANGCI_LINT}}/bin/golangci-lint run --allow-parallel-runners ./...
 
   demo:
     desc: Run the whole flow in a scratch repository
