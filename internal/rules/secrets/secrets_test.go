@@ -18,16 +18,20 @@ func noise(n int) string { return strings.Repeat("Zk3Qm7Vt2Lw", 30)[:n] }
 
 func TestTokensAreFoundAndLookalikesAreNot(t *testing.T) {
 	for content, want := range map[string]string{
-		`token = "ghp_` + noise(36) + `"`:                    "a GitHub token",
-		`"line\nghs_` + noise(36):                            "a GitHub token",
-		"https://x:github_pat_" + noise(82) + "@host":        "a GitHub token",
-		"glpat-" + noise(20) + "\r\n":                        "a GitLab token",
-		"KEY=sk-ant-api03-" + noise(95):                      "an Anthropic key",
-		"sk-proj-" + noise(58) + "T3Blb" + "kFJ" + noise(58): "an OpenAI key",
-		"id: AKIA" + strings.ToUpper(noise(16)):              "an AWS access key",
-		"xoxb-" + "2718281828-3141592653-" + noise(24):       "a Slack token",
-		"sk_live_" + noise(24):                               "a Stripe key",
+		`token = "ghp_` + noise(36) + `"`:                                "a GitHub token",
+		`"line\nghs_` + noise(36):                                        "a GitHub token",
+		"https://x:github_pat_" + noise(82) + "@host":                    "a GitHub token",
+		"glpat-" + noise(20) + "\r\n":                                    "a GitLab token",
+		"KEY=sk-ant-api03-" + noise(95):                                  "an Anthropic key",
+		"sk-proj-" + noise(58) + "T3Blb" + "kFJ" + noise(58):             "an OpenAI key",
+		"id: AKIA" + strings.ToUpper(noise(16)):                          "an AWS access key",
+		"xoxb-" + "2718281828-3141592653-" + noise(24):                   "a Slack token",
+		"sk_live_" + noise(24):                                           "a Stripe key",
+		"ghs_31415_eyJ" + noise(20) + "." + noise(90) + "." + noise(300): "a GitHub token",
+		"key=AQ." + noise(50):                                            "a Google API key",
 
+		"see FAQ." + noise(50):                      "",
+		"AQ.length":                                 "",
 		"ghp_" + strings.Repeat("x", 36):            "",
 		"AKIA" + "IOSFODNN7EXAMPLE":                 "",
 		"ghp_short":                                 "",
@@ -113,6 +117,13 @@ fifth-5-value"`) {
 func TestMaskJoinsWhatOverlaps(t *testing.T) {
 	finder := &Finder{Known: []Known{{Value: "one-two"}, {Value: "two-three"}}}
 	if got := finder.Mask("a one-two-three b one-two"); got != "a [masked] b [masked]" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMaskTakesAllOfAnAppsToken(t *testing.T) {
+	token := "ghs_31415_eyJ" + noise(20) + "." + noise(90) + "-_." + noise(300)
+	if got := new(Finder).Mask("It is " + token + "."); got != "It is [masked]." {
 		t.Errorf("got %q", got)
 	}
 }

@@ -24,7 +24,8 @@ var tokens = sync.OnceValue(func() []token {
 	}
 	const alnum, word = `[A-Za-z0-9]`, `[\w-]`
 	return []token{
-		kind("a GitHub token", Forge, "ghp_ gho_ ghu_ ghs_ ghr_", alnum+`{36,}`),
+		kind("a GitHub token", Forge, "ghp_ gho_ ghu_ ghr_", alnum+`{36,}`),
+		kind("a GitHub token", Forge, "ghs_", `[\w.-]{35,}`+word), // an app's id and a JWT, or the older form
 		kind("a GitHub token", Forge, "github_pat_", `\w{80,}`),
 		kind("a GitLab token", Forge, "glpat- gldt- glrt- glptt- gloas-", word+`{20,}(\.\w+)*`),
 		kind("an Atlassian token", Forge, "ATATT3 ATCTT3", `[\w=-]{100,}`),
@@ -36,6 +37,7 @@ var tokens = sync.OnceValue(func() []token {
 		kind("a Perplexity key", Model, "pplx-", alnum+`{48}\b`),
 		kind("a Hugging Face token", Model, "hf_", alnum+`{34}\b`),
 		kind("a Google API key", "", "AIza", word+`{35}`),
+		kind("a Google API key", "", "AQ.", word+`{40,}`),
 		kind("a Google OAuth secret", "", "GOCSPX-", word+`{28}`),
 		kind("an AWS access key", "", "AKIA ASIA", `[A-Z2-7]{16}\b`),
 		kind("a DigitalOcean token", "", "dop_v1_ doo_v1_ dor_v1_", `[0-9a-f]{64}`),

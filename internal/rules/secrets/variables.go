@@ -51,15 +51,3 @@ func ClassOf(name, value string) Class {
 	}
 	return ""
 }
-
-// InEnvironment returns the keys and tokens among NAME=value variables.
-func InEnvironment(variables []string) (known []Known) {
-	for _, variable := range variables {
-		name, value, _ := strings.Cut(variable, "=")
-		value = strings.TrimSpace(value)
-		if class := ClassOf(name, value); class != "" && class != Agent && isDistinct(value) {
-			known = append(known, Known{"the value of " + name, value})
-		}
-	}
-	return known
-}
