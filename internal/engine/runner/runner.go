@@ -22,6 +22,7 @@ import (
 	"glider/internal/proc/sandbox"
 	"glider/internal/proc/supervise"
 	"glider/internal/proc/worktree"
+	"glider/internal/rules/hosts"
 	"glider/internal/rules/secrets"
 	"glider/queue"
 )
@@ -39,6 +40,12 @@ type Runner struct {
 	Confined bool
 	// Secrets is what logs mask and a result is held for. It may be nil.
 	Secrets *secrets.Finder
+	// Connect is what the user has let this task reach, besides what the config opens.
+	Connect []hosts.Destination
+	// Private keeps the task's agents from every hosted model.
+	Private bool
+	// Refused is what the last command tried to reach, and was not let.
+	Refused []hosts.Destination
 	// Warnings are things for the reviewer to know, which do not decide the outcome.
 	Warnings []string
 
