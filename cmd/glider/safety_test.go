@@ -45,6 +45,10 @@ func TestRepositoryKinds(t *testing.T) {
 		if name == "reftable" {
 			return hasReftable, nil
 		}
+		if name == "configured-hooks" {
+			return exec.Command("git", "-c", "hook.a.event=pre-push", "-c", "hook.a.command=true",
+				"hook", "list", "pre-push").Run() == nil, nil
+		}
 		return others(name)
 	}
 	testscript.Run(t, params)

@@ -34,7 +34,7 @@ func Environ() []string {
 	})
 }
 
-// Glider's git runs no hook or monitor, sees objects as they are, and syncs what it stores.
+// Glider's git runs no hook file or monitor, sees objects as they are, and syncs what it stores.
 var standingOptions = []string{
 	"--no-replace-objects", "--no-optional-locks",
 	"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "submodule.recurse=false",
@@ -98,6 +98,15 @@ func (c command) stream(ctx context.Context, stdout io.Writer, args ...string) e
 	if err := failpoint.Hit(); err != nil {
 		return err
 	}
+	hookless, err := c.withoutHooks(ctx)
+	if err != nil {
+		return err
+	}
+	return hookless.execute(ctx, stdout, args...)
+}
+
+// execute leaves the hooks of git's config on, so only stream and the questions that it asks first call it.
+func (c command) execute(ctx context.Context, stdout io.Writer, args ...string) error {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(standingOptions, c.options, args)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.dir, c.stdin, stdout, &stderr, c.inherited
@@ -201,23 +210,6 @@ func joinPrefixed[S ~string](prefix string, records []S) string {
 		joined.WriteString(prefix + string(record) + "\x00")
 	}
 	return joined.String()
-}
-
-// oldestVersion is the first git with `merge-tree --write-tree`.
-const oldestVersion = "2.38"
-
-// Version returns the installed git's version, and an error if it is too old.
-func Version(ctx context.Context) (string, error) {
-	out, err := command{}.line(ctx, "version")
-	if err != nil {
-		return "", err
-	}
-	version := strings.TrimPrefix(out, "git version ")
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
-		return version, fault.New(fault.Other, "git %s is too old", version).Next("install git %s or newer", oldestVersion)
-	}
-	return version, nil
 }
 
 // IsRefusal reports whether git declined to overwrite or merge something, as opposed to failing.
