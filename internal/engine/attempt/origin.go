@@ -49,7 +49,7 @@ func (a local) Notes() (notes Notes, err error) {
 		notes.AgentPrompt = strings.TrimSpace(agent.Prompt)
 	}
 	notes.NeedsVerdict = gate.NeedsVerdict(a.Project.Config, a.Task)
-	notes.Recalled = continuity.Recall(a.Project, a.Task)
+	notes.Recalled = a.Runner.Secrets.Mask(continuity.Recall(a.Project, a.Task))
 	if notes.Read, notes.Unread, err = a.Project.Store.Replies(a.Task); err != nil {
 		return notes, err
 	}

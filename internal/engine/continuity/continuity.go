@@ -26,14 +26,14 @@ const (
 // RecordInstruction notes what the person said in a conversation.
 func RecordInstruction(p *project.Project, conversation, said string) error {
 	return add(p, p.Root, entry{
-		kind: instruction, thread: thread{conversation: conversation}, body: clean(said, longestText),
+		kind: instruction, thread: thread{conversation: conversation}, body: admit(said, longestText),
 	})
 }
 
 // RecordRequest notes what the person said to ask for a task. It is as private as the task.
 func RecordRequest(p *project.Project, task *queue.Task, said string) error {
 	return add(p, workspaceOf(p, task), entry{
-		kind: instruction, thread: threadOf(p, task), task: task.ID, body: clean(said, longestText),
+		kind: instruction, thread: threadOf(p, task), task: task.ID, body: admit(said, longestText),
 	})
 }
 
@@ -58,15 +58,15 @@ func describe(task *queue.Task) string {
 	}
 	lines := []string{
 		fmt.Sprintf("Task %s, by %s. Glider's verdict: %s. Goal: %s",
-			task.ID, text.Inline(task.Adapter), verdict, oneLine(task.Prompt, 300)),
+			task.ID, text.Inline(task.Adapter), verdict, oneLine(admit(task.Prompt, longestText), 300)),
 	}
 	if task.Detail != "" {
-		lines = append(lines, "Why: "+oneLine(task.Detail, 300))
+		lines = append(lines, "Why: "+oneLine(admit(task.Detail, longestText), 300))
 	}
 	if len(task.Changed) > 0 {
 		lines = append(lines, "Changed in its own worktree: "+text.Clip(text.List(task.Changed), 500))
 	}
-	if answer := clean(task.Answer, longestText/2); answer != "" {
+	if answer := admit(task.Answer, longestText/2); answer != "" {
 		lines = append(lines, answerMark, text.Quote(answer))
 	}
 	return strings.Join(lines, "\n")
@@ -101,6 +101,12 @@ func isScript(task *queue.Task) bool { return adapter.IsShell(task.Adapter) }
 // threadOf counts all work on a local model as private, since that is why people choose one.
 func threadOf(p *project.Project, task *queue.Task) thread {
 	return thread{conversation: task.Conversation, private: task.Private || !isScript(task) && !p.IsHosted(task.Adapter)}
+}
+
+// admit is clean for text that is new to the record. It masks before it clips, as part of a token is not found.
+func admit(s string, limit int) string {
+	const searched = 64 << 10
+	return clean(masker()(clean(s, searched)), limit)
 }
 
 func clean(s string, limit int) string {

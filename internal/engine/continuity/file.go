@@ -36,13 +36,17 @@ func (r record) lockFile(purpose string) string {
 	return filepath.Join(folder(), "locks", filepath.Base(r.path)+"."+purpose)
 }
 
-// read needs no lock, since the file is replaced in one step.
+// read needs no lock, since the file is replaced in one step. It masks what a person or an earlier release left there.
 func (r record) read() (preamble string, entries []entry, err error) {
 	content, err := os.ReadFile(r.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	preamble, entries = parse(strings.TrimPrefix(string(content), "\uFEFF"))
+	mask := masker()
+	for i := range entries {
+		entries[i].body = mask(entries[i].body)
+	}
 	return preamble, entries, err
 }
 

@@ -134,12 +134,13 @@ func askModel(ctx context.Context, p *project.Project, name string, old []entry)
 	var message strings.Builder
 	message.WriteString(summaryRequest)
 	for _, e := range current(p, old) {
+		e.body = r.Secrets.Mask(e.body) // it also knows the values of the project's .env files
 		message.WriteString(e.forModel(4 * longestText))
 	}
 	outcome, err := r.Agent(ctx, name, adapter.Run{Briefing: summaryBriefing, Message: message.String(), ReadOnly: true},
 		summaryTimeout, false)
 	// On one line, a model's words cannot pass for the lines of a digest.
-	answer = oneLine(outcome.Report.Answer, longestText)
+	answer = oneLine(admit(outcome.Report.Answer, 2*longestText), longestText)
 	if err == nil && (outcome.Ending != supervise.Exited || outcome.Report.Failure != "" || answer == "") {
 		err = fmt.Errorf("%s wrote no summary, so the first turns and the delegate results were kept: %s",
 			name, outcome.Report.Detail)
