@@ -17,13 +17,13 @@ func (a *app) clusterCommand() *cli.Command {
 		Name: "cluster", Usage: "run tasks on other machines, over NATS JetStream",
 		Subcommands: []*cli.Command{{
 			Name: "serve", Usage: "hand this queue's tasks to the cluster's workers, and judge what comes back",
-			Flags: append(natsFlags(), switchFlag("json", "print each finished task as a line of JSON")),
+			Flags: append(natsFlags(), acceptOpenFlag(), switchFlag("json", "print each finished task as a line of JSON")),
 			Description: "Tasks that are out when it stops carry on, and it collects them when it runs again.\n\nExample:\n" +
-				"   glider cluster serve --nats nats://hub:4222",
+				"   glider cluster serve --nats tls://hub:4222 --creds primary.creds",
 			Action: a.clusterServe,
 		}, {
 			Name: "work", Usage: "run the cluster's tasks on this machine; it needs no clone",
-			Flags: append(natsFlags(),
+			Flags: append(natsFlags(), acceptOpenFlag(),
 				listFlag("label", "also take the tasks that ask for this `LABEL`"),
 				textFlag("name", "the `NAME` that tasks and status show (default: the host's)"),
 				&cli.IntFlag{
@@ -63,6 +63,10 @@ func natsFlags() (flags []cli.Flag) {
 	return flags
 }
 
+func acceptOpenFlag() cli.Flag {
+	return switchFlag(cluster.AcceptOpenFlag, "use a server on another machine although it asks for no credentials")
+}
+
 func (a *app) natsAccess(c *cli.Context) (cluster.Access, error) {
 	// A delegate or a check that inherited them could publish tasks of its own.
 	for _, option := range natsOptions {
@@ -77,6 +81,7 @@ func (a *app) natsAccess(c *cli.Context) (cluster.Access, error) {
 	access := cluster.Access{
 		URL: c.String("nats"), User: c.String("user"), Password: c.String("password"), Token: c.String("token"),
 		Creds: file("creds"), NKey: file("nkey"), Cert: file("tlscert"), Key: file("tlskey"), CA: file("tlsca"),
+		AcceptsOpen: c.Bool(cluster.AcceptOpenFlag),
 	}
 	if err := wantArgs(c, 0, 0); err != nil || access.URL != "" {
 		return access, err

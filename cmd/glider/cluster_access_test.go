@@ -1,46 +1,20 @@
 package main
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
-	"errors"
-	"net"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/nats-io/nkeys"
 
+	"glider/internal/testkit/testcert"
 	"glider/queue"
 )
-
-// selfSigned writes a certificate for loopback that is its own authority, and serves a client too.
-func selfSigned(t *testing.T) (cert, key string) {
-	t.Helper()
-	public, private, keyErr := ed25519.GenerateKey(rand.Reader)
-	template := &x509.Certificate{
-		NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
-		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
-	}
-	signed, signErr := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	encoded, encodeErr := x509.MarshalPKCS8PrivateKey(private)
-	cert, key = filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
-	if err := errors.Join(keyErr, signErr, encodeErr,
-		os.WriteFile(cert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), 0o600),
-		os.WriteFile(key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded}), 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	return cert, key
-}
 
 func TestClusterLogsInAndExplainsWhyItCannot(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	cert, key := selfSigned(t)
+	cert, key := testcert.SelfSigned(t)
 	user, err := nkeys.CreateUser()
 	if err != nil {
 		t.Fatal(err)
@@ -87,7 +61,7 @@ func TestClusterLogsInAndExplainsWhyItCannot(t *testing.T) {
 
 	m.expect("the workers", m.glider("cluster", "status", "--json", "--nats", keyed.url(), "--nkey", home+"seed"), "[]")
 	m.env = append(m.env, "NATS_URL=tls://me:s3cret@127.0.0.1:"+guarded.port, "NATS_CA="+cert, "NATS_CERT="+cert, "NATS_KEY="+key)
-	startProcess(t, m.command("glider", "cluster", "serve"))
+	startProcess(t, m.command("glider", "cluster", "serve", "--accept-open-server"))
 	startProcess(t, m.command("glider", "cluster", "work"))
 	c := &clusterRig{machine: m}
 	if task := c.awaitState(c.add("echo x > out", "--allow", "out"), queue.Ready); task.Machine == "" {

@@ -28,12 +28,15 @@ type Access struct {
 	// The rest are files.
 	Creds, NKey   string
 	Cert, Key, CA string
+	// AcceptsOpen lets a server on another machine be used although it asks for no credentials.
+	AcceptsOpen bool
 }
 
 // link is a connection that comes back by itself.
 type link struct {
-	conn *nats.Conn
-	js   jetstream.JetStream
+	conn   *nats.Conn
+	js     jetstream.JetStream
+	access Access
 	// where is the URL without its secrets.
 	where string
 
@@ -90,7 +93,7 @@ func dial(access Access, notice func(string), extra ...nats.Option) (*link, erro
 	if err != nil {
 		return nil, err
 	}
-	l := &link{where: where, drop: func() {}}
+	l := &link{access: access, where: where, drop: func() {}}
 	options, err := access.options()
 	for _, option := range options {
 		// An option that names a file reads it when it is applied.
@@ -118,6 +121,10 @@ func dial(access Access, notice func(string), extra ...nats.Option) (*link, erro
 	)...)
 	if err != nil {
 		return nil, l.explain(err)
+	}
+	if err := l.refuseOpen(); err != nil {
+		l.conn.Close()
+		return nil, err
 	}
 	l.js, err = jetstream.New(l.conn)
 	return l, err
@@ -167,9 +174,7 @@ func (l *link) sessions(ctx context.Context, notice func(string), use func(conte
 		l.mutex.Unlock()
 		var err error
 		if l.conn.IsConnected() {
-			if err = l.layOut(session); err == nil {
-				err = use(session)
-			}
+			err = l.begin(session, use)
 		}
 		dropped := session.Err() != nil
 		drop()
@@ -185,6 +190,17 @@ func (l *link) sessions(ctx context.Context, notice func(string), use func(conte
 		}
 	}
 	return nil
+}
+
+// begin judges the server again, as the link may have come back to another one.
+func (l *link) begin(session context.Context, use func(context.Context) error) error {
+	if err := l.refuseOpen(); err != nil {
+		return localError{err}
+	}
+	if err := l.layOut(session); err != nil {
+		return err
+	}
+	return use(session)
 }
 
 func pause(ctx context.Context, length time.Duration) {

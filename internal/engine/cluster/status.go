@@ -18,6 +18,7 @@ type Sighting struct {
 
 // Status returns the workers that have been heard in the last few seconds, by name. It changes nothing on the server.
 func Status(ctx context.Context, access Access) ([]Sighting, error) {
+	access.AcceptsOpen = true // it gives the server nothing, and runs nothing that comes from it
 	l, err := dial(access, func(string) {})
 	if err != nil {
 		return nil, err
