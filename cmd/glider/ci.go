@@ -24,6 +24,7 @@ func (a *app) ciCommand() *cli.Command {
 			textFlag("adapter", "the `NAME` of the adapter that runs them"),
 			textFlag("timeout", "stop each verifier after `DURATION`"),
 			textFlag("config-from", "read the config and the agents from `REV`, not from the base"),
+			switchFlag("accept-no-sandbox", "run models even if this machine has no sandbox; one that it has is still used"),
 			switchFlag("comment", "keep one comment on the pull request up to date with the findings"),
 			numberFlag("pr", "that request's `NUMBER` (default: the CI job's, or else the branch's)"),
 			textFlag("junit", "also write a JUnit report to `FILE`"), jsonFlag(),
@@ -52,7 +53,7 @@ func (a *app) ci(c *cli.Context) error {
 	}
 	run, err := ci.Run(ctx, a.dir, ci.Options{
 		Base: c.String("base"), Agents: c.StringSlice("agent"), Adapter: c.String("adapter"), Timeout: timeout,
-		ConfigFrom: c.String("config-from"),
+		ConfigFrom: c.String("config-from"), AcceptsNoSandbox: c.Bool("accept-no-sandbox"),
 	})
 	if err != nil {
 		return err

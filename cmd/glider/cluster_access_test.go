@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -67,4 +68,23 @@ func TestClusterLogsInAndExplainsWhyItCannot(t *testing.T) {
 	if task := c.awaitState(c.add("echo x > out", "--allow", "out"), queue.Ready); task.Machine == "" {
 		t.Error("the task names no machine")
 	}
+}
+
+func TestAClusterWorkerWithNoSandboxTakesNoModelsTask(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("Landlock is a part of Linux")
+	}
+	c := newCluster(t, "adapters: {model: {command: [sh, -c, 'echo m > m']}}", "")
+	bare := &clusterWorker{machine: newMachine(t), flags: []string{"cluster", "work", "--name", "bare"}}
+	bare.env = append(bare.env, "NATS_URL="+c.hub.url(), "NO_LANDLOCK=1")
+	bare.start()
+	bare.awaitOutput(t, "takes only shell tasks")
+	model := c.glider("queue", "add", "--adapter", "model", "--allow", "m", "Write m")
+	c.awaitState(c.add("echo x > out", "--allow", "out"), queue.Ready)
+	c.awaitState(model, queue.Queued)
+
+	bare.end(os.Interrupt)
+	bare.sh("mkdir -p ~/.config/glider; echo 'sandbox: off' > ~/.config/glider/config.yaml")
+	bare.start()
+	c.awaitState(model, queue.Ready)
 }

@@ -35,10 +35,11 @@ jobs:
           CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
           # Verifiers never get this one. Delete the line to have no comment.
           GITHUB_TOKEN: ${{ github.token }}
+        # The runner's sandbox is used if it has one. Take out --accept-no-sandbox if the runner outlives the job.
         # HEAD is GitHub's merge of the pull request. Its first parent is the target, which the event may name at an older commit.
         run: |
           if [ -z "$ANTHROPIC_API_KEY$CLAUDE_CODE_OAUTH_TOKEN" ]; then
             echo "::error::Nothing was verified. Set the secret ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN."
             exit 4
           fi
-          glider ci --base HEAD^1 --agent verifier --timeout 20m ${GITHUB_TOKEN:+--comment}
+          glider ci --base HEAD^1 --agent verifier --timeout 20m --accept-no-sandbox ${GITHUB_TOKEN:+--comment}

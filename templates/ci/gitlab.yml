@@ -39,7 +39,8 @@ glider:
     - |
       comment=
       case "$CI_OPEN_MERGE_REQUESTS" in "$CI_PROJECT_PATH"'!'*) comment="${GITLAB_TOKEN:+--comment}" ;; esac
-    - glider ci --base FETCH_HEAD --agent verifier --timeout 20m --junit glider.xml $comment
+    # The runner's sandbox is used if it has one. Take out --accept-no-sandbox if the job has no container of its own.
+    - glider ci --base FETCH_HEAD --agent verifier --timeout 20m --accept-no-sandbox --junit glider.xml $comment
   artifacts:
     when: always
     reports:

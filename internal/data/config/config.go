@@ -58,6 +58,8 @@ type Config struct {
 	Notify         []Notice           `yaml:"notify"`
 	// Worktrees is the folder that holds task worktrees.
 	Worktrees string `yaml:"worktrees"`
+	// UsersMode is the sandbox's mode as the user has it, whatever the project says.
+	UsersMode SandboxMode `yaml:"-"`
 }
 
 func defaults() Config {
@@ -143,7 +145,17 @@ func (c *Config) overlayFile(root, file string) error {
 func (c *Config) overlayChecked(root, file, content string) error {
 	before, notices := c.MCP, c.Notify
 	c.Notify = nil
+	defer c.keepUsersMode(file)
 	return cmp.Or(c.overlay(content), c.checkCommas(root), c.checkSwitches(file, before), c.checkNotify(file, notices))
+}
+
+// keepUsersMode follows the reading of a file. No project can take away a sandbox that the user requires.
+func (c *Config) keepUsersMode(file string) {
+	if file == UserFile() {
+		c.UsersMode = c.Sandbox.Mode
+	} else if c.UsersMode == SandboxRequired {
+		c.Sandbox.Mode = SandboxRequired
+	}
 }
 
 func isFile(path string) bool {

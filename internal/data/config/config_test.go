@@ -68,6 +68,7 @@ func TestTheProjectOverridesTheUser(t *testing.T) {
 	want := defaults()
 	want.Jobs, want.Checks = 8, []Step{{Run: "ours"}}
 	want.Sandbox = Sandbox{Mode: SandboxRequired, Writable: []string{filepath.Join(Home(), "out")}}
+	want.UsersMode = SandboxRequired
 	want.Adapters = map[string]Adapter{"a": {Command: []string{"a"}}, "b": {Command: []string{"b", "-x"}}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v, %v\nwant %+v", got, err, want)
@@ -140,6 +141,27 @@ func TestStepsFor(t *testing.T) {
 	for touched, want := range map[verify.Path]int{"web/a": 2, "web": 2, ".": 2, "website/a": 1} {
 		if got := StepsFor(steps, []verify.Path{touched}); !reflect.DeepEqual(got, steps[:want]) {
 			t.Errorf("a change to %s runs %v", touched, got)
+		}
+	}
+}
+
+func TestAProjectCannotLowerTheSandboxThatTheUserRequires(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	if err := os.MkdirAll(filepath.Dir(UserFile()), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ user, project, want SandboxMode }{
+		{SandboxRequired, SandboxOff, SandboxRequired},
+		{SandboxRequired, SandboxAuto, SandboxRequired},
+		{SandboxAuto, SandboxOff, SandboxOff},
+		{SandboxOff, SandboxRequired, SandboxRequired},
+	} {
+		if err := os.WriteFile(UserFile(), []byte("sandbox: "+c.user), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		got, err := Source{Root: t.TempDir(), Name: "a commit", Content: "sandbox: " + string(c.project)}.Load()
+		if err != nil || got.Sandbox.Mode != c.want || got.UsersMode != c.user {
+			t.Errorf("%v: got %s, the user's %s, %v", c, got.Sandbox.Mode, got.UsersMode, err)
 		}
 	}
 }

@@ -155,6 +155,9 @@ func (a *Attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Com
 	if err := a.Project.CheckInstalled(a.Adapter); err != nil {
 		return run, "", err
 	}
+	if err := runner.MayRun(a.Project.Config, a.Adapter); err != nil {
+		return run, "", err
+	}
 	if files, err = a.Origin.Files(ctx); err != nil {
 		return run, "", err
 	}

@@ -118,6 +118,9 @@ func (n *node) openStateDir() (folder *lock.Lock, err error) {
 	if !confined {
 		n.Observer.Notice("there is no sandbox here, so tasks can write wherever this user can")
 	}
+	if refusal := runner.MayRunModel(n.own.Config); refusal != nil {
+		n.Observer.Notice("this worker takes only shell tasks: " + refusal.Error() + "; " + fault.NextStep(refusal))
+	}
 	// The folder of a worker with no name is numbered, since a laptop's host name changes.
 	for number := 1; folder == nil; number++ {
 		n.own.Root = filepath.Join(config.StateFolder(), "cluster", cmp.Or(n.Name, "_"+strconv.Itoa(number)))

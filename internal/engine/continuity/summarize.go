@@ -42,7 +42,7 @@ const (
 // summarizer returns the installed CLI that writes summaries, or "".
 func summarizer(p *project.Project) string {
 	choice := p.Config.Continuity.Summarizer
-	if choice == config.NoSummarizer || project.MayDelegate() != nil {
+	if choice == config.NoSummarizer || project.MayDelegate() != nil || runner.MayRunModel(p.Config) != nil {
 		return ""
 	}
 	name := p.AdapterName("", choice)

@@ -118,7 +118,7 @@ func (n Needs) AreMetBy(own project.Project, id worker.ID, labels []queue.Label)
 	// A prompt that was meant for any agent is no script.
 	isMistaken := n.Adapter == config.AutoAdapter && adapter.IsShell(name)
 	return err == nil && !isMistaken && p.CheckInstalled(name) == nil && !p.IsInteractive(name) &&
-		(!n.Local || !p.IsHosted(name)) &&
+		(!n.Local || !p.IsHosted(name)) && runner.MayRun(p.Config, name) == nil &&
 		cmp.Or(n.Worker, id) == id && n.HasLabelsIn(labels)
 }
 

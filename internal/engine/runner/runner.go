@@ -135,7 +135,7 @@ func (r *Runner) Agent(
 ) (supervise.Outcome, error) {
 	name = r.answering(name, run)
 	cli, err := r.Project.Adapter(name)
-	if err != nil {
+	if err := cmp.Or(err, MayRun(r.Project.Config, name)); err != nil {
 		return supervise.Outcome{}, err
 	}
 	run.Worktree, run.Private, run.Confined, run.Writable = r.Slot.Root, r.Slot.Briefing(), r.Confined, r.writable()

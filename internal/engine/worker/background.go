@@ -46,7 +46,7 @@ func Ensure(p *project.Project) error {
 		return err
 	}
 	go cmd.Wait() //nolint:errcheck // only so that a long-lived caller leaves no zombie
-	return nil
+	return mayRunLatest(p)
 }
 
 // RunBackground drains the queue. However often it is started, one runs and at most one waits its turn:

@@ -40,7 +40,7 @@ func (w *worker) claim(ctx context.Context) (*store.Owned, outlook, error) {
 	if err != nil {
 		return nil, nothingWaits, err
 	}
-	w.besideCluster = tasks.HasCluster(w.p)
+	w.besideCluster, w.refusal = tasks.HasCluster(w.p), nil
 	wanted := w.wanted(schedule)
 	for next := schedule.Next(wanted); next != nil; next = schedule.Next(wanted) {
 		if w.bid == nil {
@@ -173,8 +173,13 @@ func (w *worker) wanted(schedule queue.Schedule) func(*queue.Task) bool {
 	}
 }
 
-// runsHere leaves to a cluster the tasks that only its machines can run, or resume.
+// runsHere reports whether the task is for this machine, and may run on it.
 func (w *worker) runsHere(task *queue.Task) bool {
+	return w.isForHere(task) && w.admits(mayRunModelsOf(w.p, task))
+}
+
+// isForHere leaves to a cluster the tasks that only its machines can run, or resume.
+func (w *worker) isForHere(task *queue.Task) bool {
 	if project.IsRestack(task) {
 		return true
 	}
@@ -182,7 +187,8 @@ func (w *worker) runsHere(task *queue.Task) bool {
 		return len(task.Labels) == 0 && runner.HasTerminal()
 	}
 	return !w.besideCluster || tasks.StaysHere(task) ||
-		ResumesOn(task) == "" && w.p.CheckInstalled(w.p.AdapterName(task.Model, task.Adapter)) == nil
+		ResumesOn(task) == "" && w.p.CheckInstalled(w.p.AdapterName(task.Model, task.Adapter)) == nil &&
+			mayRunModelsOf(w.p, task) == nil
 }
 
 // take returns nil if another command has the task, or has changed it since it was scheduled.

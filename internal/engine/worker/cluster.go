@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"glider/internal/data/store"
+	"glider/internal/engine/gate"
 	"glider/internal/engine/project"
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/fault"
@@ -91,12 +92,17 @@ func (c *Claimer) Startable(ctx context.Context) ([]*queue.Task, error) {
 		if len(blockers) == 0 && project.IsRejudging(schedule.Tasks[id]) {
 			c.toRejudge = append(c.toRejudge, id)
 		}
-		if task := schedule.Tasks[id]; len(blockers) == 0 && !tasks.StaysHere(task) {
+		if task := schedule.Tasks[id]; len(blockers) == 0 && c.mayGoOut(task) {
 			startable = append(startable, task)
 		}
 	}
 	slices.SortFunc(startable, queue.CompareTurn)
 	return startable, err
+}
+
+// mayGoOut is false for a task that is tied to this machine, and for one whose result could not be verified on it.
+func (c *Claimer) mayGoOut(task *queue.Task) bool {
+	return !tasks.StaysHere(task) && c.w.admits(gate.MayVerifyHere(c.w.p, task.Request))
 }
 
 // ToRejudge returns the tasks whose verifier was free again at the last call of Startable. They run on this machine.
@@ -108,7 +114,7 @@ func (c *Claimer) Project() *project.Project { return c.w.p }
 // Claim gives the bidder the first task in line that it accepts, or returns nil.
 func (c *Claimer) Claim(ctx context.Context, bid Bid) (*store.Owned, error) {
 	accepts := bid.Accepts
-	bid.Accepts = func(task *queue.Task) bool { return !tasks.StaysHere(task) && accepts(task) }
+	bid.Accepts = func(task *queue.Task) bool { return c.mayGoOut(task) && accepts(task) }
 	c.w.bid = &bid
 	owned, _, err := c.w.claim(ctx)
 	return owned, err

@@ -57,6 +57,8 @@ type worker struct {
 	// bid is set if the worker claims for other machines, and besideCluster if some other worker does.
 	bid           *Bid
 	besideCluster bool
+	// refusal is why, at the last look, a queued task could not be run on this machine.
+	refusal error
 	// tidy gives memory back once tasks have been prepared, since a worker then only waits, for minutes.
 	tidy *time.Timer
 }
@@ -81,8 +83,12 @@ func Run(ctx context.Context, p *project.Project, options Options) error {
 		return err
 	}
 	if _, err := sandbox.Available(); err != nil && p.Config.Sandbox.Mode == config.SandboxAuto {
-		w.notice(fmt.Sprintf("no sandbox: %v. Delegates can write outside their worktrees; `sandbox.mode: "+
+		w.notice(fmt.Sprintf("no sandbox: %v. Scripts and checks can write outside their worktrees; `sandbox.mode: "+
 			"required` refuses to run like this", err))
+	}
+	if p.Config.Sandbox.Mode == config.SandboxOff && p.Config.UsersMode != config.SandboxOff {
+		w.notice(fmt.Sprintf("%s turns the sandbox off, so tasks reach all that you can; `sandbox: {mode: required}` "+
+			"in %s overrules that", config.File, config.UserFile()))
 	}
 	presence := []store.LockName{store.Working}
 	if w.serves() {
@@ -156,7 +162,7 @@ func (w *worker) loop(ctx context.Context) error {
 				// One long timer would stand still through a suspend.
 				again = time.After(10 * pollInterval)
 			case w.running == 0 && outlook != mayStartSoon && !w.serves():
-				return nil
+				return w.refusal
 			case changed == nil || outlook == mayStartSoon:
 				again = time.After(pollInterval)
 			case outlook == heldUp:

@@ -36,6 +36,8 @@ type Options struct {
 	Timeout queue.Duration
 	// ConfigFrom is the revision that supplies the config and the agents. The default is Base.
 	ConfigFrom string
+	// AcceptsNoSandbox lets models run on a machine that has none. Where there is one, it is used.
+	AcceptsNoSandbox bool
 }
 
 // Status is how a verifier's run ended.
@@ -119,6 +121,9 @@ func Run(ctx context.Context, dir string, options Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	if options.AcceptsNoSandbox {
+		p.Config.UsersMode = config.SandboxOff
+	}
 	run := &run{Options: options, p: p, span: span, trusted: trusted, scratch: scratch}
 	return run.judge(ctx)
 }
@@ -173,7 +178,7 @@ func (r *run) judge(ctx context.Context) (Report, error) {
 		examinations = nil
 	default:
 		confined, err := runner.Confinement(r.p.Config)
-		if err != nil {
+		if err := cmp.Or(err, r.mayRun(examinations)); err != nil {
 			return report, err
 		}
 		if !confined {
@@ -191,6 +196,17 @@ func (r *run) judge(ctx context.Context) (Report, error) {
 	all.Wait()
 	report.Passed = report.ExitCode() == fault.OK
 	return report, errors.Join(context.Cause(ctx), r.removeWorktrees(context.WithoutCancel(ctx)))
+}
+
+// mayRun fails if a verifier is a model, and none may run on this machine.
+func (r *run) mayRun(examinations []gate.Examination) error {
+	for _, examination := range examinations {
+		if err := runner.MayRun(r.p.Config, examination.Adapter); err != nil {
+			return fault.New(fault.NoResult, "%w", err).
+				Next("on a throwaway machine, pass --accept-no-sandbox; or, %s", fault.NextStep(err))
+		}
+	}
+	return nil
 }
 
 // judgeFiles puts each task's commits, and then the whole change, through the stages that run nothing.

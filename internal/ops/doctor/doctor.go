@@ -138,6 +138,9 @@ func adapters(p *project.Project) []Finding {
 		findings = append(findings, Finding{OK, "adapter", "not installed: " + text.List(missing), ""})
 	}
 	findings = append(findings, pauses(p)...)
+	if err := runner.MayRunModel(p.Config); err != nil {
+		findings = append(findings, Finding{Warning, "adapter", err.Error(), fault.NextStep(err)})
+	}
 	if err := p.CheckInstalled(p.AdapterName("")); fault.CodeOf(err) == fault.Usage {
 		findings = append(findings, failed("adapter", fmt.Errorf("default_adapter: %w", err)))
 	} else if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"glider/internal/engine/merge"
 	"glider/internal/engine/project"
+	"glider/internal/engine/runner"
 	"glider/internal/engine/tasks"
 	"glider/internal/engine/worker"
 	"glider/internal/proc/supervise"
@@ -18,6 +19,7 @@ import (
 // Main is the TestMain of a package whose tests run commands. Glider starts its own binary to supervise them.
 func Main(m *testing.M) {
 	supervise.Intercept(os.Args)
+	runner.ModelsAreStandIns = true
 	os.Exit(m.Run())
 }
 
