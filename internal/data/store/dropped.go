@@ -50,14 +50,15 @@ func (s *Store) Drops() ([]Drop, error) {
 	}
 	dropped, err := names(s.DropFolder())
 	slices.Sort(dropped)
-	for _, name := range dropped {
-		isScratch := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") || strings.HasSuffix(name, "~") ||
-			slices.Contains([]string{".tmp", ".swp", ".part"}, filepath.Ext(name))
-		if !isScratch {
-			drops = append(drops, Drop{Name: name, Path: filepath.Join(s.DropFolder(), name)})
-		}
+	for _, name := range slices.DeleteFunc(dropped, isScratch) {
+		drops = append(drops, Drop{Name: name, Path: filepath.Join(s.DropFolder(), name)})
 	}
 	return drops, err
+}
+
+func isScratch(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") || strings.HasSuffix(name, "~") ||
+		slices.Contains([]string{".tmp", ".swp", ".part"}, filepath.Ext(name))
 }
 
 // Claim gives a drop its id in the same step that takes it from the drop folder, so that a crash cannot queue it twice.
@@ -68,12 +69,12 @@ func (s *Store) Claim(drop Drop) (Drop, error) {
 	const longestName = 200
 	id, name := s.NewID(), strings.ToValidUTF8(drop.Name[:min(len(drop.Name), longestName)], "")
 	claimed := Drop{Name: name, ID: id, Path: filepath.Join(s.intakeFolder(), string(id)+" "+name)}
-	return claimed, durable.Rename(drop.Path, claimed.Path)
+	return claimed, s.moveDrop(drop, claimed.Path)
 }
 
 // Keep files a claimed drop with the task that it became.
 func (s *Store) Keep(drop Drop) error {
-	return durable.Rename(drop.Path, filepath.Join(s.Folder(drop.ID), "dropped.md"))
+	return s.moveDrop(drop, filepath.Join(s.Folder(drop.ID), "dropped.md"))
 }
 
 // SetAside moves a claimed drop out of the way, writes the cause beside it, and returns where it is.
@@ -85,7 +86,15 @@ func (s *Store) SetAside(drop Drop, cause string) (string, error) {
 	if err := durable.Write(path+".error", []byte(cause+"\n")); err != nil {
 		return "", err
 	}
-	return path, durable.Rename(drop.Path, path)
+	return path, s.moveDrop(drop, path)
+}
+
+func (s *Store) moveDrop(drop Drop, to string) error {
+	if err := durable.Rename(drop.Path, to); err != nil {
+		return err
+	}
+	_ = s.spareDrops() // the file itself is saved
+	return nil
 }
 
 // SetAsideFiles lists the files that were set aside.

@@ -57,7 +57,8 @@ func (s *Store) KeepLarge(id queue.ID, all []git.LargeID) error {
 	return durable.Sync(s.largeFolder(id))
 }
 
-func (s *Store) keepLargeOf(id queue.ID, commit queue.Commit) error {
+// KeepLargeOf keeps for the task the content that a commit changes, and that of its ancestors which are on no branch.
+func (s *Store) KeepLargeOf(id queue.ID, commit queue.Commit) error {
 	all, err := s.repo.LargeOffBranches(context.Background(), commit)
 	if err != nil {
 		return err

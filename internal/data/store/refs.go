@@ -50,7 +50,7 @@ func (s *Store) keep(id queue.ID, commit queue.Commit, refs ...git.Ref) error {
 	if err := s.repo.Shelter(ctx, git.Hash(commit)); err != nil {
 		return err
 	}
-	return s.keepLargeOf(id, commit)
+	return s.KeepLargeOf(id, commit)
 }
 
 // RecordRef is the copy of a finished task's file.

@@ -12,8 +12,9 @@ import (
 	"glider/queue"
 )
 
-// A spare is a second name for a file of the queue, in a folder that `git clean` leaves. A task's inputs have one,
-// and so has its own file until the task has ended and has a record. A spare folder is laid out as the queue is.
+// A spare is a second name for a file of the queue, in a folder that `git clean` leaves. Dropped files have one,
+// as have a task's inputs and logs, and its own file until the task has ended and has a record.
+// A spare folder is laid out as the queue is.
 
 // spareFolders returns the folder in the git dir, and the one for a process that may write only to the queue.
 // A queue that is in the git dir needs neither.
@@ -102,7 +103,10 @@ func (s *Store) dropSpares(paths ...string) (err error) {
 
 // updateSpares is for a task whose file has been written.
 func (s *Store) updateSpares(task *queue.Task) {
-	files := inputsIn(s.Folder(task.ID))
+	if task.State == queue.Running {
+		_ = s.beginLog(task) // one that is begun later gets its spare with the next write
+	}
+	files := sparedIn(s.Folder(task.ID))
 	if indexOf(task) == Active {
 		s.spare(append(files, s.File(task.ID))...)
 		return
@@ -111,9 +115,9 @@ func (s *Store) updateSpares(task *queue.Task) {
 	_ = s.dropSpares(s.File(task.ID)) // one that stays is older than the record, and so is never used
 }
 
-// inputsIn returns the files of a task's folder that a later attempt needs: its context, its uncommitted base,
-// its replies and its earlier attempts, and the mark that it was delegated.
-func inputsIn(folder string) (files []string) {
+// sparedIn returns the files of a task's folder that get a spare: its context, its uncommitted base, its replies,
+// its earlier attempts, its logs, and the mark that it was delegated.
+func sparedIn(folder string) (files []string) {
 	entries, _ := names(folder) // most new tasks have no folder
 	for _, name := range entries {
 		path := filepath.Join(folder, name)
@@ -125,7 +129,7 @@ func inputsIn(folder string) (files []string) {
 					files = append(files, filepath.Join(path, name))
 				}
 			}
-		case name == basePack, name == delegatedMark, filepath.Ext(name) == ".md":
+		case name == basePack, name == delegatedMark, filepath.Ext(name) == ".md", isLog(path):
 			files = append(files, path)
 		}
 	}

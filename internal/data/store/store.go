@@ -36,7 +36,7 @@ type Store struct {
 	tracked  atomic.Pointer[knownTracked]
 }
 
-// Open finds the repository's queue. It writes nothing, unless a wiped queue has to be restored.
+// Open finds the repository's queue. It writes nothing, unless the queue has to be restored or mended.
 func Open(repo *git.Repo) (*Store, error) {
 	mainRoot, err := repo.MainRoot()
 	if err != nil {
@@ -63,6 +63,7 @@ func Open(repo *git.Repo) (*Store, error) {
 			version, queue.FormatVersion).
 			Next("upgrade Glider")
 	}
+	s.Mend()
 	return s, nil
 }
 
@@ -106,7 +107,7 @@ func (s *Store) upgrade() error {
 			s.updateSpares(task)
 		}
 		if task.Result != "" && task.Landing == nil {
-			_ = s.keepLargeOf(task.ID, task.Result) // git may have lost the result
+			_ = s.KeepLargeOf(task.ID, task.Result) // git may have lost the result
 		}
 	}
 	return err
@@ -126,7 +127,13 @@ func (s *Store) layOut() error {
 	if err := os.MkdirAll(s.DropFolder(), 0o777); err != nil {
 		return err
 	}
-	return durable.Write(s.formatFile(), fmt.Appendf(nil, "%d\n", queue.FormatVersion))
+	if err := durable.Write(s.formatFile(), fmt.Appendf(nil, "%d\n", queue.FormatVersion)); err != nil {
+		return err
+	}
+	if s.mainRoot != "" {
+		_ = s.spareFormat() // the git dir may be read-only
+	}
+	return nil
 }
 
 // File is the task's markdown file.
@@ -134,11 +141,6 @@ func (s *Store) File(id queue.ID) string { return filepath.Join(s.Dir, "tasks", 
 
 // Folder holds the task's logs, earlier attempts and attachments.
 func (s *Store) Folder(id queue.ID) string { return filepath.Join(s.Dir, "tasks", string(id)) }
-
-// Log is the log of one attempt.
-func (s *Store) Log(id queue.ID, attempt int) string {
-	return filepath.Join(s.Folder(id), fmt.Sprintf("%d.log", attempt))
-}
 
 // The names in a task's folder.
 const (
@@ -166,6 +168,8 @@ type LockName string
 
 // The locks. Whoever needs several takes them in this order, with a task's own lock after Landing.
 const (
+	// Mending is held to bring a copy of the queue up to date.
+	Mending LockName = "mending"
 	// Publishing is held to push to a pull request, or to act on what happens there.
 	Publishing LockName = "publishing"
 	// Landing is held to move a branch or change a checkout.

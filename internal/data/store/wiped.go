@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,7 @@ import (
 	"glider/queue"
 )
 
-// restorer brings back a queue that has been deleted, from its records and its spares.
+// restorer brings back what a deleted queue, or an old copy of it, lacks, from its records and its spares.
 type restorer struct {
 	store   *Store
 	linker  durable.Linker
@@ -26,27 +25,51 @@ type restorer struct {
 	spared map[queue.ID]string
 }
 
-// restore brings back the files that the queue lacks.
+// restore brings back a queue that has been deleted.
 // The format file comes last, so a restore that is cut short runs again.
 func (s *Store) restore() error {
+	hadFiles, err := s.bringBack()
+	if err != nil || !hadFiles {
+		return err
+	}
+	return s.layOut()
+}
+
+// bringBack puts back the files that the queue lacks, or has in an older form. It reports whether any are kept at all.
+func (s *Store) bringBack() (hadFiles bool, err error) {
 	records, err := s.repo.Refs(context.Background(), recordPrefix)
 	if err != nil {
-		return err
+		return false, err
 	}
 	spared, err := s.sparedTasks()
 	if err != nil {
-		return err
+		return false, err
 	}
-	if len(records) == 0 && len(spared) == 0 {
-		return nil
+	drops, err := s.sparedDrops()
+	if err != nil {
+		return false, err
+	}
+	if len(records) == 0 && len(spared) == 0 && len(drops) == 0 {
+		return false, nil
 	}
 	r := &restorer{store: s, bulk: durable.NewBulk(s.Dir), records: records, spared: spared}
+	if err := r.all(drops); err != nil {
+		return false, err
+	}
+	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
+		return false, err
+	}
+	return true, r.bulk.Sync()
+}
+
+func (r *restorer) all(drops []string) error {
+	s := r.store
 	for _, folder := range s.spareFolders() {
 		if err := r.inputs(folder); err != nil {
 			return fmt.Errorf("restore the queue from %s: %w", folder, err)
 		}
 	}
-	for ref, blob := range records {
+	for ref, blob := range r.records {
 		id := queue.ID(path.Base(string(ref)))
 		if err := r.recorded(id, blob); err != nil {
 			return fmt.Errorf("restore task %s from %s: %w", id, ref, err)
@@ -57,13 +80,12 @@ func (s *Store) restore() error {
 			return fmt.Errorf("restore task %s from %s: %w", id, spare, err)
 		}
 	}
-	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
-		return err
+	for _, drop := range drops {
+		if err := r.putBack(s.spareOf(s.SpareFolder(), drop), drop); err != nil {
+			return fmt.Errorf("restore %s: %w", drop, err)
+		}
 	}
-	if err := r.bulk.Sync(); err != nil {
-		return err
-	}
-	return s.layOut()
+	return nil
 }
 
 // sparedTasks returns the spare of each task's file that has one.
@@ -85,7 +107,7 @@ func (s *Store) sparedTasks() (map[queue.ID]string, error) {
 	return spared, nil
 }
 
-// inputs brings back, ahead of the tasks, their inputs and the list of an unfinished batch.
+// inputs brings back, ahead of the tasks, their inputs, their logs and the list of an unfinished batch.
 func (r *restorer) inputs(folder string) error {
 	s := r.store
 	entries, err := names(s.spareOf(folder, s.Folder("")))
@@ -95,11 +117,15 @@ func (r *restorer) inputs(folder string) error {
 	spares := []string{s.spareOf(folder, s.unfinishedFile())}
 	for _, name := range entries {
 		if id := queue.ID(name); r.spared[id] != "" || r.records[RecordRef(id)] != "" {
-			spares = append(spares, inputsIn(s.spareOf(folder, s.Folder(id)))...)
+			spares = append(spares, sparedIn(s.spareOf(folder, s.Folder(id)))...)
 		}
 	}
 	for _, spare := range spares {
-		if err := r.putBack(spare, s.Dir+strings.TrimPrefix(spare, folder)); err != nil {
+		file := s.Dir + strings.TrimPrefix(spare, folder)
+		if isLog(file) {
+			file = placeForLog(spare, file)
+		}
+		if err := r.putBack(spare, file); err != nil {
 			return err
 		}
 	}
@@ -125,7 +151,7 @@ func (r *restorer) putBack(spare, file string) error {
 func (r *restorer) recorded(id queue.ID, blob git.Hash) error {
 	const largestRecord = 1 << 28
 	s := r.store
-	if !id.Valid() || durable.Exists(s.File(id)) {
+	if !id.Valid() {
 		return nil
 	}
 	content, err := s.repo.ReadBlob(context.Background(), blob, largestRecord)
@@ -136,38 +162,29 @@ func (r *restorer) recorded(id queue.ID, blob git.Hash) error {
 	if err != nil {
 		return err
 	}
-	// One that cannot be read is restored all the same, and reported like any damaged file.
-	if task, err := queue.Decode([]byte(content)); err == nil {
-		_ = s.indexStrays(task) // a task whose snapshot is gone is still restored
-		if isQueuedSince(r.spared[id], task) {
-			return nil
-		}
-		if err := s.addToIndex(task); err != nil {
-			return err
-		}
+	task, err := queue.Decode([]byte(content))
+	if err != nil {
+		// It is restored all the same, and reported like any damaged file.
+		return durable.Create(s.File(id), []byte(content))
+	}
+	_ = s.indexStrays(task) // a task whose snapshot is gone is still restored
+	if spared := taskIn(r.spared[id]); spared != nil && compareAge(spared, task) > 0 {
+		return nil
+	}
+	if durable.Exists(s.File(id)) {
+		return s.replaceOlder(task)
+	}
+	if err := s.addToIndex(task); err != nil {
+		return err
 	}
 	return durable.Create(s.File(id), []byte(content))
-}
-
-// isQueuedSince reports whether a spare, which may be "", is of a later attempt than the record.
-func isQueuedSince(spare string, recorded *queue.Task) bool {
-	content, err := os.ReadFile(spare)
-	if err != nil {
-		return false
-	}
-	task, err := queue.Decode(content)
-	if err != nil {
-		return false
-	}
-	// An attempt that never began is queued again under the same number.
-	return cmp.Or(task.QueuedAt.Compare(recorded.QueuedAt), cmp.Compare(task.Number, recorded.Number)) > 0
 }
 
 // active brings back a task that is queued or under way.
 func (r *restorer) active(id queue.ID, spare string) error {
 	s := r.store
 	if durable.Exists(s.File(id)) {
-		return nil
+		return s.replaceOlder(taskIn(spare))
 	}
 	if err := r.bulk.Write(s.marker(Active, id), nil); err != nil {
 		return err

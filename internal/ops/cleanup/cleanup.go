@@ -304,11 +304,11 @@ func (c *cleaner) tasks() error {
 			}
 		}
 		// A closed task that is in use is being restored, and writes its log.
-		hasOldLogs := task.State.Closed() && !c.p.Store.IsOwned(task.ID)
-		for attempt := 1; hasOldLogs && attempt <= task.Number; attempt++ {
-			if log := c.p.Store.Log(task.ID, attempt); durable.Exists(log) {
-				err = errors.Join(err, c.remove(log, "log of a closed task", func() error { return durable.Remove(log) }))
-			}
+		if !task.State.Closed() || c.p.Store.IsOwned(task.ID) {
+			continue
+		}
+		for _, log := range c.p.Store.Logs(task.ID) {
+			err = errors.Join(err, c.remove(log, "log of a closed task", func() error { return c.p.Store.RemoveLog(log) }))
 		}
 	}
 	return err
