@@ -77,7 +77,7 @@ func open(
 			return nil, err
 		}
 	}
-	p.Store.PutBackLarge()
+	p.secureLarge(ctx)
 	return p, p.loadConfig(ctx, target)
 }
 
@@ -88,9 +88,17 @@ func (p *Project) Fresh(ctx context.Context) (*Project, error) { return p.On(ctx
 func (p *Project) On(ctx context.Context, target queue.Branch) (*Project, error) {
 	fresh := *p
 	fresh.Repo = p.Repo.Fresh()
-	// A worker or a server may have been running since before a `git lfs prune`.
-	p.Store.PutBackLarge()
+	// A worker or a server may have been running since before a `git stash pop` or a `git lfs prune`.
+	p.Store.Mend()
+	fresh.secureLarge(ctx)
 	return &fresh, fresh.loadConfig(ctx, target)
+}
+
+// secureLarge puts back what `git lfs prune` has taken, and keeps the content of reviewers' commits from the next one.
+// It fails nothing, as the git dir may be read-only.
+func (p *Project) secureLarge(ctx context.Context) {
+	p.Store.PutBackLarge()
+	_ = worktree.KeepReviewersLarge(ctx, p.Repo, p.Store.KeepLargeOf)
 }
 
 // For opens the project afresh in the checkout that the task was queued from, or here if that is gone.

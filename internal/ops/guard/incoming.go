@@ -247,6 +247,9 @@ func (g *Guard) inReview(ctx context.Context, id queue.ID, changes []git.Change)
 	if err != nil {
 		return nil, err
 	}
+	if err := g.store.KeepLargeOf(id, index); err != nil {
+		return nil, err
+	}
 	judgement, err := gate.Judge(ctx, g.repo, scope, task.Start, index)
 	judgement = judgement.Among(git.Paths(changes))
 	if err != nil {

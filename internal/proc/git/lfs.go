@@ -57,9 +57,9 @@ func (r *Repo) largeFolder(settings Settings) string {
 	return filepath.Join(storage, "objects")
 }
 
-// hasLarge reports whether git-lfs has stored anything. It starts no process to find the folder,
+// HasLarge reports whether git-lfs has stored anything. It starts no process to find the folder,
 // as the config has been read by the time that a filter has run.
-func (r *Repo) hasLarge() bool {
+func (r *Repo) HasLarge() bool {
 	var settings Settings
 	if known := r.lastSettings.Load(); known != nil {
 		settings = *known
@@ -71,7 +71,7 @@ func (r *Repo) hasLarge() bool {
 // LargeOffBranches returns the content in Git LFS that a commit adds, replaces or deletes,
 // along with that of its ancestors which are on no branch.
 func (r *Repo) LargeOffBranches(ctx context.Context, commit queue.Commit) ([]LargeID, error) {
-	if !r.hasLarge() {
+	if !r.HasLarge() {
 		return nil, nil
 	}
 	// In a clone that has no branch, that would be the whole history.

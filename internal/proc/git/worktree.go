@@ -130,7 +130,7 @@ func (r *Repo) PackUncommitted(ctx context.Context, head queue.Commit, scratch s
 		return Uncommitted{}, err
 	}
 	work := Uncommitted{Commit: commit, Pack: pack.Bytes()}
-	if r.hasLarge() {
+	if r.HasLarge() {
 		work.Large, err = checkout.git.largeChangedBy(ctx, string(commit)+"\n")
 	}
 	return work, err

@@ -191,18 +191,5 @@ func (p *Pool) KeepFromDeleted(ctx context.Context, root string, keep Keep) ([]q
 	if !durable.Exists(review.GitDir) || p.isAnothers(review.GitDir) {
 		return nil, nil
 	}
-	visited, err := p.repo.CheckoutAt(review.GitDir, review.GitDir).Visited(ctx)
-	if err != nil {
-		return nil, err
-	}
-	unheld, err := p.repo.Unheld(ctx, visited)
-	if err != nil {
-		return nil, err
-	}
-	for _, commit := range unheld {
-		if err := keep(review.Task, commit); err != nil {
-			return nil, err
-		}
-	}
-	return unheld, nil
+	return keepUnheld(ctx, p.repo, review.Task, review.GitDir, keep)
 }
