@@ -52,7 +52,10 @@ func (g *Guard) incoming(ctx context.Context, merged []queue.Commit, changes []g
 	if len(refusals) > 0 {
 		return refusals, nil
 	}
-	return g.copies(changes)
+	if refusals, err = g.copies(changes); err != nil || len(refusals) > 0 {
+		return refusals, err
+	}
+	return g.mergedByGit(ctx, commits, changes, wayBack)
 }
 
 // appliedWithoutCommit returns the tasks' commits that `merge --squash` or `cherry-pick

@@ -12,10 +12,8 @@ import (
 	"glider/internal/data/trailer"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/merge"
-	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
-	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
 )
@@ -115,64 +113,47 @@ func (g *Guard) stagedTasks(ctx context.Context, changes []git.Change) ([]Refusa
 	if err != nil {
 		return nil, err
 	}
+	p, err := g.project()
+	if err != nil {
+		return nil, err
+	}
 	var refusals []Refusal
 	for _, part := range parts {
 		if part.isAsChecked(head) {
 			continue
 		}
-		refusal, err := g.regate(ctx, part, head)
+		staged := share{
+			task: part.task, paths: part.paths(p.Config.ScopeOf(part.task.Request)),
+			isEdited: part.isEdited(parts), waiver: part.task.Landing.ChecksSkipped,
+		}
+		refusal, err := g.regate(ctx, staged)
 		if err != nil {
-			return nil, fmt.Errorf("staged task %s could not be checked: %w", part.task.ID, err)
+			return nil, err
 		}
-		if refusal.Text != "" {
-			refusal.Task = part.task.ID
-			refusal.Text = fmt.Sprintf("the staged files of task %s no longer pass the gate: %s", part.task.ID, refusal.Text)
-			refusal.Next = fmt.Sprintf("fix and stage them again, or put back what passed with `git checkout %.12s -- PATH`",
-				part.task.Landing.Change)
-			refusals = append(refusals, refusal)
+		if refusal == nil {
+			continue
 		}
+		refusal.Text = fmt.Sprintf("the staged files of task %s no longer pass the gate: %s", part.task.ID, refusal.Text)
+		if staged.isEdited && staged.waiver != "" {
+			refusal.Text += "; --skip-checks covered them only as Glider staged them"
+		}
+		refusal.Next = fmt.Sprintf("fix and stage them again, or put back what Glider staged with "+
+			"`git checkout %.12s -- PATH`", part.task.Landing.Change)
+		refusals = append(refusals, *refusal)
 	}
 	return refusals, nil
 }
 
-// regate judges a staged task's share of the index. It leaves out the verifiers, as no commit should wait for a model.
-func (g *Guard) regate(ctx context.Context, part part, head queue.Commit) (Refusal, error) {
-	p, err := g.project()
-	if err != nil {
-		return Refusal{}, err
+// isEdited reports whether the index has anything else for the task than what Glider staged, for it or the others.
+func (p part) isEdited(all []part) bool {
+	isGliders := map[git.Change]bool{}
+	for _, other := range all {
+		for _, planned := range other.planned {
+			isGliders[git.Change{Path: planned.Path, After: planned.After}] = true
+		}
 	}
-	index, err := g.checkout.CommitIndex(ctx, head)
-	if err != nil {
-		return Refusal{}, err
-	}
-	task := part.task
-	r, err := runner.NewIdle(ctx, p, task.ID, g.store.Log(task.ID, task.Number))
-	if err != nil {
-		return Refusal{}, err
-	}
-	defer r.Close()
-	terms := gate.TermsOf(task).Without(gate.Verifiers).Waived(task.Landing.ChecksSkipped)
-	terms.Known = task.Evidence
-	if !slices.Equal(part.planned, part.staged) {
-		// This is not the result in which its findings were accepted.
-		terms.Grants.Result = ""
-	}
-	terms.Among = part.paths(p.Config.ScopeOf(task.Request))
-	evidence, err := gate.Run(ctx, r, head, index, terms)
-	if err != nil {
-		return Refusal{}, err
-	}
-	held := holds.Of(evidence, terms.Grants)
-	switch {
-	case len(held) == 0:
-		return Refusal{}, nil
-	case len(evidence.Violations) > 0:
-		return Refusal{Reason: held[0].Reason, Paths: evidence.Violations, Text: holds.Summary(held)}, nil
-	}
-	return Refusal{
-		Reason: held[0].Reason, Paths: evidence.Changed, CheckResults: evidence.CheckResults,
-		Text: fmt.Sprintf("%s, with %s", holds.Summary(held), text.List(evidence.Changed)),
-	}, nil
+	isOthers := func(staged git.Change) bool { return !isGliders[git.Change{Path: staged.Path, After: staged.After}] }
+	return len(git.Besides(p.planned, git.Paths(p.staged))) > 0 || slices.ContainsFunc(p.staged, isOthers)
 }
 
 // paths returns those that count as the task's: what Glider staged, and whatever else is staged in its scope.

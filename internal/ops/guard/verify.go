@@ -73,16 +73,7 @@ func VerifyStaged(ctx context.Context, p *project.Project, index string, terms T
 	if verdict.Tasks, err = g.StagedTasks(ctx); err != nil {
 		return verdict, err
 	}
-	head, err := p.Repo.Resolve(ctx, "HEAD")
-	if err != nil {
-		return verdict, err
-	}
-	if head == "" {
-		if head, err = p.Repo.EmptyCommit(ctx); err != nil {
-			return verdict, err
-		}
-	}
-	staged, err := g.checkout.CommitIndex(ctx, head)
+	head, staged, err := g.nextCommit(ctx)
 	if err != nil {
 		return verdict, err
 	}
