@@ -92,11 +92,6 @@ func isDeliberate(finding testdiff.Finding) bool {
 	return finding.Kind != testdiff.ForcedPass && finding.Kind != testdiff.NoneRan
 }
 
-// readsChange reports whether what the check does depends on the change, and not only on the tree.
-func (c check) readsChange() bool {
-	return c.view != config.Committed || strings.Contains(c.definition, "GLIDER_BASE")
-}
-
 func (p Plan) isConfigured(c check) bool {
 	return slices.Contains(commandsOf(p.project.Config.Checks), c.Run)
 }

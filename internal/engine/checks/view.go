@@ -74,6 +74,15 @@ func needsOf(definition string, isPath func(string) bool) (n needs) {
 
 // gitQuery returns the git command among the words, if it is one that shows the change, and its arguments.
 func gitQuery(words []string) (command string, arguments []string) {
+	command, arguments = gitCommand(words)
+	if !slices.Contains([]string{"diff", "diff-index", "diff-files", "status", "ls-files"}, command) {
+		return "", nil
+	}
+	return command, arguments
+}
+
+// gitCommand returns the git command among the words, or "", and its arguments.
+func gitCommand(words []string) (command string, arguments []string) {
 	at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == "git" })
 	if at < 0 {
 		return "", nil
@@ -83,8 +92,7 @@ func gitQuery(words []string) (command string, arguments []string) {
 			at++
 		}
 	}
-	queries := []string{"diff", "diff-index", "diff-files", "status", "ls-files"}
-	if at >= len(words) || !slices.Contains(queries, words[at]) {
+	if at >= len(words) {
 		return "", nil
 	}
 	return words[at], words[at+1:]

@@ -210,7 +210,7 @@ func (t *train) blame(culprit *Ruling, broken []queue.CheckResult) {
 func warnOfFlake(ruling *Ruling, first, later []queue.CheckResult) {
 	flaky := slices.DeleteFunc(slices.Clone(first), func(failed queue.CheckResult) bool {
 		return failed.Passed() || !slices.ContainsFunc(later, func(again queue.CheckResult) bool {
-			return again.Command == failed.Command && again.Passed()
+			return again.Command == failed.Command && again.Dir == failed.Dir && again.Passed()
 		})
 	})
 	if len(flaky) > 0 {

@@ -241,3 +241,28 @@ func TestAResultOfWhichGitHasLostAFolderDeletesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestACheckThatReadsEarlierMessagesGetsEachTasksOwn(t *testing.T) {
+	for _, log := range []string{"git log -1 --format=%s HEAD~1", "git log -2 --format=%s | tail -n 1"} {
+		t.Run(log, func(t *testing.T) {
+			r := newRig(t, "checks: ['! "+log+" | grep -q freeze']", "")
+			ids := []queue.ID{r.add("touch src/freeze"), r.add("touch src/2"), r.add("touch src/3")}
+			r.Drain()
+			r.mergeAll(merge.Options{}, ids...)
+			r.WantOutput("ls src", "freeze\nstart")
+		})
+	}
+}
+
+func TestAFailureInOneFolderIsNoFlakeOfAnother(t *testing.T) {
+	// The check in b fails on the second task's commit, and is none of that task's.
+	const same = "test ! -e ../a/second || test -e second"
+	r := newRig(t, "checks: [{run: '"+same+"', dir: a, paths: [a]}, {run: '"+same+"', dir: b, paths: [b]}]",
+		"mkdir a b; touch a/start b/start")
+	first, second := r.Run("touch b/first", "b"), r.Run("touch a/second", "a")
+	r.mergeAll(merge.Options{}, first, second)
+	r.Want(second, queue.Merged, "")
+	if warnings := r.Task(second).Warnings; len(warnings) > 0 {
+		t.Errorf("it is warned that %q", warnings)
+	}
+}
