@@ -114,3 +114,19 @@ func TestADiscardedPartLeavesTheWholeResult(t *testing.T) {
 		})
 	}
 }
+
+func TestAPartThatTheBranchHasAlreadyKeepsTheRest(t *testing.T) {
+	for name, stage := range map[string]bool{"merged": false, "staged": true} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "", "")
+			id := r.Run("echo a > src/a; echo stray > stray", "src")
+			tip := r.Commit("echo a > src/a", "The same")
+			r.wantNoError(r.Merge(id, merge.Options{InScopeOnly: true, Stage: stage}))
+			r.Want(id, queue.Merged, "")
+			if task := r.Task(id); r.Head() != tip || task.Whole != nil || len(task.Violations) > 0 {
+				t.Errorf("the branch is at %s, and the task is %+v", r.Head(), task)
+			}
+			r.WantOutput("git status --porcelain; git show refs/glider/attempts/"+string(id)+"/1:stray", "stray")
+		})
+	}
+}

@@ -116,7 +116,11 @@ func (l *Lander) land(
 }
 
 func (s *transaction) run(ctx context.Context, branch queue.Branch, lockFirst bool, makePlan planner) (err error) {
-	defer func() { err = s.leave(context.WithoutCancel(ctx), err) }()
+	defer func() {
+		if err = s.leave(context.WithoutCancel(ctx), err); err != nil {
+			s.takeEvidenceBack()
+		}
+	}()
 	if lockFirst {
 		if err := s.enter(&landing{Task: s.task.ID}); err != nil {
 			return err
@@ -142,26 +146,6 @@ func (s *transaction) run(ctx context.Context, branch queue.Branch, lockFirst bo
 		}
 	}
 	return s.commit(ctx, planned)
-}
-
-// mustHaveNoCheckout is the last step before a branch with no checkout moves. It lets a `git switch` that is under
-// way end first: a checkout that has the branch and misses its move would revert the landing with its next commit.
-func (l *Lander) mustHaveNoCheckout(ctx context.Context, branch queue.Branch) error {
-	worktrees, err := l.p.Pool().UserCheckouts(ctx)
-	if err != nil {
-		return err
-	}
-	for _, worktree := range worktrees {
-		git.AwaitIndexReaders(worktree.Root)
-	}
-	checkout, err := l.locate(ctx, branch)
-	if err != nil {
-		return err
-	}
-	if checkout != nil {
-		return errMoved
-	}
-	return nil
 }
 
 // locate returns the user's checkout of the branch, or nil if it has none.

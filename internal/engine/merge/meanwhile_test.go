@@ -1,6 +1,7 @@
 package merge_test
 
 import (
+	"strings"
 	"testing"
 
 	"glider/internal/engine/merge"
@@ -164,4 +165,53 @@ func TestAChangeThatWasThereAndGoesMeanwhileLandsAfterAll(t *testing.T) {
 	r.Commit("touch moved src/a", "Move on")
 	r.wantNoError(r.meanwhile("git reset -q --hard HEAD^", func() error { return r.mergeAll(merge.Options{}, there, refused)[there] }))
 	r.WantOutput("ls src/a", "src/a")
+}
+
+// beforeTheBranchMoves has git run the user's script once, just before Glider first moves main.
+func (r *rig) beforeTheBranchMoves(script string) {
+	r.t.Helper()
+	r.Sh(`git=$(command -v git); mv "$git" "$git-itself"; mkdir "$git-real"; mv "$git-itself" "$git-real/git"
+cat > "$git" <<END
+#!/bin/sh
+case "\$*" in *update-ref*refs/heads/main*) if mkdir "$HOME/raced" 2>/dev/null; then (cd "$PWD"; unset GIT_DIR GIT_WORK_TREE; $1) || exit; fi;; esac
+exec "$git-real/git" "\$@"
+END
+chmod +x "$git"`, script)
+}
+
+func TestASwitchJustBeforeTheBranchMovesGetsTheFiles(t *testing.T) {
+	for name, take := range map[string]string{"a switch": "git switch -q main", "a new worktree": "git worktree add -q ../other main"} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "", "")
+			id := r.ready("touch src/a")
+			r.Sh("git switch -qc side")
+			r.beforeTheBranchMoves(take)
+			r.wantNoError(r.Merge(id, merge.Options{}))
+			r.WantOutput("test ! -d ../other || cd ../other; git branch --show-current; git status --porcelain; ls src", "main\na\nstart")
+		})
+	}
+}
+
+func TestASlowSwitchIsWaitedFor(t *testing.T) {
+	r := newRig(t, "", "echo 'slow filter=slow' > .gitattributes; echo main > slow")
+	id := r.ready("touch src/a")
+	r.Commit("git switch -qc side; echo side > slow", "Side")
+	r.Sh(`git -c filter.slow.smudge="touch ~/switching; sleep 4; cat" switch -q main >/dev/null 2>&1 &
+until test -e ~/switching; do sleep 0.02; done`)
+	r.wantNoError(r.Merge(id, merge.Options{}))
+	r.WantOutput(`until test "$(git branch --show-current)" = main; do sleep 0.02; done; git status --porcelain; ls src`, "a\nstart")
+}
+
+func TestATrainThatIsPlannedAgainIsStillATrain(t *testing.T) {
+	r := newRig(t, mixedConfig, mixedProject)
+	ids := []queue.ID{r.add("echo > src/tests/1"), r.add("echo > src/tests/2"), r.add("echo > src/tests/3")}
+	r.Drain()
+	r.Sh("git branch side " + string(r.Aside("touch moved", "Move on")) + "; git switch -q side")
+	r.beforeTheBranchMoves("git branch -f main side")
+	var stages []string
+	r.mergeAll(merge.Options{Progress: func(stage string) { stages = append(stages, stage) }}, ids...)
+	r.WantOutput("git ls-tree --name-only main moved; git ls-tree --name-only main:src/tests", "moved\n1\n2\n3\nold")
+	if n := strings.Count(strings.Join(stages, "\n"), "checking 3 tasks together"); n != 2 {
+		t.Errorf("the stages are %q, want two shared runs", stages)
+	}
 }

@@ -35,6 +35,8 @@ func (l *landing) record(task *store.Owned) error {
 	case l.To == l.From:
 		landed.Change = ""
 	}
+	// A part that was to be staged is merged at once if the branch has it.
+	task.Whole = nil
 	return task.Apply(lifecycle.Event{Kind: lifecycle.Land, Landing: landed})
 }
 

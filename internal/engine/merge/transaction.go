@@ -63,6 +63,8 @@ type transaction struct {
 	task     *store.Owned
 	checkout *git.Repo
 	journal  *landing
+	// unconfirmed has the tasks as they were before confirm gave them their new evidence.
+	unconfirmed []queue.Task
 }
 
 // enter writes the journal, then locks the checkout's index against the user's git.
@@ -117,8 +119,15 @@ func (l *landing) tryLockIndex() error {
 	return nil
 }
 
+// indexPatience is how long a landing waits for the user's git to unlock an index.
+const indexPatience = 5 * time.Second
+
+func indexIsHeld(indexLock string) error {
+	return fault.New(fault.Conflict, "another git command holds %s, so nothing was changed", indexLock).
+		Next("let it finish, or delete that file if no git is running, then try again")
+}
+
 func (l *landing) lockIndex() error {
-	const patience = 5 * time.Second
 	if l.GitDir == "" || l.holdsIndex() {
 		return nil
 	}
@@ -129,9 +138,8 @@ func (l *landing) lockIndex() error {
 		if err := l.tryLockIndex(); !errors.Is(err, fs.ErrExist) {
 			return err
 		}
-		if time.Since(start) > patience {
-			return fault.New(fault.Conflict, "another git command holds %s, so nothing was changed", l.indexLock()).
-				Next("let it finish, or delete that file if no git is running, then try again")
+		if time.Since(start) > indexPatience {
+			return indexIsHeld(l.indexLock())
 		}
 	}
 }
@@ -151,11 +159,7 @@ func (s *transaction) commit(ctx context.Context, plan plan) error {
 		return err
 	}
 	if planned.Becomes != queue.Staged {
-		why := fmt.Sprintf("glider: %s %s", planned.Becomes, planned.Task)
-		if err := s.p.Repo.MoveBranch(ctx, planned.Branch, planned.Tip, planned.To, why, s.lock.File()); err != nil {
-			if tip, tipErr := s.p.Repo.Tip(ctx, planned.Branch); tipErr == nil && tip != planned.Tip {
-				return errMoved
-			}
+		if err := s.moveBranch(ctx, planned); err != nil {
 			return err
 		}
 		// The user's git need not wait for Glider's books.
@@ -171,6 +175,21 @@ func (s *transaction) commit(ctx context.Context, plan plan) error {
 	}
 	s.journal = &landing{GitDir: planned.GitDir}
 	return nil
+}
+
+func (s *transaction) moveBranch(ctx context.Context, planned *landing) error {
+	why := fmt.Sprintf("glider: %s %s", planned.Becomes, planned.Task)
+	if err := s.p.Repo.MoveBranch(ctx, planned.Branch, planned.Tip, planned.To, why, s.lock.File()); err != nil {
+		if tip, tipErr := s.p.Repo.Tip(ctx, planned.Branch); tipErr == nil && tip != planned.Tip {
+			return errMoved
+		}
+		return err
+	}
+	// A checkout of the branch has moved with it, and nobody can have read a new branch too early.
+	if s.checkout != nil || planned.Tip == "" {
+		return nil
+	}
+	return s.takeBackIfMissed(ctx, planned)
 }
 
 // shelter keeps a running gc from taking the new commit once the branch is on it,
@@ -212,9 +231,17 @@ func (s *transaction) confirm(ctx context.Context, plan plan) error {
 		return err
 	}
 	for _, task := range plan.tasks {
+		s.unconfirmed = append(s.unconfirmed, *s.aboard[task.ID].Task)
 		*s.aboard[task.ID].Task = *task
 	}
 	return nil
+}
+
+// takeEvidenceBack has the next plan start from the same tasks as this one, which has not landed.
+func (s *transaction) takeEvidenceBack() {
+	for _, task := range s.unconfirmed {
+		*s.aboard[task.ID].Task = task
+	}
 }
 
 func (s *transaction) updateFiles(ctx context.Context, plan plan) error {
