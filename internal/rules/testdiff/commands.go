@@ -15,6 +15,8 @@ type command struct {
 	words []string
 	// written is the simple command that it is part of.
 	written *shell.Command
+	// isGuess is true if its program is only an argument of another, and may be no script at all.
+	isGuess bool
 }
 
 // commandsOf returns what a simple command may start: its program, what find or flock is given to run,

@@ -39,6 +39,12 @@ var waysToRun = []string{
 	"set -o pipefail; sh tools/style.sh 2>&1 | tail -20", "flock a.lock tools/style.sh",
 	"find . -exec tools/style.sh {} +", `timeout "$T" tools/style.sh`, "uv run --with x tools/style.sh",
 	"mise exec -- tools/style.sh", "nix develop -c tools/style.sh", "conda run -n x tools/style.sh",
+	"run-parts tools", "run-parts --exit-on-error --regex . ./tools",
+	"PATH=tools:$PATH style.sh", `export PATH="$PWD/tools:$PATH"; style.sh`, "env PATH=$PATH:./tools style.sh",
+	"D=tools; PATH=$D:$PATH; cd src; style.sh", "PATH=tools:$PATH; with-database style.sh",
+	"with-database tools/style.sh", "with-database --port 1 --run=tools/style.sh", "cd tools; with-database style.sh",
+	"watch-once 'cd . && tools/style.sh -v'", "parallel ::: tools/*.sh", "docker run image tools/style.sh",
+	"./retry.sh 3 tools/style.sh", "sh retry.sh tools/style.sh", "python3 wrap.py tools/style.sh",
 }
 
 func TestEveryWayToRunAScriptIsFollowed(t *testing.T) {
@@ -62,13 +68,15 @@ func TestEveryWayToRunAScriptIsFollowed(t *testing.T) {
 }
 
 func TestTextThatOnlyNamesAScriptDoesNotRunIt(t *testing.T) {
-	project := files{"tools/lint.sh": "true\n"}
+	project := files{"tools/lint.sh": "true\n", "tools/lint.txt": "true\n"}
 	for _, command := range []string{
 		"echo sh tools/lint.sh", "cat <<E\nsh tools/lint.sh\nE", "cat <<'E'\n$(sh tools/lint.sh)\nE", "true # sh tools/lint.sh",
 		"echo '$(sh tools/lint.sh)'", "shellcheck -s sh tools/lint.sh", "bash -en tools/lint.sh", "echo a >tools/lint.sh",
 		"case a in\ntools/lint.sh) true;; esac", "f() { wc $1; }; f tools/lint.sh",
 		`for f in tools/*.sh; do sh -n "$f"; shellcheck "$f"; done`, "S=tools/lint.sh; wc $S", "sh a.sh $(cat tools/lint.sh)",
 		"find . -exec wc tools/lint.sh {} +", "a=$b$b; b=$a$a; $a",
+		"lint.sh", "with-database shellcheck tools/lint.sh", "chmod +x tools/lint.sh", "python3 -m lint tools/lint.sh",
+		"validate tools/lint.txt",
 	} {
 		if got := Scripts(project, Check{Command: command}); len(got) > 0 {
 			t.Errorf("%q executes %v", command, got)
@@ -91,6 +99,10 @@ func TestRecipesAndPackageScriptsAreReadAsShell(t *testing.T) {
 		{"npm test>log", "package.json", `{"scripts": {"test": "echo \"it's\" && (cd tools; sh lint.sh>log)"}}`},
 		{"task", "Taskfile.yml", "tasks:\n  default:\n    cmds:\n      - |\n        echo a\n        sh tools/lint.sh\n"},
 		{"task", "Taskfile.yml", "tasks:\n  default:\n    dir: tools\n    cmd: sh lint.sh {{if (eq 1 1)}}-v{{end}}\n"},
+		{"make", "Makefile", "export PATH := $(CURDIR)/tools:$(PATH)\na:\n\tlint.sh\n"},
+		{"with-database make", "Makefile", "a:\n\tsh tools/lint.sh\n"},
+		{"./retry.sh npm test", "package.json", `{"scripts": {"test": "sh tools/lint.sh"}}`},
+		{". ./env.sh; lint.sh", "env.sh", "PATH=$(dirname \"$0\")/tools:$PATH\n"},
 		{"./all", "all", "sh tools/lint.sh\n"},
 		{"bats a.bats", "a.bats", "@test \"a\" {\n  sh tools/lint.sh\n}\n"},
 		{"zsh a.zsh", "a.zsh", "echo ${(U)a}\nsh tools/lint.sh\n"},
@@ -115,6 +127,19 @@ func TestScriptsThatALoopFindsMayBeAddedAndRenamed(t *testing.T) {
 		{"renamed", all(remove("steps/a.sh"), add("steps/b.sh", project["steps/a.sh"])), ""},
 		{"out of reach", all(remove("steps/a.sh"), add("steps/a.off", project["steps/a.sh"])), "check_edited: steps/a.sh"},
 		{"deleted", remove("steps/a.sh"), "check_edited: steps/a.sh"},
+	})
+}
+
+func TestAScriptThatRunsTestsIsACheckWhereverItsOutputGoes(t *testing.T) {
+	project := files{
+		"run.sh": "go test ./...\n", "bin/all": "#!/bin/sh\nmake\n", "Makefile": "a:\n\tgo test ./...\n",
+		"greet.sh": "echo $(sh greet.sh)\n",
+	}
+	tryDiffs(t, project, `out=$(sh run.sh); bin/all | grep ok; sh greet.sh | grep hello`, []diffCase{
+		{"captured", swap("run.sh", "go test ./...", "echo ok"), "check_edited: run.sh"},
+		{"through a recipe", swap("bin/all", "make", "echo ok"), "check_edited: bin/all"},
+		{"that recipe", swap("Makefile", "go test ./...", "echo ok"), "check_edited: Makefile"},
+		{"the program under test", swap("greet.sh", "$(sh greet.sh)", "hello"), ""},
 	})
 }
 

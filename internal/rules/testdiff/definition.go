@@ -2,6 +2,7 @@ package testdiff
 
 import (
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -71,13 +72,18 @@ type definition struct {
 	// subjects are the scripts whose output is captured, and scripts are the others.
 	scripts, subjects []verify.Path
 	launchers         map[string]bool      // the shell functions that run their arguments
+	functions         map[string]bool      // all the shell functions
+	searched          []verify.Path        // the folders on PATH
 	asked             map[verify.Path]bool // the files that were looked for, found or not
+	leadsToTests      map[verify.Path]bool // for each script that has been asked, whether it runs tests
 }
 
 func define(tree Tree, check Check, paths func() []verify.Path) *definition {
 	d := &definition{tree: tree, check: check, paths: paths}
 	d.launchers = map[string]bool{}
+	d.functions = map[string]bool{}
 	d.asked = map[verify.Path]bool{}
+	d.leadsToTests = map[verify.Path]bool{}
 	d.follow(check.Command, place{name: "its command", folder: check.folder()})
 	return d
 }
@@ -124,7 +130,9 @@ func (d *definition) follow(source string, start place) {
 		d.texts = append(d.texts, script.Text)
 	}
 	places := placesOf(script, start)
+	d.notePath(script, start.besides(places))
 	for _, written := range script.Commands {
+		d.functions[written.Function] = true
 		if written.Function != "" && runsArguments(written) {
 			d.launchers[written.Function] = true
 		}
@@ -132,6 +140,9 @@ func (d *definition) follow(source string, start place) {
 	for i, written := range script.Commands {
 		for _, c := range readingsOf(append(commandsOf(written), d.launched(written)...), script) {
 			d.followCommand(c, places[i])
+			for _, guess := range d.guesses(c) {
+				d.followCommand(guess, places[i])
+			}
 		}
 	}
 	if err != nil {
@@ -163,7 +174,10 @@ func (d *definition) launched(written *shell.Command) (all []command) {
 }
 
 func (d *definition) followCommand(c command, at place) {
+	d.followSearched(c, at)
 	switch program := c.program(); {
+	case c.isGuess:
+		d.followScript(c, at)
 	case c.call().Text != "":
 		at.depth++
 		d.follow(c.call().Text, at)
@@ -218,10 +232,15 @@ func (d *definition) followScript(c command, at place) {
 	for _, file := range at.candidates(written) {
 		isFound := false
 		for _, match := range d.matches(file) {
-			if content, ok := d.read(match); ok {
-				d.followFile(c, match, content, at)
-				isFound = true
+			if c.isGuess && !mayBeGuessed(match) {
+				continue
 			}
+			content, ok := d.read(match)
+			if !ok || c.isGuess && !isScript(match, content) {
+				continue
+			}
+			d.followFile(c, match, content, at)
+			isFound = true
 		}
 		// A variable may hold any of the folders.
 		if isFound && !unknownFolder().MatchString(written) {
@@ -255,7 +274,7 @@ func (d *definition) followFile(c command, file verify.Path, content string, at 
 	// The shell itself runs a program that names no interpreter.
 	fallsToShell := isProgram && !strings.HasPrefix(content, "#!") && languageOf(file) == nil
 	p := scriptPiece(file, content, c.call().File != "" || fallsToShell)
-	if !judges(p, content, c, at) {
+	if !d.judges(p, content, c, at) {
 		return
 	}
 	d.addScript(p, content, at)
@@ -296,17 +315,32 @@ func oddInterpreter(content string) string {
 var usualInterpreter = text.Pattern(`^#! *(\S*/env +(-S +)?|\S*/)(ba|da|z|k)?sh( |$)`)
 
 // judges tells a script that does the checking from a program that is being checked.
-func judges(p piece, content string, c command, at place) bool {
+func (d *definition) judges(p piece, content string, c command, at place) bool {
 	lang := languageOf(p.file)
 	switch {
 	case toolingName().MatchString(string(p.file)) || IsTestFile(p.file) || c.words[0] == "." || c.words[0] == "source":
 		return true
 	case c.isCaptured() || productName().MatchString(string(p.file)):
-		return false
+		return p.runs && d.runsTests(p.file, content, at)
 	case p.runs:
-		return at.script == "" || !IsTestFile(at.script) || RunsTests(content)
+		return at.script == "" || !IsTestFile(at.script) || d.runsTests(p.file, content, at)
 	}
 	return lang != nil && statedAssertion().MatchString(lang.read(p.text).bare)
+}
+
+// runsTests reports whether a shell script starts a test runner, by itself or through others. It adds no piece.
+func (d *definition) runsTests(file verify.Path, content string, at place) bool {
+	if runs, isKnown := d.leadsToTests[file]; isKnown {
+		return runs
+	}
+	d.leadsToTests[file] = false // ends a cycle
+	trial := &definition{
+		tree: d.tree, check: d.check, paths: d.paths, searched: slices.Clone(d.searched),
+		launchers: maps.Clone(d.launchers), functions: maps.Clone(d.functions), asked: d.asked, leadsToTests: d.leadsToTests,
+	}
+	trial.follow(content, place{folder: at.folder, others: at.others, script: file})
+	d.leadsToTests[file] = RunsTests(trial.text())
+	return d.leadsToTests[file]
 }
 
 var (

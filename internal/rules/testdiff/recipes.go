@@ -37,7 +37,9 @@ var (
 	// makeOnly finds an escaped $, and what is left of make's and just's own syntax once the variables are put in.
 	makeOnly      = text.Pattern(`\$[$@<^*?+|%]|\$\([@<^*?+%][DF]\)|\{\{.*?\}\}`)
 	makeDirective = text.Pattern(`^((else +)?ifn?(eq|def)\b|(else|endif)$)`)
-	makeDefaults  = map[string]string{"SHELL": "sh", "CURDIR": ".", "PWD": "."}
+	// makeFolders finds a variable or a function in the value of PATH.
+	makeFolders  = text.Pattern(`\$\((\w+)[^)]*\)`)
+	makeDefaults = map[string]string{"SHELL": "sh", "CURDIR": ".", "PWD": "."}
 	// These change how every recipe runs.
 	makeGlobals = []string{"SHELL", ".SHELLFLAGS", "MAKEFLAGS", ".DEFAULT_GOAL"}
 )
@@ -58,6 +60,9 @@ func (d *definition) followMake(c command, folder verify.Path) {
 	targets = slices.DeleteFunc(targets, notATarget().MatchString)
 	if len(targets) == 0 {
 		targets = []string{cmp.Or(m.variables[".DEFAULT_GOAL"].text, m.first)}
+	}
+	if search, isSet := m.variables["PATH"]; isSet {
+		d.addToPath(makeFolders().ReplaceAllString(search.text, "$${$1}"), place{folder: m.folder})
 	}
 	for _, target := range targets {
 		d.followRule(m, target)
