@@ -41,6 +41,7 @@ const (
 	ReasonAgentError    Reason = "agent_error"
 	ReasonSetup         Reason = "setup"
 	ReasonToolDenied    Reason = "tool_denied"
+	ReasonHostDenied    Reason = "host_denied"
 	ReasonQuestion      Reason = "question"
 	ReasonConflict      Reason = "conflict"
 	ReasonDependency    Reason = "dependency"

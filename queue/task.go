@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"glider/internal/lib/text"
+	"glider/internal/rules/hosts"
 	"glider/verify"
 )
 
@@ -47,6 +48,8 @@ type Task struct {
 	// Group holds the ids of all candidates of a best-of run, this task's included.
 	Group        []ID     `json:"group"         yaml:"group,omitempty"`
 	GrantedTools []string `json:"granted_tools" yaml:"granted_tools,omitempty"`
+	// GrantedHosts are open to the task's delegate, checks and verifiers, besides what the config opens.
+	GrantedHosts []hosts.Destination `json:"granted_hosts" yaml:"granted_hosts,omitempty"`
 	// AcceptedTests holds each finding of weakened tests that the user has accepted, in any attempt.
 	AcceptedTests []AcceptedTest `json:"accepted_tests" yaml:"accepted_tests,omitempty"`
 	// AcceptedSecrets holds the Digest of each Secret that the user has accepted, in any attempt.
@@ -111,7 +114,9 @@ type Attempt struct {
 	// SessionUsage is the delegate's own usage since its conversation began.
 	SessionUsage Usage    `json:"-" yaml:"session_usage,omitempty"`
 	DeniedTools  []string `json:"denied_tools" yaml:"denied_tools,omitempty"`
-	Warnings     []string `json:"warnings" yaml:"warnings,omitempty"`
+	// DeniedHosts are set only if the delegate came to nothing after it was refused them.
+	DeniedHosts []hosts.Destination `json:"denied_hosts" yaml:"denied_hosts,omitempty"`
+	Warnings    []string            `json:"warnings" yaml:"warnings,omitempty"`
 }
 
 // Lease identifies one attempt on one cluster worker. A result that comes back under any other is never judged.

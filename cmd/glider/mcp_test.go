@@ -173,6 +173,7 @@ func TestMCPNeedsTheUsersSwitchToLoosenATask(t *testing.T) {
 	widen, grant, skip := task.with(`"paths": ["b"]`), task.with(`"tools": ["WebFetch"]`), task.with(`"skip_checks": true, "reason": "flaky"`)
 	m.refused("allow", widen, "widen_scope", ".config/glider/config.yaml")
 	m.refused("allow", grant, "grant_tools")
+	m.refused("allow", task.with(`"connect": ["docs.example.com"]`), "grant_tools")
 	m.refused("merge", skip, "skip_checks")
 
 	m.write("repo/.glider/config.yaml", actorConfig+"mcp: {widen_scope: true}\n")
@@ -184,7 +185,9 @@ func TestMCPNeedsTheUsersSwitchToLoosenATask(t *testing.T) {
 	m.turnOn("grant_tools")
 	m.refused("allow", task.with(`"paths": ["b"], "tools": ["Other"]`), "widen_scope")
 	m.call("allow", grant, queue.Violation)
-	m.want(m.sh("glider queue show --json "+task.ID+" | tr -d ' \n'"), `"granted_tools":["WebFetch"]`)
+	m.call("allow", task.with(`"connect": ["docs.example.com"]`), queue.Violation)
+	m.want(m.sh("glider queue show --json "+task.ID+" | tr -d ' \n'"), `"granted_tools":["WebFetch"]`,
+		`"granted_hosts":["docs.example.com"]`)
 	m.turnOn("widen_scope")
 	m.call("allow", widen, queue.Failed)
 	m.turnOn("skip_checks")

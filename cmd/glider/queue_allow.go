@@ -9,18 +9,21 @@ import (
 
 func (a *app) allowCommand() *cli.Command {
 	return &cli.Command{
-		Name: "allow", Usage: "widen a task's scope, grant it a tool, or accept what it is held for, on record",
-		ArgsUsage: "ID --path PATH | --tool TOOL | --change-tests | --secret",
+		Name: "allow", Usage: "widen a task's scope, grant it a tool or a host, or accept what it is held for, on record",
+		ArgsUsage: "ID --path PATH | --tool TOOL | --connect HOST | --change-tests | --secret",
 		Flags: []cli.Flag{
 			listFlag("path", "also allow `PATH`, which may be a quoted glob"), listFlag("tool", "let the delegate use `TOOL`"),
+			listFlag("connect", "let the task reach `HOST`, such as docs.example.com or localhost:5432"),
 			switchFlag("change-tests", "accept that it deletes or skips tests, or edits what defines a check"),
 			switchFlag("secret", "accept the keys and tokens that it is held for, and no later ones"), jsonFlag(),
 		},
-		Description: `A task that was stopped for its scope, its tests or a secret goes through the gate again. One that was denied a tool resumes.
+		Description: `A task that was stopped for its scope, its tests or a secret goes through the gate again.
+One that was denied a tool or a host resumes. One whose checks failed runs them again if it is granted a host.
 
 Examples:
    glider queue allow k7fq --path go.mod --path go.sum
    glider queue allow k7fq --tool WebFetch
+   glider queue allow k7fq --connect docs.example.com
    glider queue allow k7fq --change-tests
    glider queue allow k7fq --secret`,
 		Action: func(c *cli.Context) error {
@@ -30,11 +33,11 @@ Examples:
 			}
 			grant := tasks.Grant{
 				Paths: client.RepoPatterns(c.StringSlice("path")...), Tools: c.StringSlice("tool"),
-				ChangeTests: c.Bool("change-tests"), Secret: c.Bool("secret"),
+				Connect: c.StringSlice("connect"), ChangeTests: c.Bool("change-tests"), Secret: c.Bool("secret"),
 			}
 			if grant.IsEmpty() {
 				return fault.New(fault.Usage, "there is nothing to allow").
-					Next("glider queue allow %s --path PATH, or --tool TOOL, or --change-tests, or --secret", task.ID)
+					Next("glider queue allow %s --path PATH, or --tool TOOL, --connect HOST, --change-tests or --secret", task.ID)
 			}
 			changed, err := client.Allow(interruptible(c), task.ID, grant)
 			return a.changedOne(c, client, changed, err)

@@ -149,6 +149,7 @@ func (a *Attempt) Delegate(ctx context.Context) (gate.Decision, error) {
 // prepare readies a worktree that holds files, and works out what the delegate is told.
 func (a *Attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Commit, err error) {
 	a.Adapter = a.Project.AdapterName(a.Model, a.Adapter)
+	a.Runner.Connect, a.Runner.Private = a.GrantedHosts, a.Private
 	if err := a.CheckPrivacy(); err != nil {
 		return run, "", err
 	}

@@ -77,6 +77,8 @@ type Plan struct {
 	trees   *trees
 	checks  []check
 	inputs  runner.Inputs
+	// reach identifies the destinations that the task has been granted. It is "" for none.
+	reach string
 	// isSum is true if the change is the sum of several, each of which has had its own diff read.
 	isSum bool
 	// sift, if set, is shown what the checks did, and says of each whether that is evidence.

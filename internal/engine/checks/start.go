@@ -20,7 +20,7 @@ func (p Plan) knownFolder() string { return filepath.Join(p.project.Store.Privat
 
 func (p Plan) knownFile(on *tree, c check) string {
 	c.Paths = nil
-	return filepath.Join(p.knownFolder(), digest("%s %#v %s", on.hash, c.Step, p.inputs.Recipe)+".json")
+	return filepath.Join(p.knownFolder(), digest("%s %#v %s", on.hash, c.Step, p.inputs.Recipe+p.reach)+".json")
 }
 
 // These differ from one terminal, hook or agent session to the next, and decide no test.

@@ -122,6 +122,7 @@ func (c *combiner) runMaker(ctx context.Context, m *maker) (hasChanged bool, err
 		return false, err
 	}
 	defer r.Close()
+	r.Connect, r.Private = c.task.GrantedHosts, c.task.Private
 	inputs, err := runner.Gather(ctx, &p, c.Commit, nil)
 	if err != nil {
 		return false, err

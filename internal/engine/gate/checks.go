@@ -18,6 +18,7 @@ func (g *passage) runChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	plan = plan.Reaching(g.terms.Connect)
 	if earlier := g.passedBefore(plan.Key); earlier != nil {
 		g.takeChecks(outcomeOf(*earlier), plan.Key)
 		g.evidence.ChecksReported = earlier.ChecksReported

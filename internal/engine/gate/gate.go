@@ -62,6 +62,7 @@ func Run(ctx context.Context, r *runner.Runner, from, to queue.Commit, terms Ter
 	if terms.Among != nil {
 		changes = git.Among(changes, terms.Among)
 	}
+	r.Connect, r.Private = terms.Connect, terms.Request.Private
 	g := &passage{r: r, terms: terms, from: from, to: to, changes: changes}
 	g.evidence.Changed = git.Paths(changes)
 	if terms.Grants.Waiver != "" {

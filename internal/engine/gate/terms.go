@@ -6,6 +6,7 @@ import (
 	"glider/internal/engine/checks"
 	"glider/internal/proc/git"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/hosts"
 	"glider/queue"
 	"glider/verify"
 )
@@ -16,6 +17,8 @@ type Terms struct {
 	// Request gives the scope, the change's own checks and verifiers, and the goal that those are told.
 	Request queue.Request
 	Grants  holds.Grants
+	// Connect is what its checks and verifiers may reach, besides what the config opens.
+	Connect []hosts.Destination
 	// Accepted lists changes whose secrets have been accepted: the values that they add, in those files.
 	Accepted []git.Change
 	// Omit names the stages that the caller leaves out. Every other runs, so a new stage reaches every caller.
@@ -40,7 +43,7 @@ type Terms struct {
 
 // TermsOf returns the terms of a task's result, with nothing known of it.
 func TermsOf(task *queue.Task) Terms {
-	terms := Terms{Request: task.Request, Grants: holds.GrantsOf(task), Copies: task.Copies}
+	terms := Terms{Request: task.Request, Grants: holds.GrantsOf(task), Connect: task.GrantedHosts, Copies: task.Copies}
 	for _, path := range task.Violations {
 		if task.ViolationCauses[path] == verify.NestedRepository {
 			terms.Nested = append(terms.Nested, path)

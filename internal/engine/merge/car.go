@@ -51,7 +51,7 @@ func passedBefore(p *project.Project, key string) *queue.Evidence {
 // mayShareChecks is false for a car that needs more of the gate than a run of the checks for many can give.
 func (c Car) mayShareChecks(p *project.Project) bool {
 	needsProof := c.Terms.Request.MustFailFirst != "" && !c.Terms.Known.Proven
-	hasOtherTerms := len(c.Terms.Omit) > 0 || c.Before != ""
+	hasOtherTerms := len(c.Terms.Omit) > 0 || c.Before != "" || len(c.Terms.Connect) > 0
 	hasPlainTests := len(c.Terms.Known.WeakenedTests) == 0 && checks.KnowsGains(c.Terms.Known.CheckResults)
 	return !needsProof && !hasOtherTerms && hasPlainTests && !c.Terms.MayAskVerifier(p)
 }

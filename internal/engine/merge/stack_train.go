@@ -119,6 +119,7 @@ func (t *train) check(ctx context.Context, rulings []*Ruling) (checks.Shared, er
 		t.progress("checking %d tasks together", len(parts))
 	}
 	t.runFor(rulings[len(rulings)-1].Task)
+	t.r.Connect, t.r.Private = nil, slices.ContainsFunc(rulings, func(r *Ruling) bool { return r.Task.Private })
 	shared, err := t.together.Run(ctx, parts, t.kept)
 	if err != nil {
 		return shared, fmt.Errorf("the checks could not run: %w", err)

@@ -79,6 +79,7 @@ func visitWorktree(ctx context.Context, p *project.Project, id queue.ID, reset b
 	}
 	v.tellOfByproducts(wrote)
 	v.runner, v.unconfined = runner.New(ctx, p, id, v.SetupLog())
+	v.runner.Connect, v.runner.Private = task.GrantedHosts, task.Private
 	outdated, err := p.Repo.Changes(ctx, v.Holds, task.Result)
 	if err != nil || len(outdated) == 0 && !reset {
 		return v, err

@@ -12,6 +12,7 @@ import (
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
+	"glider/internal/proc/adapter"
 	"glider/internal/rules/holds"
 	"glider/internal/rules/lifecycle"
 	"glider/queue"
@@ -22,6 +23,8 @@ import (
 type Grant struct {
 	Paths []verify.Pattern `json:"paths"`
 	Tools []string         `json:"tools"`
+	// Connect holds destinations as the user wrote them.
+	Connect []string `json:"connect"`
 	// ChangeTests accepts the weakened tests that the task shows, and Secret its secrets. Neither accepts later ones.
 	ChangeTests bool `json:"change_tests"`
 	Secret      bool `json:"secret"`
@@ -36,6 +39,9 @@ func (g Grant) Fields() (fields []advice.Field) {
 	}
 	if len(g.Tools) > 0 {
 		fields = append(fields, advice.Tools)
+	}
+	if len(g.Connect) > 0 {
+		fields = append(fields, advice.Connect)
 	}
 	if g.ChangeTests {
 		fields = append(fields, advice.ChangeTests)
@@ -73,6 +79,9 @@ func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (C
 		if err := grantTools(task, grant.Tools); err != nil {
 			return fault.Blame(advice.Tools, err)
 		}
+		if err := grantHosts(task, grant.Connect); err != nil {
+			return fault.Blame(advice.Connect, err)
+		}
 		if grant.ChangeTests {
 			if err := acceptTests(task, grant); err != nil {
 				return err
@@ -83,10 +92,12 @@ func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (C
 				return err
 			}
 		}
-		if !slices.Contains(grant.Fields(), holds.RuleOf(task.Task).Grant) {
+		// A check may have failed for lack of the host.
+		mayPassNow := len(grant.Connect) > 0 && task.Reason == queue.ReasonChecksFailed && holds.IsStopped(task.Task)
+		if !mayPassNow && !slices.Contains(grant.Fields(), holds.RuleOf(task.Task).Grant) {
 			return task.Save()
 		}
-		return goOn(ctx, home, task, grant.Tools)
+		return goOn(ctx, home, task, grant)
 	})
 }
 
@@ -139,28 +150,45 @@ func grantTools(task *store.Owned, tools []string) error {
 }
 
 // goOn takes a task to whatever stood behind the obstacle that has been lifted, in the order in which a run is judged.
-func goOn(ctx context.Context, p *project.Project, task *store.Owned, tools []string) error {
+func goOn(ctx context.Context, p *project.Project, task *store.Owned, grant Grant) error {
 	// The run itself has ended well if the gate is what stopped the task.
-	if task.State != queue.Violation && task.Reason != queue.ReasonToolDenied {
+	if task.State != queue.Violation && task.Reason != queue.ReasonToolDenied &&
+		task.Reason != queue.ReasonHostDenied {
 		return gate.RejudgeAndSave(ctx, p, task, nil)
 	}
 	if _, err := gate.JudgeResult(ctx, p.Repo, p.Config.ScopeOf(task.Request), task.Task, nil); err != nil {
 		return err
 	}
 	granted := *task.Task
-	if len(tools) > 0 {
-		granted.DeniedTools = nil
+	// What it still lacks, it will be denied again.
+	if len(grant.Tools)+len(grant.Connect) > 0 {
+		granted.DeniedTools, granted.DeniedHosts = nil, nil
 	}
 	if hold := holds.OfRun(&granted); hold != nil {
 		// A question that stood behind another hold was a warning.
 		task.Warnings = slices.DeleteFunc(task.Warnings, func(warning string) bool { return warning == hold.Detail })
 		return task.Apply(gate.Held(*hold).As(lifecycle.Judge))
 	}
-	if len(task.DeniedTools) == 0 {
+	if len(task.DeniedTools)+len(task.DeniedHosts) == 0 {
 		return gate.RejudgeAndSave(ctx, p, task, nil)
 	}
 	if err := errors.Join(project.MayDelegate(), mayRunAgain(p, task.Task)); err != nil {
 		return err
 	}
-	return Continue(task, "You may now use "+text.List(tools)+". Carry on with the task.")
+	if adapter.IsShell(task.Adapter) {
+		return runScriptAgain(p, task)
+	}
+	return Continue(task, grant.news())
+}
+
+// news tells a delegate what it has been granted.
+func (g Grant) news() string {
+	var granted []string
+	if len(g.Tools) > 0 {
+		granted = append(granted, "use "+text.List(g.Tools))
+	}
+	if len(g.Connect) > 0 {
+		granted = append(granted, "connect to "+text.List(g.Connect))
+	}
+	return "You may now " + strings.Join(granted, ", and ") + ". Carry on with the task."
 }

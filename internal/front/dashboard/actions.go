@@ -148,7 +148,7 @@ func (c *call) read(_ context.Context, in attemptInput) (outcome, error) {
 
 func (c *call) allow(ctx context.Context, grant tasks.Grant) (outcome, error) {
 	if grant.IsEmpty() {
-		return outcome{}, fault.New(fault.Usage, "there is nothing to grant").Next("name a path or a tool")
+		return outcome{}, fault.New(fault.Usage, "there is nothing to grant").Next("name a path, a tool or a host")
 	}
 	acceptsFindings := grant.ChangeTests || grant.Secret
 	if acceptsFindings && grant.Expect == "" {

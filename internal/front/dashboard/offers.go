@@ -23,7 +23,7 @@ type offers struct {
 	Likeliest string   `json:"likeliest"`
 	// InScopeOnly is true if a merge would land only the part that is in scope.
 	InScopeOnly bool `json:"in_scope_only"`
-	// Widen is true if paths or tools would help. Accept has each other grant that the task needs.
+	// Widen is true if paths, tools or hosts would help. Accept has each other grant that the task needs.
 	Widen  bool         `json:"widen"`
 	Accept []acceptance `json:"accept"`
 	// UnacceptedTests are those of the task's weakened tests that still hold it.

@@ -70,6 +70,7 @@ type allowInput struct {
 	taskInput
 	Paths       []verify.Pattern `json:"paths,omitempty" jsonschema:"Paths or globs to add to allowed_paths, from the repository's root"`
 	Tools       []string         `json:"tools,omitempty" jsonschema:"Tools to grant, as the task's detail names them"`
+	Connect     []string         `json:"connect,omitempty" jsonschema:"Hosts to grant, likewise"`
 	ChangeTests bool             `json:"change_tests,omitempty" jsonschema:"Accept its unaccepted_tests, and no later ones"`
 	Secret      bool             `json:"secret,omitempty" jsonschema:"Accept the secrets that it is held for"`
 	waitChoice
@@ -80,13 +81,15 @@ func (c *call) allow(ctx context.Context, in allowInput) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
-	grant := tasks.Grant{Paths: in.Paths, Tools: in.Tools, ChangeTests: in.ChangeTests, Secret: in.Secret}
+	grant := tasks.Grant{
+		Paths: in.Paths, Tools: in.Tools, Connect: in.Connect, ChangeTests: in.ChangeTests, Secret: in.Secret,
+	}
 	if grant.IsEmpty() {
 		return report{}, fault.New(fault.Usage, "there is nothing to allow").
-			Next("give paths or tools, or change_tests, or secret")
+			Next("give paths, tools or connect, or change_tests, or secret")
 	}
 	err = cmp.Or(c.vetGrant(grant), c.shortenWait(in.MaxWait))
-	if err == nil && len(in.Tools) > 0 {
+	if err == nil && len(in.Tools)+len(in.Connect) > 0 {
 		err = c.vetShell(task)
 	}
 	if err != nil {

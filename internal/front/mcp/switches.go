@@ -42,13 +42,13 @@ func (c *call) vetTask(ctx context.Context, task *queue.Task) error {
 	)
 }
 
-// vetGrant refuses a grant for which a switch is off. Every kind but a tool needs widen_scope, so a new kind does too.
+// vetGrant refuses a grant for which a switch is off. Any kind but a tool or a host needs widen_scope, a new one too.
 func (c *call) vetGrant(grant tasks.Grant) error {
 	switches := c.Config.MCP
 	for _, field := range grant.Fields() {
 		what := cmp.Or(grantWords[field], "granting "+string(field))
 		err := needSwitch(switches.WidenScope, "widen_scope", what)
-		if field == advice.Tools {
+		if field == advice.Tools || field == advice.Connect {
 			err = needSwitch(switches.GrantTools, "grant_tools", what)
 		}
 		if err != nil {
@@ -61,6 +61,7 @@ func (c *call) vetGrant(grant tasks.Grant) error {
 var grantWords = map[advice.Field]string{
 	advice.Paths:       "widening a task's scope",
 	advice.Tools:       "granting a tool",
+	advice.Connect:     "granting a host",
 	advice.ChangeTests: "accepting weakened tests",
 	advice.Secret:      "accepting a secret",
 }

@@ -165,6 +165,7 @@ func (p Printer) facts(task *queue.Task) {
 	fact("after", text.List(task.After))
 	fact("fallback", text.List(task.Fallback))
 	fact("granted", text.List(task.GrantedTools))
+	fact("may connect to", text.List(task.GrantedHosts))
 	fact("parent", string(task.Parent))
 	fact("deadline", task.Deadline)
 	fact("queued", fmt.Sprintf("%s ago, by %s", age(task.CreatedAt), task.Sender))

@@ -63,6 +63,7 @@ const (
 	BestOf          Field = "best_of"
 	ChangeTests     Field = "change_tests"
 	Checks          Field = "checks"
+	Connect         Field = "connect"
 	Context         Field = "context"
 	Deadline        Field = "deadline"
 	DeniedPaths     Field = "denied_paths"

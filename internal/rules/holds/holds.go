@@ -29,7 +29,7 @@ func Of(evidence queue.Evidence, grants Grants) []queue.Hold {
 	})
 }
 
-// OfRun returns what stops a task before the rest of the gate, or nil: its scope, a denied tool, then a question.
+// OfRun returns what stops a task before the rest of the gate, or nil: its scope, a denial, then a question.
 func OfRun(task *queue.Task) *queue.Hold {
 	question := briefing.Question(task.Answer)
 	switch {
@@ -37,6 +37,9 @@ func OfRun(task *queue.Task) *queue.Hold {
 		return &queue.Hold{Reason: queue.ReasonViolation, Detail: violations(task.Evidence)}
 	case len(task.DeniedTools) > 0:
 		return &queue.Hold{Reason: queue.ReasonToolDenied, Detail: "the delegate was denied " + text.List(task.DeniedTools)}
+	case len(task.DeniedHosts) > 0:
+		detail := "the delegate could not connect to " + text.List(task.DeniedHosts) + ", which the sandbox keeps closed"
+		return &queue.Hold{Reason: queue.ReasonHostDenied, Detail: detail}
 	case question != "":
 		return &queue.Hold{Reason: queue.ReasonQuestion, Detail: briefing.Asks(question)}
 	}

@@ -99,6 +99,12 @@ var rules = map[queue.Reason]Rule{
 		Next:   toolSteps,
 		Advice: "Grant the tool with allow if the user agrees, reply with another way to do it, or reject.",
 	},
+	queue.ReasonHostDenied: {
+		State: queue.NeedsAttention, Exit: fault.NoResult, Unfinished: true,
+		Grant:  advice.Connect,
+		Next:   hostSteps,
+		Advice: "Grant the host with allow if the user agrees, reply with another way to do it, or reject.",
+	},
 	queue.ReasonQuestion: {
 		State: queue.NeedsAttention, Exit: fault.NoResult, Unfinished: true,
 		Next:   questionSteps,

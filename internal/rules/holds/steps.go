@@ -33,8 +33,10 @@ func Grantable(task *queue.Task) (grantable []Rule) {
 	return grantable
 }
 
-// Widens reports whether the rule's grant names paths or tools. Any other accepts what the gate has found.
-func (r Rule) Widens() bool { return r.Grant == advice.Paths || r.Grant == advice.Tools }
+// Widens reports whether the rule's grant names paths, tools or hosts. Any other accepts what the gate has found.
+func (r Rule) Widens() bool {
+	return r.Grant == advice.Paths || r.Grant == advice.Tools || r.Grant == advice.Connect
+}
 
 // LiftedBy returns all that a grant would accept of a task, for the user to read first.
 func LiftedBy(grant advice.Field, task *queue.Task) []string {
@@ -59,7 +61,7 @@ func Steps(task *queue.Task) []advice.Step {
 	}
 	steps := next(task)
 	for _, rule := range Grantable(task) {
-		// The steps of those reasons spell out the paths and the tools.
+		// The steps of those reasons spell out the paths, the tools and the hosts.
 		if rule.Widens() {
 			continue
 		}
@@ -119,11 +121,19 @@ func questionSteps(task *queue.Task) []advice.Step {
 }
 
 func toolSteps(task *queue.Task) []advice.Step {
+	return []advice.Step{grantOfDenied(task), advice.Saying(task.ID, "TEXT"), advice.On(advice.Verify, task.ID)}
+}
+
+// grantOfDenied grants every tool and host that the delegate was denied.
+func grantOfDenied(task *queue.Task) advice.Step {
 	grant := advice.On(advice.Allow, task.ID)
 	for _, tool := range task.DeniedTools {
 		grant.Options = append(grant.Options, advice.Tools.As(text.Inline(tool)))
 	}
-	return []advice.Step{grant, advice.Saying(task.ID, "TEXT"), advice.On(advice.Verify, task.ID)}
+	for _, host := range task.DeniedHosts {
+		grant.Options = append(grant.Options, advice.Connect.As(text.Inline(string(host))))
+	}
+	return grant
 }
 
 // accountSteps start with the gate if the account that stopped was a verifier's.

@@ -99,9 +99,12 @@ function grantForm(task, diff) {
     fields: {
       paths: { label: 'Paths', hint: 'added to its scope, one a line', rows: 3, initial: grantable.join('\n') },
       tools: { label: 'Tools', hint: 'one a line', rows: 2, initial: task.denied_tools.join('\n') },
+      connect: { label: 'Hosts', hint: 'that it may connect to, one a line', rows: 2, initial: task.denied_hosts.join('\n') },
     },
-    content: html`${field('paths')}${field('tools')}`,
-    body: ({ paths, tools }) => ({ paths: lines(paths), tools: lines(tools), result: seenResult(task, diff) }),
+    content: html`${field('paths')}${field('tools')}${field('connect')}`,
+    body: ({ paths, tools, connect }) => ({
+      paths: lines(paths), tools: lines(tools), connect: lines(connect), result: seenResult(task, diff),
+    }),
   };
 }
 

@@ -28,6 +28,7 @@ function request(task) {
   return panel('Request', html`<p class="text prompt">${task.prompt}</p>`, facts([
     ['May change', task.readonly ? 'Nothing: it is read-only' : chips(task.allowed_paths)], ['May not', chips(task.denied_paths)],
     ['Checks', chips(task.checks)], ['Verifiers', chips(task.verifiers)], ['Granted', chips(task.granted_tools)], ['Context', chips(task.context)],
+    ['May connect to', chips(task.granted_hosts)],
     ['Decided', sentences(task.fixed_decisions)], ['Prohibited', sentences(task.prohibitions)], ['Left open', sentences(task.open_questions)],
     ['After', task.after.map(taskLink)], ['Parent', task.parent && taskLink(task.parent)], ['Deadline', task.deadline && clock(task.deadline)],
     ['Lands on', task.target && chips([task.target])], ['Landed as', task.landing?.commit && chips([task.landing.commit.slice(0, 10)])], ['Sent by', task.sender],
