@@ -19,6 +19,7 @@ var requestStories = map[string]func(*team){
 	"mixed-batch": storyMixedBatch, "dropped": storyTaskDroppedFromABatch, "retry": storyRetryKeepsAPersonsWork,
 	"own-test": storyOwnTestTakenBack, "hooks": storyInterruptedRoundAndHooks, "updated": storyUpdatedBranch,
 	"verified-stack": storyRestackAsksTheVerifier, "new-config": storyConfigChangesDuringTheChecks,
+	"reverted": storyDependencyRevertedOnTheRemote,
 }
 
 var firstLine = forgetest.Line{Path: "src/a", Number: 1}
@@ -64,6 +65,18 @@ func storyUnpushedWork(m *team) {
 	m.has("the refusal", m.exits(5, "pr", "open", needsIt), "src/mine", "push that first")
 	m.wantState(needsIt, queue.Ready)
 	m.sh("git push -q signed-in main; glider pr open " + needsIt)
+}
+
+func storyDependencyRevertedOnTheRemote(m *team) {
+	below := m.ready("echo lib > src/lib")
+	id := m.ready("echo app > src/app", "--after", below)
+	m.glider("merge", below)
+	m.has("the refusal", m.exits(4, "pr", "open", id), below, "push main first")
+	m.sh("git push -q signed-in main")
+	m.pushTo("main", "rm src/lib")
+	m.has("the refusal", m.exits(4, "pr", "open", id), below, "is not on origin/main")
+	m.pushTo("main", "echo lib > src/lib")
+	m.glider("pr", "open", id)
 }
 
 func storyBehindTheRemote(m *team) {

@@ -75,20 +75,32 @@ func (m *merging) mustHaveDependencies(
 		}
 		merged = append(merged, dependency)
 	}
-	earlier, err := touchedBehind(ctx, m.p, onto, task, merged)
-	if err != nil {
+	missing, err := MissingDependency(ctx, m.p, onto, task, merged)
+	if missing == nil {
 		return err
 	}
+	return m.lacks(ctx, task, missing)
+}
+
+// MissingDependency returns one of the merged tasks that a task comes after, or one that those come after,
+// whose change onto does not have. It returns nil if there is none.
+func MissingDependency(
+	ctx context.Context, p *project.Project, onto queue.Commit, task *queue.Task, merged []*queue.Task,
+) (*queue.Task, error) {
+	earlier, err := touchedBehind(ctx, p, onto, task, merged)
+	if err != nil {
+		return nil, err
+	}
 	for _, dependency := range slices.Concat(merged, earlier) {
-		isThere, err := hasDependency(ctx, m.p.Repo, onto, task, dependency)
+		isThere, err := hasDependency(ctx, p.Repo, onto, task, dependency)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if !isThere {
-			return m.lacks(ctx, task, dependency)
+			return dependency, nil
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // touchedBehind returns the merged tasks further down the chain whose files differ between the task's start and onto.

@@ -109,31 +109,17 @@ func (s *Session) isAbove(upper, lower *record) bool {
 	return upper != nil
 }
 
-// mustBeOnRemote fails for a dependency that was merged here and has not been pushed.
+// mustBeOnRemote fails for a merged dependency that has not been pushed, or has since been taken off the base.
 func (q *request) mustBeOnRemote(ctx context.Context, task, dependency *queue.Task) error {
-	if dependency.PullRequest.IsMerged() {
-		return nil
-	}
 	tip, err := q.p.Repo.Fetch(ctx, q.forge.Remote, q.Base)
-	if err != nil {
+	if tip == "" {
 		return err
 	}
-	if tip == "" {
-		return nil
+	missing, err := merge.MissingDependency(ctx, q.p, tip, task, []*queue.Task{dependency})
+	if missing == nil {
+		return err
 	}
-	if has, _ := q.p.Repo.IsAncestor(ctx, dependency.Landing.Commit, tip); has {
-		return nil
-	}
-	// A rebase gives it another hash.
-	if applied, err := q.p.Repo.Apply(ctx, dependency.Start, dependency.Result, tip); err == nil {
-		changes, err := q.p.Repo.Changes(ctx, tip, applied)
-		if err != nil {
-			return err
-		}
-		if len(changes) == 0 {
-			return nil
-		}
-	}
-	return fault.New(fault.NoResult, "task %s comes after %s, which is merged here but is not on %s",
-		task.ID, dependency.ID, q.baseName()).Next("push %s first", dependency.Landing.Branch)
+	return fault.New(fault.NoResult, "task %s comes after %s, which is merged but is not on %s",
+		task.ID, missing.ID, q.baseName()).
+		Next("push %s first, or put that change back if it was taken off", missing.Landing.Branch)
 }
