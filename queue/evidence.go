@@ -64,6 +64,8 @@ type CheckResult struct {
 	Output string `json:"output" yaml:"output,omitempty"`
 	// Problem says what is wrong that the exit code does not show, in words that follow the command.
 	Problem string `json:"problem" yaml:"problem,omitempty"`
+	// Lacked says what the sandbox kept from a failed check, and what opens it, in words that follow the command.
+	Lacked string `json:"lacked" yaml:"lacked,omitempty"`
 	// FailsOnBase is true for a failed check that also fails without the change.
 	FailsOnBase bool `json:"fails_on_base" yaml:"fails_on_base,omitempty"`
 	// Flaky is true for a pass that came after a failure. Output is then the failure's.

@@ -30,8 +30,8 @@ setup:
 {{- end}}
 # copy: [.env]
 
-# Variables for the commands that run in a worktree.
-# env: {TZ: UTC}
+# Variables for the commands that run in a worktree. Of your own, they get only those of their tools.
+# env: {TZ: UTC, DATABASE_URL: $DATABASE_URL}
 
 # default_adapter: auto    # claude, codex, ...; auto takes the first one installed
 # jobs: 3
@@ -41,10 +41,5 @@ setup:
 # budget: {task: {usd: 2}, project: {usd: 100}, period: month}
 # continuity: {summarizer: auto, tokens: 1500}    # or off: recall no earlier turns in briefings
 
-sandbox:
-  # Keeps ~/.ssh, tokens and other logins from tasks, and holds a result that adds a key.
-  secrets: hidden
-  # readable: [~/.aws]     # opens one of them again; `hidden` closes more
-  # network: off           # for checks
-  # mode: auto             # auto, required or off
-  # writable: [~/.local/share/my-tool]
+# A task has its own files, its tools and its model. `glider check` prints the lines that open more.
+# sandbox: {readable: [~/.aws], writable: [~/.local/share/my-tool], connect: ["localhost:5432"]}

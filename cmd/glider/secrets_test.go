@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,7 +65,7 @@ func TestSecrets(t *testing.T) {
 	params.Condition = func(name string) (bool, error) {
 		switch name {
 		case "sockets":
-			return sandbox.SocketGap() == nil, nil
+			return !slices.Contains(sandbox.WhatHolds().Open, "your Unix sockets"), nil
 		case "offline":
 			return exec.Command("unshare", "--net", "true").Run() == nil || exec.Command("unshare", "-r", "--net", "true").Run() == nil, nil
 		}

@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"glider/internal/rules/hosts"
 )
 
-// Secrets says whether the user's credentials are kept from a task. Not set, they are visible.
+// Secrets says whether the user's credentials are kept from a task. Not set, they are.
 type Secrets string
 
 // The choices.
@@ -27,7 +29,7 @@ func (s *Secrets) UnmarshalText(written []byte) error {
 	return nil
 }
 
-// Network says whether a check has the network. Not set, it has.
+// Network gives a command the whole network, or none. Not set, it reaches what is open to it.
 type Network string
 
 // The choices.
@@ -49,11 +51,32 @@ func (n *Network) UnmarshalText(written []byte) error {
 	return nil
 }
 
-// HidesSecrets reports whether `secrets: hidden` is set.
-func (s Sandbox) HidesSecrets() bool { return s.Secrets == SecretsHidden }
+// Destination is a place that commands may connect to.
+type Destination hosts.Destination
+
+// UnmarshalText reads a host, a URL, or the path of a socket.
+func (d *Destination) UnmarshalText(written []byte) error {
+	parsed, err := hosts.Parse(expandHome(string(written)))
+	*d = Destination(parsed)
+	return err
+}
+
+// Destinations returns what `connect` opens.
+func (s Sandbox) Destinations() (opened []hosts.Destination) {
+	for _, destination := range s.Connect {
+		opened = append(opened, hosts.Destination(destination))
+	}
+	return opened
+}
+
+// HidesSecrets is true unless `secrets: visible` is set.
+func (s Sandbox) HidesSecrets() bool { return s.Secrets != SecretsVisible }
+
+// NetworkOf returns what a check says of the network, or else what the sandbox says.
+func (s Sandbox) NetworkOf(check Step) Network { return cmp.Or(check.Network, s.Network) }
 
 // IsOffline reports whether the check is to have no network.
-func (s Sandbox) IsOffline(check Step) bool { return cmp.Or(check.Network, s.Network) == NetworkOff }
+func (s Sandbox) IsOffline(check Step) bool { return s.NetworkOf(check) == NetworkOff }
 
 // HasOfflineChecks reports whether any check, a task's own included, is to have no network.
 func (c *Config) HasOfflineChecks() bool {

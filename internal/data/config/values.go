@@ -116,12 +116,13 @@ func (*Step) ShorthandKey() string { return "run" }
 type Sandbox struct {
 	Mode     SandboxMode `yaml:"mode"`
 	Writable []string    `yaml:"writable"`
-	// Readable opens paths in a checkout, or among the hidden secrets. Hidden closes more.
-	// A relative one is from the top of each checkout.
+	// Readable opens paths, and Hidden closes some inside what is open. A relative one is from the top of each checkout.
 	Readable []string `yaml:"readable"`
 	Hidden   []string `yaml:"hidden"`
 	Secrets  Secrets  `yaml:"secrets"`
-	// Network is for the checks that say nothing of it.
+	// Connect opens hosts, ports of this machine and Unix sockets.
+	Connect []Destination `yaml:"connect"`
+	// Network is on for every command, or off for the checks, unless one says otherwise.
 	Network Network `yaml:"network"`
 }
 

@@ -14,6 +14,7 @@ import (
 	"glider/internal/engine/runner"
 	"glider/internal/lib/durable"
 	"glider/internal/lib/text"
+	"glider/internal/proc/hermetic"
 	"glider/internal/proc/sandbox"
 	"glider/internal/rules/toolchain"
 	"glider/queue"
@@ -68,26 +69,46 @@ func adviseOnNoChecks(p *project.Project) Advice {
 	return Advice{"no checks are configured, so any change in scope is ready", checksLine(p)}
 }
 
-func adviseOnSetup(r *runner.Runner, failed *runner.SetupError) Advice {
+// adviseOnRefusals has an Advice for each line of config that they take.
+func adviseOnRefusals(command string, refusals []hermetic.Refusal) (all []Advice) {
+	isVariable := func(refusal hermetic.Refusal) bool { return refusal.Key == hermetic.Variable }
+	others := slices.DeleteFunc(slices.Clone(refusals), isVariable)
+	variables := slices.DeleteFunc(slices.Clone(refusals), func(r hermetic.Refusal) bool { return !isVariable(r) })
+	for _, group := range [][]hermetic.Refusal{others, variables} {
+		for _, line := range hermetic.Lines(group...) {
+			cause := fmt.Sprintf("`%s` fails: it %s", text.Headline(command, 60), hermetic.Causes(group...))
+			all = append(all, Advice{cause, line})
+		}
+	}
+	return all
+}
+
+func adviseOnSetup(r *runner.Runner, failed *runner.SetupError) []Advice {
+	if len(r.Refusals) > 0 {
+		return adviseOnRefusals(failed.Command, r.Refusals)
+	}
 	advice := diagnose(r, failed.CheckResult)
 	if failed.ExitCode == notFound {
 		advice = Advice{"install that program, or change `setup`", ""}
 	}
 	advice.Cause = strings.TrimSuffix(failed.Error()+"; "+advice.Cause, "; ")
-	return advice
+	return []Advice{advice}
 }
 
-func adviseOnFailure(r *runner.Runner, result queue.CheckResult) Advice {
+func adviseOnFailure(r *runner.Runner, done execution) []Advice {
+	result := done.CheckResult
+	if len(done.refusals) > 0 {
+		return adviseOnRefusals(result.Command, done.refusals)
+	}
 	advice := diagnose(r, result)
 	red := fmt.Sprintf("the branch itself is probably red (%s); fix it and commit, as only committed files are checked",
 		runner.Cause(result.Output))
 	advice.Cause = fmt.Sprintf("`%s` fails: %s", text.Headline(result.Command, 60), cmp.Or(advice.Cause, red))
-	return advice
+	return []Advice{advice}
 }
 
 var (
 	missingDependency = text.Pattern(`(?i)cannot find (module|package)|no module named|ERR_MODULE_NOT_FOUND|command not found`)
-	absolutePath      = text.Pattern(`/[^\s'":,()]+`)
 	builtFile         = text.Pattern(`(^|/)(bin|build|dist|out|target|lib|node_modules)/`)
 	portInUse         = text.Pattern(`(?i)EADDRINUSE|address already in use`)
 )
@@ -102,11 +123,6 @@ func diagnose(r *runner.Runner, result queue.CheckResult) Advice {
 	switch {
 	case result.ExitCode == runner.TimedOutCode:
 		return Advice{"it ran out of time", "timeout: 1h"}
-	case r.RefusedSecret(output) != "":
-		return Advice{
-			"it reads what `sandbox.secrets` or `sandbox.hidden` hides",
-			"sandbox: {readable: " + list(r.RefusedSecret(output)) + "}",
-		}
 	case p.Config.HasOfflineChecks() && runner.LacksNetwork(output):
 		return Advice{
 			"it probably needs the network; have `setup` fetch what it needs, or switch that on for it",
@@ -118,8 +134,6 @@ func diagnose(r *runner.Runner, result queue.CheckResult) Advice {
 		}
 	case r.Confined && obstructed:
 		return Advice(obstacle)
-	case r.Confined && sandbox.LooksRefused(output):
-		return Advice{"the sandbox probably refused a write", "sandbox: {writable: " + list(refusedFolder(output)) + "}"}
 	case portInUse().MatchString(output):
 		return Advice{"its port is taken; let it use one of the task's own", "env: {PORT: $GLIDER_PORT}"}
 	// A copy of what was built from the checkout would be tested in the place of the task's sources.
@@ -133,19 +147,17 @@ func diagnose(r *runner.Runner, result queue.CheckResult) Advice {
 			"it needs " + text.Inline(missing) +
 				", which is in your checkout and not in the commit; commit it, or have it copied", "copy: " + list(missing),
 		}
+	case r.Confined && runner.LacksNetwork(output):
+		return Advice{
+			"it probably needs a server that the sandbox keeps from it; open that one, if it is not the test's own",
+			`sandbox: {connect: ["HOST:PORT"]}`,
+		}
+	case r.Confined && sandbox.LooksRefused(output):
+		return Advice{"the sandbox probably refused it a path that it does not name", "sandbox: {writable: [FOLDER]}"}
 	case result.ExitCode == notFound, missingDependency().MatchString(output):
 		return Advice{"a program or a dependency is missing in a fresh worktree, or is not installed", setupLine(p)}
 	}
 	return Advice{}
-}
-
-func refusedFolder(output string) string {
-	for line := range strings.Lines(output) {
-		if paths := absolutePath().FindAllString(line, -1); sandbox.LooksRefused(line) && len(paths) > 0 {
-			return filepath.Dir(paths[len(paths)-1])
-		}
-	}
-	return "FOLDER"
 }
 
 // missingFile returns a file that the output names, and that the checkout has where the worktree has not.

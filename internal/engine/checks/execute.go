@@ -15,6 +15,7 @@ import (
 	"glider/internal/data/config"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
+	"glider/internal/proc/hermetic"
 	"glider/internal/proc/supervise"
 	"glider/internal/proc/worktree"
 	"glider/internal/rules/testdiff"
@@ -36,6 +37,8 @@ type execution struct {
 	Variables string
 
 	reports []verify.Path
+	// refusals is what the sandbox kept from it, if it failed.
+	refusals []hermetic.Refusal
 	// readWatched is true if it may have read an object that was watched.
 	readWatched bool
 	// leftFiles is true if it wrote anything that a later check could use. It is known only in a train.
@@ -148,6 +151,7 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 	}
 	done.CheckResult, err = r.Step(ctx, runner.Check, c.Step)
 	done.readWatched = stopWatching()
+	done.refusals = r.Refusals
 	if err != nil {
 		return done, err
 	}

@@ -65,7 +65,7 @@ func Try(ctx context.Context, p *project.Project, progress func(string)) (Trial,
 	t.Sandbox = r.Confined
 	err = t.run(ctx, r, progress)
 	if failed, ok := errors.AsType[*runner.SetupError](err); ok {
-		t.Advice = append(t.Advice, adviseOnSetup(r, failed))
+		t.Advice = append(t.Advice, adviseOnSetup(r, failed)...)
 		err = nil
 	}
 	t.Environment = append([]string{}, r.Environment...)
@@ -104,7 +104,7 @@ func (t *Trial) run(ctx context.Context, r *runner.Runner, progress func(string)
 			CheckResult: done.CheckResult, Passes: done.Passed(), Seconds: done.Took.Round(time.Millisecond).Seconds(),
 		})
 		if !done.Passed() {
-			t.Advice = append(t.Advice, adviseOnFailure(r, done.CheckResult))
+			t.Advice = append(t.Advice, adviseOnFailure(r, done)...)
 		}
 	}
 	if len(t.Advice) > 0 {

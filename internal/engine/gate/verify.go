@@ -206,6 +206,9 @@ func Index(r *runner.Runner, task *queue.Task) { _ = history.Record(r.Project.St
 
 // Apply writes an event and the runner's warnings into the task, and into its log. It saves nothing.
 func Apply(r *runner.Runner, task *queue.Task, e lifecycle.Event) error {
+	if e.To == queue.Failed || e.To == queue.NeedsAttention {
+		r.WarnOfRefusals()
+	}
 	r.Record(task)
 	r.Logf("%s", text.Headline(fmt.Sprint(e.To, " ", e.Reason, " ", e.Detail), 400))
 	return lifecycle.Advance(task, e)

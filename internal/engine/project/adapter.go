@@ -89,6 +89,12 @@ func (p *Project) template(name string) (adapter.Template, error) {
 	}, nil
 }
 
+// AdapterWords returns the command and the arguments that the config gives an adapter.
+func (p *Project) AdapterWords(name string) []string {
+	template, _ := p.template(name) // an unknown name is Adapter's to report
+	return slices.Concat(template.Command, template.Args)
+}
+
 func (p *Project) findProgram(name string) (string, error) {
 	found, err := p.Adapter(name)
 	if err != nil {

@@ -101,6 +101,7 @@ func Host(
 	}
 	defer a.Runner.Close()
 	a.Runner.Refs = func() (git.RefList, error) { return order.Refs, nil }
+	a.Runner.Committed = func(context.Context, queue.Commit) (queue.Commit, error) { return order.Committed, nil }
 	observer.Started(*a.Task, a.Runner.Log)
 	defer observer.Finished(a.Task)
 	if err := runAsGuest(ctx, a); err != nil || a.State == queue.Orphaned {

@@ -34,6 +34,8 @@ type Order struct {
 	Protected     []config.Pattern
 	Timeout       queue.Duration
 	Env           config.Env
+	// Committed is the newest commit in the history of Files that the user made.
+	Committed queue.Commit `json:",omitempty"`
 	// Refs are those in the history of Files, and Tags is a pack of the objects that its tags name.
 	Refs git.RefList
 	Tags []byte

@@ -82,6 +82,9 @@ func (r *Attempt) Order(ctx context.Context, bundle io.Writer, known []queue.Com
 	if order.Files, err = a.Origin.Files(ctx); err != nil {
 		return order, err
 	}
+	if order.Committed, err = a.Project.Repo.Committed(ctx, order.Files); err != nil {
+		return order, err
+	}
 	// Any other ref would bring history that the task has no need of.
 	if order.Refs, err = a.Project.Repo.UserRefs(ctx, order.Files); err != nil {
 		return order, err

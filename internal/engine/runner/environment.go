@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -21,43 +22,81 @@ var primaryVariables = []string{
 	"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR", "CODEX_THREAD_ID", "OLDPWD", "PWD", "_",
 }
 
-// environment returns the variables of a command that runs in dir.
-// kind is "" for an agent, and named is what a step's command names.
-func (r *Runner) environment(place hermetic.Place, dir string, kind Kind, named ...string) *hermetic.Environment {
-	env := place.Inherit(slices.DeleteFunc(git.Environ(), func(entry string) bool {
+// enclose completes what a command can reach, and makes its home folder.
+func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*hermetic.Enclosure, error) {
+	checkouts, err := r.allCheckouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	if c.Repository, err = r.repository(ctx, c.Role); err != nil {
+		return nil, err
+	}
+	settings := r.Project.Config
+	for _, folder := range settings.Sandbox.Writable {
+		_ = os.MkdirAll(folder, 0o777) // a rule can only be made for what exists
+	}
+	c.Place = r.placeAt(r.Slot.Root, checkouts, slices.Concat(settings.Sandbox.Writable, c.Needs.Writable))
+	c.Confined, c.Temp, c.PrivateHome = r.Confined, r.Slot.Temp(), r.Slot.Home()
+	c.Own = []string{r.Slot.Root, r.Slot.PrivateGitDir()}
+	c.Given = []string{r.Slot.Briefing(), self}
+	c.Shut = append([]string{r.Project.Store.SpareFolder()}, r.pools...)
+	c.Caches, c.PnpmStore, c.ProxyPort = r.caches(), r.pnpmStore(), r.ports()+portsInBlock
+	c.Opened = hermetic.Opened{
+		Visible: !settings.Sandbox.HidesSecrets(), Variables: settings.Env,
+		Readable: c.Readable, Writable: settings.Sandbox.Writable, Hidden: inCheckouts(settings.Sandbox.Hidden, checkouts),
+		Connect: slices.Concat(settings.Sandbox.Destinations(), r.Connect),
+	}
+	c.Variables = map[string]string{
+		"GLIDER_TASK": string(r.Task), "GLIDER_PORT": strconv.Itoa(r.ports()),
+		"GLIDER_BASE": string(cmp.Or(r.inputs.Base, r.inputs.Commit)),
+	}
+	if kind == Check {
+		c.Variables["CI"] = "true"
+	}
+	e, err := c.Enclose(slices.DeleteFunc(git.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(primaryVariables, name)
 	}))
-	env.OpenNamed(named...)
-	env.FollowEditables()
-	env.FitTools(sandbox.Resolved(dir), r.Slot.Temp(), config.CacheFolder())
-	if r.port == 0 {
-		r.port, r.reservation = reservePorts()
+	if err != nil {
+		return nil, err
 	}
-	env.Set("GLIDER_TASK", string(r.Task))
-	env.Set("GLIDER_PORT", strconv.Itoa(r.port))
-	env.Set("GLIDER_BASE", string(cmp.Or(r.inputs.Base, r.inputs.Commit)))
 	if kind == Check {
-		env.Set("CI", "true")
-	}
-	r.configure(env, place, kind)
-	if kind == Check {
-		env.FitGoTests()
+		e.FitGoTests()
 	}
 	// Some CLIs trust PWD over the real folder.
-	env.Set("PWD", dir)
-	env.Set("GIT_CEILING_DIRECTORIES", filepath.Dir(r.Slot.Root))
-	for _, note := range env.Notes {
+	e.Set("PWD", c.Dir)
+	e.Set("GIT_CEILING_DIRECTORIES", filepath.Dir(r.Slot.Root))
+	r.noteEnvironment(e.Notes)
+	return e, nil
+}
+
+func (r *Runner) noteEnvironment(notes []string) {
+	for _, note := range notes {
 		if !slices.Contains(r.Environment, note) {
 			r.Environment = append(r.Environment, note)
 			r.Logf("%s", note)
 		}
 	}
-	return env
 }
 
-func (r *Runner) place(checkouts, writable []string) hermetic.Place {
-	return r.placeAt(r.Slot.Root, checkouts, writable)
+// caches are kept from `glider gc` until the runner is closed.
+func (r *Runner) caches() hermetic.Caches {
+	if r.cacheShare == nil && r.Confined {
+		r.cacheShare = r.Project.UseCaches()
+	}
+	return hermetic.Caches(r.Project.Caches())
+}
+
+// pnpmStore is the same in a review worktree for setup and for the reviewer, who has no private home.
+func (r *Runner) pnpmStore() string {
+	if r.Confined && !r.isForReview {
+		return hermetic.PnpmStoreIn(r.Slot.Home())
+	}
+	return r.caches().PnpmStore()
 }
 
 func (r *Runner) placeAt(root string, checkouts, writable []string) hermetic.Place {
@@ -70,6 +109,21 @@ func (r *Runner) placeAt(root string, checkouts, writable []string) hermetic.Pla
 		Worktree: sandbox.Resolved(root), Checkouts: checkouts, Shared: writable, Readable: readable,
 		Home: sandbox.Resolved(config.Home()), Setup: setup.String(),
 	}
+}
+
+// inCheckouts spells out the config's paths. A relative one is from the top of each checkout.
+// An absolute one is there both as it is written and as it resolves.
+func inCheckouts(paths, checkouts []string) (all []string) {
+	for _, path := range paths {
+		if filepath.IsAbs(path) {
+			all = append(all, filepath.Clean(path), sandbox.Resolved(path))
+			continue
+		}
+		for _, checkout := range checkouts {
+			all = append(all, filepath.Join(checkout, path))
+		}
+	}
+	return slices.Compact(all)
 }
 
 // usersCheckouts returns the checkouts that are known without asking git: this one and the main one.
@@ -97,20 +151,6 @@ func (r *Runner) allCheckouts(ctx context.Context) ([]string, error) {
 		}
 	}
 	return r.checkouts, nil
-}
-
-// hide returns the policy of a setup command or a check, which can read no tree but its own.
-func (r *Runner) hide(ctx context.Context, place hermetic.Place, env *hermetic.Environment) (sandbox.Policy, error) {
-	if !r.Confined {
-		return sandbox.Policy{}, nil
-	}
-	hidden, readable, err := env.Reads(func(checkout string, paths ...string) ([]string, error) {
-		return r.trackedIn(ctx, checkout, paths...)
-	})
-	return sandbox.Policy{
-		Writable: place.Shared, Hidden: append(hidden, r.pools...),
-		Readable: slices.Concat(readable, place.Readable, []string{r.Project.Repo.Common, r.Slot.Cell.Dir}),
-	}, err
 }
 
 func (r *Runner) trackedIn(ctx context.Context, checkout string, paths ...string) ([]string, error) {

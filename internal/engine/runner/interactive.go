@@ -11,7 +11,7 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/lib/terminal"
 	"glider/internal/proc/adapter"
-	"glider/internal/proc/sandbox"
+	"glider/internal/proc/hermetic"
 	"glider/internal/proc/supervise"
 	"glider/queue"
 )
@@ -32,10 +32,10 @@ func (r *Runner) answering(name string, run adapter.Run) string {
 
 // runAgent is run, with a terminal for a CLI that the user works in. That one's outcome has no answer.
 func (r *Runner) runAgent(
-	ctx context.Context, name string, job supervise.Job, policy sandbox.Policy,
+	ctx context.Context, name string, job supervise.Job, enclosure *hermetic.Enclosure,
 ) (supervise.Outcome, error) {
 	if !r.Project.IsInteractive(name) {
-		return r.run(ctx, job, policy)
+		return r.run(ctx, job, enclosure)
 	}
 	session, err := terminal.Open("glider "+string(r.Task), r.Slot.Cell.Dir)
 	if err != nil {
@@ -47,7 +47,7 @@ func (r *Runner) runAgent(
 	// This process relays the terminal, so the CLI cannot outlive it.
 	job.Terminal, job.Env, job.Format, job.Outlives = session.Device(), slices.Concat(job.Env, session.Env()),
 		adapter.FormatText, false
-	outcome, err := r.run(ctx, job, policy)
+	outcome, err := r.run(ctx, job, enclosure)
 	lastLine := session.Close()
 	// A CLI whose window is closed may exit in any way, and gemini aborts.
 	userQuit := outcome.ExitCode == 0 || outcome.ExitCode == interruptedCode || session.HungUp()

@@ -14,6 +14,14 @@ const (
 	portBlocks   = 1000
 )
 
+// ports returns the first of the runner's own. The one after its block is its proxy's.
+func (r *Runner) ports() int {
+	if r.port == 0 {
+		r.port, r.reservation = reservePorts()
+	}
+	return r.port
+}
+
 // reservePorts returns the first of ten free ports.
 // Until the reservation is closed, no Glider on this machine gives them out again.
 // The reservation is nil where nothing can listen at all.
@@ -35,7 +43,7 @@ func reservePorts() (first int, reservation io.Closer) {
 }
 
 func arePortsFree(first int) bool {
-	for port := first; port < first+portsInBlock; port++ {
+	for port := first; port <= first+portsInBlock; port++ {
 		if !canBind(port) {
 			return false
 		}

@@ -12,11 +12,16 @@ import (
 const ProbeTimeout = time.Minute
 
 // Probe runs any command where that CLI would run, with its variables and its sandbox.
-func (r *Runner) Probe(ctx context.Context, cli adapter.Adapter, argv ...string) (supervise.Outcome, error) {
-	env, policy := r.surroundings(cli, r.writable())
+func (r *Runner) Probe(
+	ctx context.Context, name string, cli adapter.Adapter, argv ...string,
+) (supervise.Outcome, error) {
+	enclosure, err := r.surroundings(ctx, name, cli, argv[0])
+	if err != nil {
+		return supervise.Outcome{}, err
+	}
 	outcome, err := r.run(ctx, supervise.Job{
-		Argv: argv, Env: env, Dir: r.Slot.Root, Format: adapter.FormatText, Timeout: ProbeTimeout,
-	}, policy)
+		Argv: argv, Dir: r.Slot.Root, Format: adapter.FormatText, Timeout: ProbeTimeout,
+	}, enclosure)
 	if err == nil && outcome.Ending == supervise.Stopped {
 		err = ErrInterrupted
 	}

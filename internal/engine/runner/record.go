@@ -34,6 +34,7 @@ func (r *Runner) SwitchTo(task queue.ID, log string) {
 	r.Warnings = nil
 	r.Environment = nil
 	r.hasRunCheck = false
+	r.refusedToAgents = nil
 }
 
 // HasRunCheck reports whether a check has run for the present task.

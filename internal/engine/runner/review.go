@@ -5,7 +5,6 @@ import (
 	"os"
 	"strconv"
 
-	"glider/internal/data/config"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/internal/proc/sandbox"
@@ -17,7 +16,8 @@ import (
 func (r *Runner) SetUpReview(
 	ctx context.Context, review *worktree.Review, inputs Inputs, starting func(command string),
 ) error {
-	r.inputs = inputs
+	r.use(inputs)
+	r.isForReview = true
 	recipe := worktree.ReviewRecipe{
 		Copies: inputs.copies, SetupKey: inputs.SetupKey, Refs: r.Refs, Keep: r.Project.Store.KeepCommit,
 	}
@@ -25,13 +25,8 @@ func (r *Runner) SetUpReview(
 		recipe.Setup = func(slot *worktree.Slot) error {
 			r.Slot = slot
 			defer func() { r.Slot = nil }() // it is no lease
-			for _, step := range inputs.setup {
-				starting(step.Run)
-				if err := r.setUp(ctx, []config.Step{step}); err != nil {
-					return err
-				}
-			}
-			return nil
+			_, err := r.setUp(ctx, starting)
+			return err
 		}
 	}
 	reverted, err := review.SetUp(ctx, recipe)
@@ -50,13 +45,11 @@ func (r *Runner) ReviewEnvironment(ctx context.Context, review *worktree.Review,
 	}
 	env := r.placeAt(review.Root, checkouts, nil).Inherit(git.Environ())
 	env.FollowEditables()
-	env.FitTools(sandbox.Resolved(dir), os.TempDir(), config.CacheFolder())
-	if r.port == 0 {
-		r.port, r.reservation = reservePorts()
-	}
-	env.Set("GLIDER_PORT", strconv.Itoa(r.port))
+	env.SetTemp(os.TempDir())
+	env.Set("GLIDER_PORT", strconv.Itoa(r.ports()))
 	env.Set("GLIDER_BASE", string(r.inputs.Base))
-	env.Configure(r.Project.Config.Env)
+	env.Configure(r.Project.Config.Env, func(string, string) bool { return false })
+	env.FitTools(sandbox.Resolved(dir), r.caches().PnpmStore())
 	env.Set("PWD", dir)
 	return env.List(), nil
 }

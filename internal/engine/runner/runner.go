@@ -16,9 +16,11 @@ import (
 
 	"glider/internal/data/config"
 	"glider/internal/engine/project"
+	"glider/internal/lib/lock"
 	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
 	"glider/internal/proc/git"
+	"glider/internal/proc/hermetic"
 	"glider/internal/proc/sandbox"
 	"glider/internal/proc/supervise"
 	"glider/internal/proc/worktree"
@@ -46,6 +48,8 @@ type Runner struct {
 	Private bool
 	// Refused is what the last command tried to reach, and was not let.
 	Refused []hosts.Destination
+	// Refusals is all that the last setup command or check lacked, if it failed.
+	Refusals []hermetic.Refusal
 	// Warnings are things for the reviewer to know, which do not decide the outcome.
 	Warnings []string
 
@@ -55,6 +59,8 @@ type Runner struct {
 	Environment []string
 	// Refs gives the refs that git shows in the worktree.
 	Refs func() (git.RefList, error)
+	// Committed gives the newest commit that the user made in a commit's history, or "".
+	Committed func(context.Context, queue.Commit) (queue.Commit, error)
 	// Branch, if set, is shown at the base of the inputs, where it will be when the change lands on it.
 	Branch queue.Branch
 
@@ -72,8 +78,13 @@ type Runner struct {
 	// checkouts and tracked keep git's answers about the repository's other worktrees.
 	checkouts, pools []string
 	tracked          map[string][]string
-	// stores is what hides secrets from the command whose environment was made last.
-	stores sandbox.Policy
+	// lastCommitted and sources keep git's answers about the inputs.
+	lastCommitted *queue.Commit
+	sources       map[string]string
+	cacheShare    *lock.Lock
+	isForReview   bool
+	// refusedToAgents words what the task's agents lacked. That takes time, and is seldom asked for.
+	refusedToAgents func() []string
 	// standby is the supervisor of the next command, if it has been started ahead.
 	standby *supervise.Supervisor
 }
@@ -86,7 +97,7 @@ func New(ctx context.Context, p *project.Project, task queue.ID, log string) (*R
 
 // NewIdle is New for a caller that may have nothing to run. The lack of a required sandbox fails only Prepare.
 func NewIdle(ctx context.Context, p *project.Project, task queue.ID, log string) (r *Runner, err error) {
-	r = &Runner{Project: p, Task: task, Log: log}
+	r = &Runner{Project: p, Task: task, Log: log, Committed: p.Repo.Committed}
 	r.Refs = sync.OnceValues(func() (git.RefList, error) { return p.Repo.UserRefs(ctx, "") })
 	r.Confined, r.unconfined = Confinement(p.Config)
 	r.Secrets, err = newFinder(ctx, p)
@@ -103,6 +114,8 @@ func (r *Runner) Close() {
 		_ = r.reservation.Close()
 		r.port, r.reservation = 0, nil
 	}
+	r.cacheShare.Release()
+	r.cacheShare = nil
 	if r.Slot != nil {
 		r.Slot.Release()
 		r.Slot = nil
@@ -150,12 +163,14 @@ func (r *Runner) Agent(
 	if command.Argv[0], err = r.Project.Program(name); err != nil {
 		return supervise.Outcome{}, err
 	}
+	named := []string{command.Argv[0]}
 	if _, configured := r.Project.Config.Adapters[adapter.Base(name)]; configured && run.Verifier {
 		// As in `sh scripts/judge.sh`: the worktree's copy of that script is part of the change that it judges.
 		for i, argument := range command.Argv {
 			if info, err := os.Stat(filepath.Join(r.Project.Root, argument)); filepath.IsLocal(argument) && err == nil &&
 				info.Mode().IsRegular() {
 				command.Argv[i] = filepath.Join(r.Project.Root, argument)
+				named = append(named, command.Argv[i])
 			}
 		}
 	}
@@ -167,52 +182,60 @@ func (r *Runner) Agent(
 		command.Argv = append([]string{self, command.Through}, command.Argv...)
 	}
 	r.Logf("starting %s", strings.TrimSpace(name+" "+run.Model))
-	env, policy := r.surroundings(cli, run.Writable)
+	enclosure, err := r.surroundings(ctx, name, cli, named...)
+	if err != nil {
+		return supervise.Outcome{}, err
+	}
+	logged := r.logSize()
 	outcome, err := r.runAgent(ctx, name, supervise.Job{
-		Argv: command.Argv, Env: append(env, command.Env...), Stdin: command.Stdin, Dir: r.Slot.Root,
+		Argv: command.Argv, Env: command.Env, Stdin: command.Stdin, Dir: r.Slot.Root,
 		Format:  cli.Format(),
 		Timeout: time.Duration(cmp.Or(timeout, r.Project.Config.Timeout)), Outlives: outlives,
-	}, policy)
-	r.explainRefusal(outcome.Tail)
+	}, enclosure)
+	r.noteRefusals(map[bool]string{true: "a verifier", false: "the delegate"}[run.Verifier], enclosure, logged, outcome)
 	return outcome, err
 }
 
-// surroundings returns the variables and the policy of a CLI, which may write to its state and the shared folders.
-func (r *Runner) surroundings(cli adapter.Adapter, shared []string) ([]string, sandbox.Policy) {
-	state := cli.StateFolders(config.Home())
-	for _, folder := range state {
-		_ = os.MkdirAll(folder, 0o700) // if it cannot be made, the CLI will say so
+// surroundings returns what a CLI can reach. named is the files of its command line.
+func (r *Runner) surroundings(
+	ctx context.Context, name string, cli adapter.Adapter, named ...string,
+) (*hermetic.Enclosure, error) {
+	needs, err := r.needsOf(name, cli)
+	if err != nil {
+		return nil, err
 	}
-	writable := slices.Concat(shared, state)
-	return r.environment(r.place(r.usersCheckouts(), writable), r.Slot.Root, "").List(), sandbox.Policy{Writable: writable}
+	words := r.Project.AdapterWords(name)
+	return r.enclose(ctx, hermetic.Command{
+		Role: hermetic.Delegate, Dir: r.Slot.Root, Needs: needs, Network: r.networkOf(hermetic.Delegate, "", config.Step{}),
+		Trusted: slices.Concat(named, words, namedPaths(words...)),
+	}, "")
 }
 
-// writable lists the folders besides the worktree that any command may write to.
+// writable lists the folders besides the worktree that a CLI's own sandbox has to leave to its commands.
 func (r *Runner) writable() []string {
-	p := r.Project
-	guarded := []string{
-		p.Repo.Common, p.Repo.Dir(), cmp.Or(p.Store.MainRoot(), p.Store.Dir), p.Config.Worktrees, config.UserFile(),
-	}
-	for _, folder := range p.Config.Sandbox.Writable {
-		_ = os.MkdirAll(folder, 0o777) // a rule can only be made for what exists
-	}
-	return slices.Concat([]string{r.Slot.PrivateGitDir(), r.Slot.Temp()}, sandbox.Caches(config.Home(), guarded),
-		p.Config.Sandbox.Writable)
+	return slices.Concat([]string{r.Slot.PrivateGitDir(), r.Slot.Temp()},
+		hermetic.UsersCaches(config.Home(), r.Project.Caches()), r.Project.Config.Sandbox.Writable)
 }
 
-func (r *Runner) run(ctx context.Context, job supervise.Job, policy sandbox.Policy) (supervise.Outcome, error) {
-	job.Log, job.Secrets = r.Log, r.Secrets
+// run adds the job's own variables to those of the enclosure.
+func (r *Runner) run(ctx context.Context, job supervise.Job, enclosure *hermetic.Enclosure) (supervise.Outcome, error) {
+	job.Log, job.Secrets, job.Env = r.Log, r.Secrets, append(enclosure.List(), job.Env...)
 	if r.Confined {
-		policy = r.withoutSecrets(policy)
-		policy.Own = []string{r.Slot.Root, r.Slot.PrivateGitDir(), r.Slot.Temp()}
-		job.Sandbox = &policy
+		job.Sandbox, job.Proxy = &enclosure.Policy, enclosure.Proxy
+		job.Sandbox.Namespaces, _ = sandbox.GivenNamespaces() // doctor says why there are none
+		job.Hooks, _ = r.Project.Repo.HooksFolder()           // the settings have been read by now
 	}
 	if err := r.standBy(); err != nil {
 		return supervise.Outcome{}, err
 	}
 	supervisor := r.standby
 	r.standby = nil
-	return supervisor.Run(ctx, job)
+	outcome, err := supervisor.Run(ctx, job)
+	r.Refused = outcome.Refused
+	if len(outcome.Restored) > 0 {
+		r.Warn("your git hooks lost rights while a command ran, and have them again: %s", text.List(outcome.Restored))
+	}
+	return outcome, err
 }
 
 func (r *Runner) standBy() error {
@@ -224,15 +247,4 @@ func (r *Runner) standBy() error {
 		r.standby = supervisor
 	}
 	return err
-}
-
-func (r *Runner) explainRefusal(output string) {
-	if obstacle, found := sandbox.ObstacleIn(output); r.Confined && found {
-		r.Warn("%s: `%s` in %s", obstacle.Cause, obstacle.Config, config.File)
-		return
-	}
-	if !r.explainSecrets(output) && r.Confined && sandbox.LooksRefused(output) {
-		r.Warn("a command was refused access, perhaps by the sandbox; if it has to write outside the worktree, "+
-			"add that folder to `sandbox.writable` in %s", config.File)
-	}
 }

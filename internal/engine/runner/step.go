@@ -16,6 +16,8 @@ import (
 	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 	"glider/internal/proc/adapter"
+	"glider/internal/proc/hermetic"
+	"glider/internal/proc/sandbox"
 	"glider/internal/proc/supervise"
 	"glider/internal/rules/testdiff"
 	"glider/queue"
@@ -34,8 +36,16 @@ const (
 // TimedOutCode is the exit code recorded for a step that ran out of time, as timeout(1) has it.
 const TimedOutCode = 124
 
-// Step runs a check or a setup command. All that it printed is then in the slot's Output.
+// Step runs a check, or a setup command that may run a task's code and so has no more than a check.
+// All that it printed is then in the slot's Output.
 func (r *Runner) Step(ctx context.Context, kind Kind, step config.Step) (queue.CheckResult, error) {
+	return r.stepAs(ctx, hermetic.Check, kind, step)
+}
+
+func (r *Runner) stepAs(
+	ctx context.Context, role hermetic.Role, kind Kind, step config.Step,
+) (queue.CheckResult, error) {
+	r.Refusals = nil
 	r.Logf("%s: %s", kind, step.Run)
 	r.hasRunCheck = r.hasRunCheck || kind == Check
 	result := queue.CheckResult{Command: step.Run, Dir: verify.Path(step.Dir)}
@@ -44,22 +54,24 @@ func (r *Runner) Step(ctx context.Context, kind Kind, step config.Step) (queue.C
 		result.ExitCode, result.Output = 1, fmt.Sprintf("its folder, %s, does not exist", step.Dir)
 		return result, os.WriteFile(r.Slot.Output(), nil, 0o600) // a change can delete the folder, and that fails the step
 	}
-	checkouts, err := r.allCheckouts(ctx)
+	command := hermetic.Command{
+		Role: role, Dir: sandbox.Resolved(dir), Network: r.networkOf(role, kind, step), Named: namedPaths(step.Run),
+	}
+	// A task's own checks are its author's text, and that may be an agent.
+	if slices.ContainsFunc(slices.Concat(r.Project.Config.Setup, r.Project.Config.Checks), func(own config.Step) bool {
+		return own.Run == step.Run
+	}) {
+		command.Trusted = command.Named
+	}
+	enclosure, err := r.enclose(ctx, command, kind)
 	if err != nil {
 		return result, err
 	}
-	place := r.place(checkouts, r.writable())
-	env := r.environment(place, dir, kind, namedPaths(step.Run)...)
-	policy, err := r.hide(ctx, place, env)
-	if err != nil {
-		return result, err
-	}
-	policy.Offline = r.goOffline(kind, step)
 	timeout, logged := cmp.Or(step.Timeout, r.Project.Config.Timeout), r.logSize()
 	outcome, err := r.run(ctx, supervise.Job{
-		Argv: []string{"sh", "-c", step.Run}, Env: env.List(), Dir: dir, Format: adapter.FormatText, Raw: r.Slot.Output(),
+		Argv: []string{"sh", "-c", step.Run}, Dir: dir, Format: adapter.FormatText, Raw: r.Slot.Output(),
 		Timeout: time.Duration(timeout),
-	}, policy)
+	}, enclosure)
 	if err != nil {
 		return result, err
 	}
@@ -80,8 +92,11 @@ func (r *Runner) Step(ctx context.Context, kind Kind, step config.Step) (queue.C
 			slices.ContainsFunc([]string{r.Slot.Root, r.Slot.Temp(), config.Home()}, isNearlyFull) {
 			return result, fmt.Errorf("the %s command `%s` failed: %w", kind, text.Headline(step.Run, 80), syscall.ENOSPC)
 		}
-		r.explainFailure(kind, result.Output)
-		if policy.Offline && LacksNetwork(result.Output) {
+		output := r.loggedSince(logged)
+		r.Refusals = enclosure.Refusals(step.Run, output, outcome.Refused)
+		r.explainFailure(kind, step, output)
+		result.Lacked = r.Secrets.Mask(describe(r.Refusals...))
+		if command.Network == hermetic.Offline && LacksNetwork(result.Output) {
 			r.Warn("the check `%s` has `network: off`; have `setup` fetch what it needs, or give it `network: on` in %s",
 				text.Headline(step.Run, 60), config.File)
 		}
@@ -105,17 +120,22 @@ func isNearlyFull(dir string) bool {
 	return syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < 1<<30
 }
 
-// namedPaths returns a command's words as the shell would give them to a program,
-// as far as home and other variables go.
-func namedPaths(command string) []string {
-	named := shell.Names(command)
-	for i, word := range named {
+// namedPaths returns the commands' words as the shell would give them to a program, as far as the home folder goes.
+func namedPaths(commands ...string) (named []string) {
+	for _, command := range commands {
+		named = append(named, expandHome(shell.Names(command))...)
+	}
+	return named
+}
+
+func expandHome(words []string) []string {
+	for i, word := range words {
 		if rest, inHome := strings.CutPrefix(word, "~/"); inHome {
 			word = filepath.Join(config.Home(), rest)
 		}
-		named[i] = strings.NewReplacer("$HOME", config.Home(), "${HOME}", config.Home()).Replace(word)
+		words[i] = strings.NewReplacer("$HOME", config.Home(), "${HOME}", config.Home()).Replace(word)
 	}
-	return named
+	return words
 }
 
 // Gap stands between the first failure and the end of an output.
@@ -154,19 +174,3 @@ func Cause(output string) string {
 }
 
 var errorWord = text.Pattern(`(?i)\b(\w*error|err_\w+|fail(ed)?|fatal)\b.*\w`)
-
-// Leak returns the path in a checkout that a failed step probably tried to read, or "".
-func (r *Runner) Leak(output string) string { return r.place(r.checkouts, nil).Leak(output) }
-
-func (r *Runner) explainFailure(kind Kind, output string) {
-	leak := r.Leak(output)
-	if !r.Confined || leak == "" || r.RefusedSecret(output) != "" {
-		r.explainRefusal(output)
-		return
-	}
-	r.Warn("a %s command reaches %s, in a checkout, where it would find files that are not the task's and may not "+
-		"read them; "+
-		"have `setup` install the project inside the worktree, "+
-		"or add a path that holds no sources to `sandbox.readable` in %s",
-		kind, text.Inline(leak), config.File)
-}

@@ -43,11 +43,13 @@ type cleaner struct {
 
 	p    *project.Project
 	pool *worktree.Pool
+	// isInUse is true once a slot has been found in use.
+	isInUse bool
 	// progress hears of what takes long.
 	progress func(stage string)
 }
 
-// Run removes idle worktrees, the logs of closed tasks, and what crashes left behind.
+// Run removes idle worktrees, caches, the logs of closed tasks, and what crashes left behind.
 func Run(ctx context.Context, p *project.Project, dryRun bool, progress func(stage string)) (Report, error) {
 	if err := project.MustBePrimary(); err != nil {
 		return Report{}, err
@@ -63,7 +65,7 @@ func Run(ctx context.Context, p *project.Project, dryRun bool, progress func(sta
 		err = c.pool.StopStrays()
 	}
 	err = errors.Join(err, c.slots(ctx), c.reviews(ctx), c.danglingWorktrees(ctx), c.tasks(), c.leftovers(),
-		c.forgotten(ctx), c.landedContent(ctx))
+		c.forgotten(ctx), c.landedContent(ctx), c.caches())
 	return c.Report, err
 }
 
@@ -106,6 +108,7 @@ func (c *cleaner) slot(ctx context.Context, root string) error {
 		return err
 	}
 	if slot == nil {
+		c.isInUse = true
 		c.keep(root, "a task is using it")
 		return nil
 	}

@@ -93,7 +93,7 @@ func repository(ctx context.Context, p *project.Project) []Finding {
 }
 
 func confinement(p *project.Project) []Finding {
-	name, unavailable := sandbox.Available()
+	_, unavailable := sandbox.Available()
 	switch confined, err := runner.Confinement(p.Config); {
 	case err != nil:
 		return []Finding{failed("sandbox", err)}
@@ -112,7 +112,7 @@ func confinement(p *project.Project) []Finding {
 			},
 		}
 	}
-	findings := []Finding{{OK, "sandbox", name, ""}}
+	findings := []Finding{holding()}
 	for _, folder := range p.Config.Sandbox.Writable {
 		if sandbox.Holds(folder, p.Repo.Common) || sandbox.Holds(folder, p.Config.Worktrees) {
 			findings = append(findings, Finding{

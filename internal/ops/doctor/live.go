@@ -45,10 +45,12 @@ func Live(ctx context.Context, dir string, progress func(string)) []Finding {
 	if err := r.Prepare(ctx, runner.Inputs{Commit: tip}); err != nil {
 		return []Finding{failed(liveTopic, err)}
 	}
+	t.adapter = "shell"
 	t.tryMachine(ctx)
 	for _, name := range adapter.Names(p.Config.AdapterCommands()) {
 		if program, err := p.Program(name); err == nil && t.err == nil && !adapter.IsShell(name) {
 			progress("trying " + name)
+			t.adapter = name
 			t.note(t.tryCLI(ctx, name, program))
 		}
 	}
@@ -61,6 +63,7 @@ func Live(ctx context.Context, dir string, progress func(string)) []Finding {
 type trial struct {
 	runner   *runner.Runner
 	where    string
+	adapter  string
 	findings []Finding
 	// err is what kept a probe from running. Nothing is run or noted after it.
 	err error
@@ -77,7 +80,7 @@ type answer struct{ supervise.Outcome }
 
 func (t *trial) ask(ctx context.Context, cli adapter.Adapter, argv ...string) (a answer) {
 	if t.err == nil {
-		a.Outcome, t.err = t.runner.Probe(ctx, cli, argv...)
+		a.Outcome, t.err = t.runner.Probe(ctx, t.adapter, cli, argv...)
 	}
 	return a
 }

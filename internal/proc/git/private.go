@@ -71,14 +71,18 @@ func privateConfig(settings Settings, objectFormat, dir string) string {
 	maps.Copy(values, lazyFetching(settings, dir))
 	var config strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		dot := strings.LastIndexByte(key, '.')
-		section, subsection, nested := strings.Cut(key[:dot], ".")
-		if nested {
-			section += ` "` + configEscapes.Replace(subsection) + `"`
-		}
-		fmt.Fprintf(&config, "[%s]\n\t%s = \"%s\"\n", section, key[dot+1:], configEscapes.Replace(values[key]))
+		config.WriteString(configEntry(key, values[key]))
 	}
 	return config.String()
+}
+
+func configEntry(key, value string) string {
+	dot := strings.LastIndexByte(key, '.')
+	section, subsection, nested := strings.Cut(key[:dot], ".")
+	if nested {
+		section += ` "` + configEscapes.Replace(subsection) + `"`
+	}
+	return fmt.Sprintf("[%s]\n\t%s = \"%s\"\n", section, key[dot+1:], configEscapes.Replace(value))
 }
 
 // lazyFetching returns what git needs to fetch the objects that a partial clone lacks.

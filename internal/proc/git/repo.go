@@ -30,6 +30,8 @@ type Repo struct {
 	lastChanges atomic.Pointer[knownChanges]
 	// lastSettings is the config as this or any Fresh copy of the repository last read it.
 	lastSettings *atomic.Pointer[Settings]
+	// users is the part of Settings that is not the repository's or the system's, in order and with every value.
+	users [][2]string
 	// ordinary is true if ordinaryAt opened it.
 	ordinary bool
 	// movedFilters and filterHome are set by Distrust.
@@ -169,6 +171,9 @@ func (r *Repo) readSettings() (Settings, error) {
 		settings[key] = value
 		if !hasValue {
 			settings[key] = "true"
+		}
+		if records[i] == "global" || records[i] == "command" {
+			r.users = append(r.users, [2]string{key, settings[key]})
 		}
 	}
 	r.lastSettings.Store(&settings)

@@ -1,5 +1,5 @@
-// Package hermetic works out the variables and the hidden paths that keep a command
-// to its own worktree. It runs nothing.
+// Package hermetic works out what a command has of the user's: its variables, files, home folder, caches and hosts.
+// It runs nothing.
 package hermetic
 
 import (
@@ -36,19 +36,21 @@ type Environment struct {
 
 	place  Place
 	values map[string]string
+	// inherited is the variables that neither Glider nor the config has set, and configured those that the config has.
+	inherited, configured map[string]bool
 	// opened is the paths in a checkout that are there to be used, except for any tracked files.
 	opened []string
-	// named is the files in a checkout that a command or the config names, tracked or not.
+	// named is the files that the config names, tracked or not.
 	named []string
 }
 
 // Inherit returns the variables with each path into a checkout moved to the worktree,
 // and without those that tie trees together.
 func (p Place) Inherit(variables []string) *Environment {
-	e := &Environment{place: p, values: map[string]string{}}
+	e := &Environment{place: p, values: map[string]string{}, inherited: map[string]bool{}, configured: map[string]bool{}}
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
-		e.values[name] = value
+		e.values[name], e.inherited[name] = value, true
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.values)) {
 		if why := p.whyDropped(name, e.values[name]); why != "" {
@@ -71,8 +73,19 @@ func (e *Environment) note(format string, args ...any) {
 // Get returns a variable's value, or "".
 func (e *Environment) Get(name string) string { return e.values[name] }
 
-// Set gives a variable a value.
-func (e *Environment) Set(name, value string) { e.values[name] = value }
+// Set gives a variable a value, unless the config has had its say.
+func (e *Environment) Set(name, value string) {
+	if !e.configured[name] {
+		e.values[name], e.inherited[name] = value, false
+	}
+}
+
+// Unset removes a variable, unless the config has had its say.
+func (e *Environment) Unset(name string) {
+	if !e.configured[name] {
+		delete(e.values, name)
+	}
+}
 
 // Append adds a word to a variable that holds options.
 func (e *Environment) Append(name, word string) {
@@ -80,12 +93,14 @@ func (e *Environment) Append(name, word string) {
 }
 
 // Configure sets the user's own variables, and removes those with no value.
-// In a value, $NAME is as it was before, and $$ is a $.
-func (e *Environment) Configure(variables map[string]*string) {
+// In a value, $NAME is as it was before, or empty if it is kept back, and $$ is a $.
+func (e *Environment) Configure(variables map[string]*string, isKeptBack func(name, value string) bool) {
 	before := maps.Clone(e.values)
+	maps.DeleteFunc(before, isKeptBack)
 	before["$"], before["PWD"] = "$", e.place.Worktree
 	for name, value := range variables {
 		delete(e.values, name)
+		e.inherited[name], e.configured[name] = false, true
 		if value != nil {
 			e.values[name] = os.Expand(*value, func(name string) string { return before[name] })
 			e.OpenNamed(filepath.SplitList(e.values[name])...)
@@ -102,18 +117,30 @@ func (e *Environment) List() []string {
 	return list
 }
 
-// OpenNamed lets the command read what the words name on purpose: a file, or anything in a tool folder.
+// OpenTools lets the command read the folders of installed tools in a checkout that the words lead into.
+func (e *Environment) OpenTools(words ...string) {
+	for _, word := range words {
+		if checkout, inside := e.place.locate(word); checkout != "" && toolFolder(checkout, inside) != "" {
+			e.opened = append(e.opened, toolFolder(checkout, inside))
+		}
+	}
+}
+
+// OpenNamed is OpenTools for words that the user wrote, which also open a file, and the toolchain of a program.
 // Never a folder of sources.
 func (e *Environment) OpenNamed(words ...string) {
+	e.OpenTools(words...)
 	for _, word := range words {
-		checkout, inside := e.place.locate(word)
-		if checkout == "" {
+		info, err := os.Stat(word)
+		if err != nil || !filepath.IsAbs(word) || !info.Mode().IsRegular() {
 			continue
 		}
-		if tools := toolFolder(checkout, inside); tools != "" {
-			e.opened = append(e.opened, tools)
-		} else if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
-			e.named = append(e.named, filepath.Join(checkout, inside))
+		if checkout, inside := e.place.locate(word); checkout != "" && toolFolder(checkout, inside) != "" {
+			continue
+		}
+		e.named = append(e.named, word)
+		if root := e.place.rootOf(filepath.Dir(sandbox.Resolved(word))); root != "" && info.Mode()&0o111 != 0 {
+			e.named = append(e.named, root)
 		}
 	}
 }

@@ -94,7 +94,8 @@ func TestPythonInstallsOfACheckout(t *testing.T) {
 func TestToolsThatIgnoreTMPDIRGetTheTempFolder(t *testing.T) {
 	place, _ := layOut(t, nil)
 	env := place.Inherit([]string{"CLAUDE_CODE_TMPDIR=/tmp", "JAVA_TOOL_OPTIONS=-Xmx1g"})
-	env.FitTools(place.Worktree, "/own", "/cache")
+	env.SetTemp("/own")
+	env.FitTools(place.Worktree, "/cache")
 	for name, want := range map[string]string{"CLAUDE_CODE_TMPDIR": "/own", "JAVA_TOOL_OPTIONS": "-Xmx1g -Djava.io.tmpdir=/own"} {
 		if got := env.Get(name); got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)

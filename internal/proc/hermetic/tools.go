@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"glider/internal/lib/durable"
-	"glider/internal/proc/sandbox"
 )
 
 // sharedOutput names the variables that give every tree one folder for what is built from its sources.
@@ -32,18 +31,25 @@ func (p Place) whyDropped(name, value string) string {
 	return ""
 }
 
-// FitTools points the tools that would not work in the sandbox, or would share files between trees,
-// at the command's own folders.
-// dir is where the command runs, and cache a folder that all tasks may write to.
-func (e *Environment) FitTools(dir, temp, cache string) {
+// SetTemp gives the command a temp folder.
+func (e *Environment) SetTemp(temp string) {
 	e.Set("TMPDIR", temp)
 	e.Set("GOTMPDIR", temp)
 	e.Set("CLAUDE_CODE_TMPDIR", temp) // on macOS claude would use /tmp
 	e.Set("TMPPREFIX", filepath.Join(temp, "zsh"))
-	if strings.Contains(temp, " ") {
-		temp = strconv.Quote(temp)
+}
+
+func javaProperty(name, value string) string {
+	if strings.Contains(value, " ") {
+		value = strconv.Quote(value)
 	}
-	e.Append("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir="+temp)
+	return "-D" + name + "=" + value
+}
+
+// FitTools points the tools that would not work in the sandbox, or would share files between trees,
+// at the command's own folders. dir is where the command runs.
+func (e *Environment) FitTools(dir, pnpmStore string) {
+	e.Append("JAVA_TOOL_OPTIONS", javaProperty("java.io.tmpdir", e.Get("TMPDIR")))
 	// The user's own daemon would do the work outside the sandbox.
 	e.Append("GRADLE_OPTS", "-Dorg.gradle.daemon=false")
 	if link := e.Get("UV_LINK_MODE"); link != "clone" {
@@ -53,7 +59,7 @@ func (e *Environment) FitTools(dir, temp, cache string) {
 	if e.hasAbove(dir, "pnpm-lock.yaml") || e.hasAbove(dir, "pnpm-workspace.yaml") ||
 		strings.Contains(e.place.Setup, "pnpm") {
 		for _, prefix := range []string{"npm_config_", "pnpm_config_"} {
-			e.Set(prefix+"store_dir", filepath.Join(cache, "pnpm-store"))
+			e.Set(prefix+"store_dir", pnpmStore)
 			e.Set(prefix+"package_import_method", "clone-or-copy")
 		}
 	}
@@ -76,12 +82,12 @@ func (e *Environment) hasAbove(dir, name string) bool {
 // FitGoTests makes `go test`, and no other go command, name each test and run it afresh. Otherwise a package that exits
 // early prints a plain "ok", and a cached pass answers for a program that a test builds from other sources.
 func (e *Environment) FitGoTests() {
-	flags := cmp.Or(e.Get("GOFLAGS"), sandbox.GoFileSetting("GOFLAGS"))
+	flags := e.goSetting("GOFLAGS")
 	if !strings.Contains(flags, "-test.v") && !strings.Contains(flags, "-json") {
 		flags += " -test.v=true"
 	}
 	if !strings.Contains(flags, "count=") {
 		flags += " -count=1"
 	}
-	e.Set("GOFLAGS", strings.TrimSpace(flags))
+	e.values["GOFLAGS"] = strings.TrimSpace(flags)
 }

@@ -1,32 +1,40 @@
 package sandbox
 
 import (
-	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
-	"sync"
-
-	"glider/internal/lib/text"
 )
 
 // ownAppleTemp matches Glider's own scratch folders in a Mac user's temp folder, which stay shut when that is opened.
-// Go and Seatbelt read it alike.
 const ownAppleTemp = `^/private/var/folders/[^/]+/[^/]+/T/glider-`
 
-var isOwnAppleTemp = text.Pattern(ownAppleTemp)
-
-var appleTemp = sync.OnceValue(func() string {
-	printed, _ := exec.Command("/usr/bin/getconf", "DARWIN_USER_TEMP_DIR").Output()
-	return string(printed)
-})
-
-// appleCaches returns the folders that macOS adds to the caches. temp is what getconf prints for the user's temp
-// folder. Apple's mktemp, xcrun and clang write there and in the cache folder beside it, whatever TMPDIR says.
-func appleCaches(home, temp string) []string {
-	folders := []string{filepath.Join(home, "Library/Caches"), filepath.Join(home, "Library/pnpm/store")}
-	temp = filepath.Clean(strings.TrimSpace(temp))
-	if strings.HasPrefix(temp, "/var/folders/") {
-		folders = append(folders, temp, filepath.Join(filepath.Dir(temp), "C"))
+// appleSystem is System on macOS. temp is what getconf prints for the user's temp folder.
+func appleSystem(temp string) Policy {
+	policy := Policy{
+		Readable: []string{"/"},
+		Hidden:   []string{"/Users", "/Volumes", "/private/tmp", "/private/var/tmp", "/private/var/folders"},
+		// Names are looked up through the first, and the second takes log lines.
+		Sockets: []string{"/private/var/run/mDNSResponder", "/private/var/run/syslog"},
 	}
-	return folders
+	temp = filepath.Clean(strings.TrimSpace(temp))
+	// Apple's mktemp, xcrun and clang write there and in the cache folder beside it, whatever TMPDIR says.
+	if strings.HasPrefix(temp, "/var/folders/") {
+		policy.Writable = []string{temp, filepath.Join(filepath.Dir(temp), "C")}
+	}
+	return policy
+}
+
+// listeningIn reads the ports from what macOS's `netstat -an -p tcp` prints.
+func listeningIn(printed string) (ports []int) {
+	for line := range strings.Lines(printed) {
+		fields := strings.Fields(line)
+		if len(fields) < 6 || fields[5] != "LISTEN" {
+			continue
+		}
+		if port, err := strconv.Atoi(fields[3][strings.LastIndexByte(fields[3], '.')+1:]); err == nil {
+			ports = append(ports, port)
+		}
+	}
+	return ports
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -8,13 +9,13 @@ import (
 
 const appleUser = "/var/folders/6z/w51w9rgx2z34q5z6jhzps0t40000gn"
 
-func TestAppleCaches(t *testing.T) {
+func TestApplesTempFoldersAreWritable(t *testing.T) {
 	for printed, want := range map[string][]string{
 		appleUser + "/T/\n": {appleUser + "/T", appleUser + "/C"},
 		"":                  nil,
 		"/tmp/\n":           nil,
 	} {
-		if got := appleCaches("/Users/me", printed)[2:]; !slices.Equal(got, want) {
+		if got := appleSystem(printed).Writable; !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", printed, got, want)
 		}
 	}
@@ -24,17 +25,22 @@ func TestSeatbeltShutsGlidersScratchInASharedTempFolder(t *testing.T) {
 	temp := "/private" + appleUser + "/T"
 	own := temp + "/glider-ci-1/worktrees/1"
 	for path, want := range map[string]bool{own: true, temp + "/tmp.Xy12": false, temp + "/xcrun_db-a": false, temp: false} {
-		if isOwnAppleTemp().MatchString(path) != want {
+		if regexp.MustCompile(ownAppleTemp).MatchString(path) != want {
 			t.Errorf("%s: want it shut: %t", path, want)
 		}
 	}
-	arguments := Policy{Own: []string{own}, Writable: []string{temp}}.seatbeltArguments()
-	rules := `(allow file-write* (subpath (param "PATH_0")))
-(deny file-write* (regex #"` + ownAppleTemp + `"))
-(allow file-write* (subpath (param "PATH_1")))
+}
+
+func TestApplesListeningPorts(t *testing.T) {
+	const printed = `Active Internet connections (including servers)
+Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)
+tcp4       0      0  192.168.1.5.50312      192.0.2.1.443          ESTABLISHED
+tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN
+tcp6       0      0  ::1.6379               *.*                    LISTEN
+tcp46      0      0  *.3000                 *.*                    LISTEN
 `
-	if arguments[1] != "PATH_0="+temp || arguments[3] != "PATH_1="+own || !strings.Contains(arguments[len(arguments)-1], rules) {
-		t.Errorf("got %q", arguments)
+	if got := listeningIn(printed); !slices.Equal(got, []int{5432, 6379, 3000}) {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 
 	llsyscall "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
@@ -30,28 +31,82 @@ func usableABI() (int, error) {
 	return abi, nil
 }
 
+// WhatHolds is for a machine that has a sandbox.
+func WhatHolds() Holding {
+	abi, _ := usableABI()
+	_, refusal := GivenNamespaces()
+	return holdingOf(abi, refusal)
+}
+
+func holdingOf(abi int, refusal error) Holding {
+	if refusal == nil {
+		return Holding{Name: fmt.Sprintf("Landlock, ABI %d, with namespaces", abi)}
+	}
+	open := []string{"your files' names, modes and times", "UDP and other hosts' ports from 1024 up"}
+	if abi < firstWithPorts {
+		open[1] = "the network, for a program that ignores the proxy"
+	}
+	if abi < firstWithSockets {
+		open = append(open, "your Unix sockets")
+	}
+	return Holding{Name: fmt.Sprintf("Landlock, ABI %d, alone, as %v", abi, refusal), Open: open}
+}
+
+// ShutsModes reports whether a command under the policy is kept from changing the modes of files outside.
+func (p Policy) ShutsModes() bool { return p.Namespaces != NoNamespaces }
+
 // Start is os.StartProcess under the policy. argv[0] is a path.
-// A child inherits the confinement of the thread that starts it, so one thread is confined, starts it and ends.
-func (p Policy) Start(argv []string, attributes *os.ProcAttr) (process *os.Process, err error) {
-	ruleset, err := p.ruleset()
-	if err != nil {
-		return nil, fmt.Errorf("the sandbox could not start: %w", err)
+func (p Policy) Start(argv []string, attributes *os.ProcAttr) (started Started, err error) {
+	if p.Namespaces != NoNamespaces {
+		return p.startInside(argv, *attributes)
 	}
-	defer ruleset.Close()
-	if p.Offline {
-		return startOffline(ruleset, argv, *attributes)
+	if started.Doors, err = p.Network.openProxy(); err != nil {
+		return started, fmt.Errorf("the sandbox could not start: %w", err)
 	}
+	// A child inherits the confinement of the thread that starts it, so one thread is confined, starts it and ends.
 	onPassingThread(func() {
-		if err = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err == nil {
-			err = llsyscall.LandlockRestrictSelf(int(ruleset.Fd()), 0)
-		}
-		if err != nil {
+		if err = p.confineThread(); err != nil {
 			err = fmt.Errorf("the sandbox could not start: %w", err)
 			return
 		}
-		process, err = os.StartProcess(argv[0], argv, attributes)
+		started.Process, err = os.StartProcess(argv[0], argv, attributes)
 	})
-	return process, err
+	return started, err
+}
+
+// confineThread cannot be undone.
+func (p Policy) confineThread() error {
+	ruleset, err := p.ruleset()
+	if err != nil {
+		return err
+	}
+	defer ruleset.Close()
+	if err := errors.Join(dropCapabilities(), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err != nil {
+		return err
+	}
+	return llsyscall.LandlockRestrictSelf(int(ruleset.Fd()), 0)
+}
+
+// keptByRoot are what installers and servers expect of root. None reaches past the sandbox.
+var keptByRoot = []int{
+	unix.CAP_CHOWN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_FSETID, unix.CAP_KILL, unix.CAP_SETGID,
+	unix.CAP_SETUID, unix.CAP_SETFCAP, unix.CAP_NET_BIND_SERVICE,
+}
+
+// dropCapabilities leaves this thread none but root's. With no new privileges, no program that it starts regains one.
+func dropCapabilities() error {
+	header, sets := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return os.NewSyscallError("capget", err)
+	}
+	var kept uint32
+	for capability := range 32 {
+		if os.Geteuid() == 0 && slices.Contains(keptByRoot, capability) {
+			kept |= 1 << capability
+		}
+	}
+	sets = [2]unix.CapUserData{{Effective: sets[0].Effective & kept, Permitted: sets[0].Permitted & kept}}
+	return os.NewSyscallError("capset", unix.Capset(&header, &sets[0]))
 }
 
 // onPassingThread calls do on a thread that ends with it. That cannot be the main thread, which Go never ends.

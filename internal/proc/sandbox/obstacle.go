@@ -32,7 +32,7 @@ var obstacles = []struct {
 				"run it without bubblewrap or a mount namespace, or turn Glider's sandbox off", noSandbox,
 		},
 	},
-	{text.Pattern(`/proc/(self|\d+)/(uid_map|gid_map|setgroups)\b.*(?i:permission denied)`), Obstacle{
+	{text.Pattern(`/proc/(self|\d+)/(uid_map|gid_map|setgroups)\b.*(?i:permission denied|read-only file)`), Obstacle{
 		"a program makes a user namespace, for which it has to write in /proc; " +
 			"open that, unless Glider runs as root, whose commands could then change the kernel's settings",
 		"sandbox: {writable: [/proc]}",
@@ -53,3 +53,8 @@ func ObstacleIn(output string) (Obstacle, bool) {
 	}
 	return Obstacle{}, false
 }
+
+var refusal = text.Pattern(`(?i)permission denied|read-only file system|operation not permitted|\bE(ACCES|PERM|ROFS)\b`)
+
+// LooksRefused reports whether a command's output has what programs print when the sandbox refuses them.
+func LooksRefused(output string) bool { return refusal().MatchString(output) }

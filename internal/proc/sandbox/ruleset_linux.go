@@ -5,19 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	llsyscall "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
-var devices = []string{
-	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts",
-}
-
 // The first versions of Landlock that have each feature.
-const firstWithTruncate, firstWithIoctl, firstWithScopes, firstWithSockets = 3, 5, 6, 9
+const firstWithTruncate, firstWithPorts, firstWithIoctl, firstWithScopes, firstWithSockets = 3, 4, 5, 6, 9
 
 const (
 	read    = llsyscall.AccessFSReadFile
@@ -39,44 +34,41 @@ func (p Policy) ruleset() (*os.File, error) {
 		return nil, err
 	}
 	// Executing, and listing a folder, are left out and so are not limited.
-	write := uint64(landlock.V3.HandledAccessFS) &^ (llsyscall.AccessFSExecute | llsyscall.AccessFSReadDir | read)
-	limits := llsyscall.RulesetAttr{HandledAccessFS: write}
-	hidden, readable := p.reads()
-	if len(hidden) > 0 {
-		limits.HandledAccessFS |= read
-	}
+	readAndWrite := uint64(landlock.V3.HandledAccessFS) &^ (llsyscall.AccessFSExecute | llsyscall.AccessFSReadDir)
+	limits := llsyscall.RulesetAttr{HandledAccessFS: readAndWrite}
 	if abi < firstWithTruncate {
 		limits.HandledAccessFS &^= llsyscall.AccessFSTruncate
+	}
+	if abi >= firstWithPorts && !p.Network.Whole && p.Namespaces == NoNamespaces {
+		limits.HandledAccessNet = llsyscall.AccessNetConnectTCP
 	}
 	if abi >= firstWithIoctl {
 		limits.HandledAccessFS |= ioctl
 	}
-	if abi >= firstWithSockets && len(p.Sockets) > 0 {
-		limits.HandledAccessFS |= connect
-	}
 	if abi >= firstWithScopes {
-		// This keeps a delegate from killing its supervisor, or anything else of the user's.
-		limits.Scoped = llsyscall.ScopeSignal
+		// The first keeps a delegate from killing its supervisor, or anything else of the user's.
+		limits.Scoped = llsyscall.ScopeSignal | llsyscall.ScopeAbstractUnixSocket
+	}
+	if abi >= firstWithSockets {
+		limits.HandledAccessFS |= connect
 	}
 	fd, err := llsyscall.LandlockCreateRuleset(&limits, 0)
 	if err != nil {
 		return nil, err
 	}
 	rules := &ruleset{fd: fd, handled: limits.HandledAccessFS}
+	write := readAndWrite&^read | connect
 	// Landlock refuses a hard link by which a file would gain a right. Only the command's own folders have this one,
 	// which means nothing for a plain file, so a tool that would link from a shared store has to copy.
 	rules.allow(write|ioctl, p.Own...)
 	rules.allow(ioctl, "/dev")
-	rules.allow(write, slices.Concat(devices, p.Writable)...)
-	if len(hidden) > 0 {
-		rules.allowAround(read, append(readable, "/"), hidden)
-	}
-	if rules.handled&connect != 0 {
-		var sockets []string
-		for _, path := range p.Sockets {
-			sockets = append(sockets, Resolved(path))
-		}
-		rules.allowAround(connect, []string{"/"}, sockets)
+	rules.allow(write, p.Writable...)
+	rules.allow(write|read, devices...)
+	rules.allow(connect, p.Sockets...)
+	hidden, readable := p.reads()
+	rules.allowAround(read, readable, hidden)
+	if limits.HandledAccessNet != 0 {
+		rules.allowPorts(p.Network)
 	}
 	file := os.NewFile(uintptr(fd), "ruleset")
 	if rules.err != nil {
@@ -88,6 +80,29 @@ func (p Policy) ruleset() (*os.File, error) {
 func (r *ruleset) allow(rights uint64, paths ...string) {
 	for _, path := range paths {
 		r.add(rights, path, 0, nil)
+	}
+}
+
+// allowPorts is all that can be done with no namespace: Landlock knows ports and not hosts, and a command's own
+// servers may take any port from 1024 up.
+func (r *ruleset) allowPorts(network Network) {
+	const firstFree, last = 1024, 65535
+	var isOpen [last + 1]bool
+	for port := firstFree; port <= last; port++ {
+		isOpen[port] = true
+	}
+	for _, port := range network.shutPorts(Listening()) {
+		isOpen[port] = false
+	}
+	for _, port := range network.openPorts() {
+		isOpen[port] = true
+	}
+	for port := 1; port <= last && r.err == nil; port++ {
+		if isOpen[port] {
+			r.err = llsyscall.LandlockAddNetPortRule(r.fd, &llsyscall.NetPortAttr{
+				AllowedAccess: llsyscall.AccessNetConnectTCP, Port: uint64(port),
+			}, 0)
+		}
 	}
 }
 

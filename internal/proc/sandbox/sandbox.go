@@ -1,48 +1,96 @@
-// Package sandbox limits what a command can write and read: with Landlock on Linux, with Seatbelt on macOS.
+// Package sandbox closes a command in: with Landlock and namespaces on Linux, with Seatbelt on macOS.
 package sandbox
 
 import (
+	"net"
+	"os"
 	"slices"
 
-	"glider/internal/lib/text"
+	"glider/internal/rules/hosts"
 )
 
-// Policy is what a command may write, read and connect to.
+// Policy is all that a command may write, read and connect to.
 type Policy struct {
 	// Own is the command's worktree and scratch folders. Nothing outside them can be hard-linked into them.
 	Own []string
 	// Writable is the folders that it shares with others.
 	Writable []string
-	// The files at or below Hidden cannot be read, except at or below Readable, Own or Writable.
-	// The nearest of those paths decides.
-	Hidden, Readable []string
-	// The Unix sockets at or below Sockets cannot be connected to, unless SocketGap says so.
+	// It reads what is at or below Readable, Own or Writable, except at or below Hidden. The nearest path decides.
+	Readable, Hidden []string
+	// Sockets are the Unix sockets that it may connect to, besides those in the folders that it writes.
 	Sockets []string
-	// Offline leaves the command only a loopback. See OfflineGap.
-	Offline bool
+	Network Network
+	// Namespaces is what GivenNamespaces returned.
+	Namespaces Namespaces
 }
 
-// reads returns the policy's paths with their symlinks resolved.
+// Network is a command's share of the network. The zero value leaves it only its own servers.
+type Network struct {
+	// Whole leaves it all that the user has.
+	Whole bool
+	// Proxy is the loopback port on which it finds the proxy, or 0.
+	Proxy int
+	// Direct are the places that it reaches with no proxy, as a database's client has to.
+	Direct []hosts.Destination
+	// Shut are ports that stay shut where only ports can be told apart.
+	Shut []int
+}
+
+// Namespaces is how this process can give a command mounts and a network of its own.
+type Namespaces string
+
+// The ways.
+const (
+	NoNamespaces Namespaces = ""
+	// AsRoot takes the right to make them.
+	AsRoot Namespaces = "root"
+	// AsUser makes them inside a user namespace.
+	AsUser Namespaces = "user"
+)
+
+// Started is a command in its sandbox, and the listeners through which it reaches outside.
+type Started struct {
+	Process *os.Process
+	Doors   []Door
+}
+
+// Door is a listener that the command can connect to. Its Host is "" for the proxy.
+type Door struct {
+	Listener net.Listener
+	Host     string
+	Port     int
+}
+
+// Holding says what holds on this machine.
+type Holding struct {
+	// Name is that of the means in force.
+	Name string
+	// Open lists what they cannot shut.
+	Open []string
+}
+
+// reads returns the policy's paths with their symlinks resolved. A path that is in both lists is readable.
 func (p Policy) reads() (hidden, readable []string) {
-	for _, path := range slices.Concat(p.Own, p.Readable) {
-		readable = append(readable, Resolved(path))
-	}
-	for _, path := range p.Hidden {
-		path = Resolved(path)
-		if !slices.Contains(readable, path) {
-			hidden = append(hidden, path)
-		}
-	}
-	for _, path := range p.Writable {
-		path = Resolved(path)
-		if !slices.Contains(hidden, path) {
-			readable = append(readable, path)
-		}
-	}
+	readable = resolveAll(slices.Concat(p.Own, p.Writable, p.Readable))
+	hidden = slices.DeleteFunc(resolveAll(p.Hidden), func(path string) bool { return slices.Contains(readable, path) })
 	return hidden, readable
 }
 
-var refusal = text.Pattern(`(?i)permission denied|read-only file system|operation not permitted|\bE(ACCES|PERM|ROFS)\b`)
+// Reader returns a function that reports whether the command may read a path.
+func (p Policy) Reader() func(path string) bool {
+	hidden, readable := p.reads()
+	return func(path string) bool {
+		path = Resolved(path)
+		return len(nearest(readable, path)) > len(nearest(hidden, path))
+	}
+}
 
-// LooksRefused reports whether a command's output has what programs print when the sandbox refuses them.
-func LooksRefused(output string) bool { return refusal().MatchString(output) }
+// MayWrite reports whether the command may write to a path.
+func (p Policy) MayWrite(path string) bool {
+	return nearest(resolveAll(slices.Concat(p.Own, p.Writable, devices)), Resolved(path)) != ""
+}
+
+// MayConnect reports whether the command may connect to a Unix socket.
+func (p Policy) MayConnect(socket string) bool {
+	return p.MayWrite(socket) || nearest(resolveAll(p.Sockets), Resolved(socket)) != ""
+}

@@ -12,7 +12,9 @@ import (
 	"glider/internal/lib/durable"
 	"glider/internal/lib/lock"
 	"glider/internal/proc/adapter"
+	"glider/internal/proc/proxy"
 	"glider/internal/proc/sandbox"
+	"glider/internal/rules/hosts"
 	"glider/internal/rules/secrets"
 )
 
@@ -31,6 +33,10 @@ type Job struct {
 	Timeout time.Duration
 	// Sandbox is nil to run unconfined.
 	Sandbox *sandbox.Policy
+	// Proxy says where the sandbox's doors lead.
+	Proxy proxy.Rules
+	// Hooks is a folder whose programs are made runnable again, if the sandbox cannot keep their modes.
+	Hooks string
 	// Secrets, if set, are masked in the log and the outcome, but not in Raw.
 	Secrets *secrets.Finder
 	// Outlives keeps the command running if its caller dies, and saves the outcome for whoever comes to collect it.
@@ -55,6 +61,10 @@ type Outcome struct {
 	Report   adapter.Report `json:"report"`
 	// Tail is the end of the log, safe to print.
 	Tail string `json:"tail"`
+	// Refused is what the proxy turned down.
+	Refused []hosts.Destination `json:"refused,omitempty"`
+	// Restored is the hooks that were switched off while the command ran.
+	Restored []string `json:"restored,omitempty"`
 }
 
 // Cell is a folder that tracks one tree of processes at a time. Those processes cannot write to it.

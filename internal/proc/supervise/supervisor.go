@@ -16,6 +16,7 @@ import (
 
 	"glider/internal/lib/durable"
 	"glider/internal/lib/lock"
+	"glider/internal/proc/proxy"
 	"glider/internal/proc/sandbox"
 )
 
@@ -81,15 +82,25 @@ func run(job Job, cell Cell, stop <-chan os.Signal) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	hooks := modesOfHooks(job)
 	processes, err := start(job, cell, output)
 	if err != nil {
 		return Outcome{}, errors.Join(err, output.close())
+	}
+	way := proxy.New(job.Proxy)
+	for _, door := range processes.doors {
+		if door.Host == "" {
+			go way.Serve(door.Listener)
+		} else {
+			go way.Forward(door.Listener, door.Host, door.Port)
+		}
 	}
 	ending := watch(processes, job, cell, output, stop)
 	if err := processes.end(); err != nil {
 		return Outcome{}, err
 	}
 	outcome := output.outcome(ending, processes.exitCode)
+	outcome.Refused, outcome.Restored = way.Refused(), hooks.restore()
 	return outcome, output.rawErr
 }
 

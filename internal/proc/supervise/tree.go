@@ -20,6 +20,8 @@ type tree struct {
 	exitCode int
 	// onTerminal is true for an interactive CLI.
 	onTerminal bool
+	// doors are its sandbox's ways out.
+	doors []sandbox.Door
 }
 
 func startTree(policy *sandbox.Policy, argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
@@ -28,18 +30,18 @@ func startTree(policy *sandbox.Policy, argv []string, attributes *os.ProcAttr, m
 	}
 	t := &tree{mark: mark, deaths: make(chan os.Signal, 1)}
 	signal.Notify(t.deaths, syscall.SIGCHLD)
-	var process *os.Process
+	var started sandbox.Started
 	var err error
 	if policy != nil {
-		process, err = policy.Start(argv, attributes)
+		started, err = policy.Start(argv, attributes)
 	} else {
-		process, err = os.StartProcess(argv[0], argv, attributes)
+		started.Process, err = os.StartProcess(argv[0], argv, attributes)
 	}
 	if err != nil {
 		return nil, err
 	}
-	t.leader = process.Pid
-	return t, process.Release()
+	t.leader, t.doors = started.Process.Pid, started.Doors
+	return t, started.Process.Release()
 }
 
 // reap collects the children that have died, and reports whether any are left.

@@ -67,8 +67,18 @@ func (s *Slot) readBaseline() *baseline {
 	if content == nil {
 		content, err = os.ReadFile(s.baselineFile())
 	}
+	read := decodeBaseline(content)
+	if err != nil || read == nil {
+		return nil
+	}
+	s.baseline = heldBaseline{content, weak.Make(read)}
+	return read
+}
+
+// decodeBaseline returns nil for what is damaged.
+func decodeBaseline(content []byte) *baseline {
 	var stored storedBaseline
-	if err != nil || gob.NewDecoder(bytes.NewReader(content)).Decode(&stored) != nil ||
+	if gob.NewDecoder(bytes.NewReader(content)).Decode(&stored) != nil ||
 		len(stored.Folders) != len(stored.Counts) {
 		return nil
 	}
@@ -92,13 +102,23 @@ func (s *Slot) readBaseline() *baseline {
 		}
 		stored.Baseline.paths[stored.Folders[i]], entries = entries[:count:count], entries[count:]
 	}
-	read := new(stored.Baseline)
-	s.baseline = heldBaseline{content, weak.Make(read)}
-	return read
+	return new(stored.Baseline)
 }
 
 // writeBaseline returns once any later write to the worktree will show against it.
 func (s *Slot) writeBaseline(b *baseline) error {
+	content, err := b.encode()
+	if err != nil {
+		return err
+	}
+	if err := durable.Write(s.baselineFile(), content); err != nil {
+		return err
+	}
+	s.baseline = heldBaseline{content, weak.Make(b)}
+	return s.outlast(b.paths)
+}
+
+func (b *baseline) encode() ([]byte, error) {
 	stored, total := storedBaseline{Baseline: *b}, 0
 	for _, entries := range b.paths {
 		total += len(entries)
@@ -119,14 +139,8 @@ func (s *Slot) writeBaseline(b *baseline) error {
 	}
 	stored.Names, stored.Stamps = names.String(), stamps
 	var content bytes.Buffer
-	if err := gob.NewEncoder(&content).Encode(stored); err != nil {
-		return err
-	}
-	if err := durable.Write(s.baselineFile(), content.Bytes()); err != nil {
-		return err
-	}
-	s.baseline = heldBaseline{content.Bytes(), weak.Make(b)}
-	return s.outlast(b.paths)
+	err := gob.NewEncoder(&content).Encode(stored)
+	return content.Bytes(), err
 }
 
 func (s *Slot) outlast(paths listing) error { return paths.outlast(filepath.Join(s.dir, "clock")) }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"glider/internal/lib/durable"
 	"glider/internal/proc/git"
 	"glider/queue"
 	"glider/verify"
@@ -156,7 +157,7 @@ func (m *move) remove(paths []verify.Path) error {
 		if !m.now.at(child).exists() {
 			continue
 		}
-		if err := removeAll(m.slot.file(child)); err != nil {
+		if err := durable.RemoveAll(m.slot.file(child)); err != nil {
 			return err
 		}
 		m.now.forget(child)

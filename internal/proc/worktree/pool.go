@@ -286,7 +286,7 @@ func (s *Slot) Remove(ctx context.Context) error {
 	if err := s.pool.removeWorktree(ctx, s.Root); err != nil {
 		return err
 	}
-	return removeAll(s.dir)
+	return durable.RemoveAll(s.dir)
 }
 
 // LeaseAt waits for the slot whose worktree is root.

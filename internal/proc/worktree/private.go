@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"glider/internal/lib/durable"
 	"glider/internal/proc/git"
 	"glider/queue"
 )
@@ -21,6 +22,9 @@ func (s *Slot) PrivateGitDir() string { return filepath.Join(s.dir, "git") }
 // Briefing is a folder that commands in the slot can read, outside the worktree.
 func (s *Slot) Briefing() string { return filepath.Join(s.dir, "briefing") }
 
+// Home is the home folder of commands in the slot.
+func (s *Slot) Home() string { return filepath.Join(s.dir, "home") }
+
 // Temp is the slot's own temp folder.
 func (s *Slot) Temp() string {
 	target, _ := os.Readlink(s.tempLink())
@@ -30,7 +34,7 @@ func (s *Slot) Temp() string {
 func (s *Slot) tempLink() string { return filepath.Join(s.dir, "temp") }
 
 func (s *Slot) makePrivateGitDir(checkout git.Checkout, commit queue.Commit) error {
-	if err := removeAll(s.PrivateGitDir()); err != nil {
+	if err := durable.RemoveAll(s.PrivateGitDir()); err != nil {
 		return err
 	}
 	if err := s.pool.repo.InitPrivate(s.PrivateGitDir(), commit); err != nil {
@@ -79,7 +83,7 @@ func (s *Slot) useGitDir(gitDir string) error {
 		return err
 	}
 	pointer := filepath.Join(s.Root, ".git")
-	if err := removeAll(pointer); err != nil {
+	if err := durable.RemoveAll(pointer); err != nil {
 		return err
 	}
 	return os.WriteFile(pointer, []byte("gitdir: "+gitDir+"\n"), 0o666)
@@ -112,9 +116,10 @@ func (s *Slot) makeScratch() error {
 
 func (s *Slot) removeScratch() error {
 	if temp := s.Temp(); strings.HasPrefix(filepath.Base(temp), tempPrefix) {
-		if err := removeAll(temp); err != nil {
+		if err := durable.RemoveAll(temp); err != nil {
 			return err
 		}
 	}
-	return errors.Join(os.RemoveAll(s.tempLink()), os.RemoveAll(s.Output()), removeAll(s.Briefing()))
+	return errors.Join(os.RemoveAll(s.tempLink()), os.RemoveAll(s.Output()), durable.RemoveAll(s.Briefing()),
+		durable.RemoveAll(s.Home()))
 }

@@ -18,7 +18,7 @@ const lockReason = "used by Glider; `glider gc` removes it"
 // addWorktree makes an empty worktree at root, in the place of whatever a crash left there, and returns its git dir.
 func (p *Pool) addWorktree(ctx context.Context, root string, commit queue.Commit) (string, error) {
 	ctx = context.WithoutCancel(ctx) // git's record and the folder go together
-	if err := errors.Join(removeAll(root), os.MkdirAll(filepath.Dir(root), 0o700)); err != nil {
+	if err := errors.Join(durable.RemoveAll(root), os.MkdirAll(filepath.Dir(root), 0o700)); err != nil {
 		return "", err
 	}
 	held, err := lock.Wait(p.adminLock)
@@ -31,7 +31,7 @@ func (p *Pool) addWorktree(ctx context.Context, root string, commit queue.Commit
 
 func (p *Pool) removeWorktree(ctx context.Context, root string) error {
 	ctx = context.WithoutCancel(ctx) // git's record and the folder go together
-	if err := removeAll(root); err != nil {
+	if err := durable.RemoveAll(root); err != nil {
 		return err
 	}
 	defer p.removeIfEmpty(poolOf(root))

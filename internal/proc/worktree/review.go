@@ -160,7 +160,7 @@ func (p *Pool) RemoveReview(ctx context.Context, id queue.ID, keep Keep) ([]queu
 	}
 	// Without its record, a half-deleted worktree cannot pass for one in which the reviewer deleted files.
 	root := p.ReviewRoot(id)
-	if err := errors.Join(durable.Remove(root+".json"), removeAll(root+setupSuffix)); err != nil {
+	if err := errors.Join(durable.Remove(root+".json"), durable.RemoveAll(root+setupSuffix)); err != nil {
 		return nil, err
 	}
 	return kept, p.removeWorktree(ctx, root)

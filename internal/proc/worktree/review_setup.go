@@ -136,7 +136,7 @@ func (r *Review) asSlot(recipe ReviewRecipe) error {
 	if err = errors.Join(s.makeScratch(), s.makePrivateGitDir(checkout, r.Holds)); err == nil {
 		err = recipe.Setup(s)
 	}
-	return errors.Join(err, s.useGitDir(r.GitDir), s.removeScratch(), removeAll(dir))
+	return errors.Join(err, s.useGitDir(r.GitDir), s.removeScratch(), durable.RemoveAll(dir))
 }
 
 const setupSuffix = ".setup"

@@ -255,17 +255,3 @@ func (l listing) outlast(probe string) error {
 		}
 	}
 }
-
-// removeAll also removes folders that were made read-only, as Go's module cache is.
-func removeAll(root string) error {
-	if err := os.RemoveAll(root); !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(root)
-}

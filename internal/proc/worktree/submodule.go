@@ -36,7 +36,7 @@ func fillSubmodule(ctx context.Context, source, root string, wanted git.Hash) er
 		return err
 	}
 	gitDir := filepath.Join(root, ".git")
-	if err := removeAll(gitDir); err != nil {
+	if err := durable.RemoveAll(gitDir); err != nil {
 		return err
 	}
 	if err := repo.InitPrivate(gitDir, commit); err != nil {

@@ -28,6 +28,8 @@ func DescribeCheck(result queue.CheckResult) string {
 	switch {
 	case result.Problem != "":
 		return text.Inline(result.Problem)
+	case result.FailsOnBase && result.Lacked != "":
+		return fmt.Sprintf("failed with exit code %d, and %s", result.ExitCode, text.Inline(result.Lacked))
 	case result.FailsOnBase:
 		return fmt.Sprintf("failed with exit code %d, and already fails on the start, without this change", result.ExitCode)
 	case result.ExitCode != 0:

@@ -2,6 +2,8 @@
 package holds
 
 import (
+	"slices"
+
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
 	"glider/queue"
@@ -131,6 +133,9 @@ func RuleOf(task *queue.Task) Rule {
 		rule.Next = blamelessSteps
 		rule.Verdict = "Refused: {files} changed, and a check fails that also fails without the change."
 		rule.Advice = "The branch was already red, so a reply will not help. Fix the branch first, then retry."
+		if slices.ContainsFunc(task.CheckResults, func(result queue.CheckResult) bool { return result.Lacked != "" }) {
+			rule.Advice = "The sandbox kept something from a check, so a reply will not help. Open that, then retry."
+		}
 	}
 	return rule
 }

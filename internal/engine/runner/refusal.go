@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"glider/internal/data/config"
+	"glider/internal/lib/text"
+	"glider/internal/proc/hermetic"
+	"glider/internal/proc/sandbox"
+	"glider/internal/proc/supervise"
+)
+
+// searchedOutput is how much of the end of a command's log is searched for refusals.
+const searchedOutput = 256 << 10
+
+// loggedSince returns the end of what the log has gained.
+func (r *Runner) loggedSince(size int64) string {
+	log, err := os.Open(r.Log)
+	if err != nil {
+		return ""
+	}
+	defer log.Close()
+	logged, _ := io.ReadAll(io.NewSectionReader(log, max(size, r.logSize()-searchedOutput), searchedOutput))
+	return string(logged)
+}
+
+// refusalWarnings words what kept a command from its work. who is the command, as a sentence starts with it.
+func (r *Runner) refusalWarnings(who, output string, refusals []hermetic.Refusal) (warnings []string) {
+	if obstacle, found := sandbox.ObstacleIn(output); r.Confined && found {
+		return []string{fmt.Sprintf("%s: `%s` in %s", obstacle.Cause, obstacle.Config, config.File)}
+	}
+	for _, refusal := range refusals {
+		warnings = append(warnings, who+" "+describe(refusal))
+	}
+	if len(warnings) == 0 && lacksLogin().MatchString(output) {
+		warnings = append(warnings, who+" lacked a login, which only setup has, and only on what you committed; "+
+			"`sandbox.readable` in "+config.File+" opens a file, and `env` passes a variable on")
+	}
+	return warnings
+}
+
+// describe words refusals and their remedy, to follow a command. It is "" for none.
+func describe(refusals ...hermetic.Refusal) string {
+	if len(refusals) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s; if it needs that, add `%s` to %s",
+		hermetic.Causes(refusals...), text.Inline(strings.Join(hermetic.Lines(refusals...), "` and `")), config.File)
+}
+
+var lacksLogin = text.Pattern(`(?i)permission denied \(publickey|could not read username|host key verification failed|` +
+	`\bE401\b|ENEEDAUTH|ERR_PNPM_FETCH_401|(load|locate) (the default )?credentials`)
+
+// noteRefusals keeps what an agent lacked for WarnOfRefusals.
+func (r *Runner) noteRefusals(who string, enclosure *hermetic.Enclosure, logged int64, outcome supervise.Outcome) {
+	earlier, output := r.refusedToAgents, r.loggedSince(logged)
+	r.refusedToAgents = func() (warnings []string) {
+		if earlier != nil {
+			warnings = earlier()
+		}
+		return append(warnings, r.refusalWarnings(who, output, enclosure.Refusals("", output, outcome.Refused))...)
+	}
+}
+
+// WarnOfRefusals warns of what the task's agents were refused. Call it only if their work came to nothing:
+// an agent tries many things that it can do without.
+func (r *Runner) WarnOfRefusals() {
+	if r.refusedToAgents != nil {
+		for _, warning := range r.refusedToAgents() {
+			r.Warn("%s", warning)
+		}
+	}
+	r.refusedToAgents = nil
+}
+
+// Leak returns the path in a checkout that a failed step probably tried to read, or "".
+func (r *Runner) Leak(output string) string {
+	return r.placeAt(r.Slot.Root, r.checkouts, nil).Leak(output)
+}
+
+func (r *Runner) explainFailure(kind Kind, step config.Step, output string) {
+	if leak := r.Leak(output); r.Confined && leak != "" && !r.isIgnored(leak) {
+		r.Refusals = nil
+		r.Warn("a %s command reaches %s, in a checkout, where it would find files that are not the task's and may not "+
+			"read them; "+
+			"have `setup` install the project inside the worktree, "+
+			"or add a path that holds no sources to `sandbox.readable` in %s",
+			kind, text.Inline(leak), config.File)
+		return
+	}
+	who := fmt.Sprintf("the %s `%s`", kind, text.Headline(step.Run, 60))
+	for _, warning := range r.refusalWarnings(who, output, r.Refusals) {
+		r.Warn("%s", warning)
+	}
+}
+
+// isIgnored reports whether a path in a checkout is one that the config hides, and so no source.
+func (r *Runner) isIgnored(path string) bool {
+	for _, hidden := range inCheckouts(r.Project.Config.Sandbox.Hidden, r.checkouts) {
+		if strings.HasPrefix(path, hidden) {
+			return true
+		}
+	}
+	return false
+}

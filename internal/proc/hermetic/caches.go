@@ -1,0 +1,119 @@
+package hermetic
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"glider/internal/lib/durable"
+)
+
+// Caches is the folder of a repository's two lasting caches: one for delegates, and one for setup and checks.
+// So no check trusts what a delegate wrote, and nothing writes to the user's own.
+type Caches string
+
+func (c Caches) of(role Role) string {
+	if role == Delegate {
+		return filepath.Join(string(c), "delegates")
+	}
+	return filepath.Join(string(c), "checks")
+}
+
+// pnpmStore is the store's place in a home.
+const pnpmStore = ".pnpm-store"
+
+// PnpmStore is that of setup and checks.
+func (c Caches) PnpmStore() string { return filepath.Join(c.of(Check), cacheName(pnpmStore)) }
+
+// PnpmStoreIn is a path that leads to each role's own store. pnpm refuses one that has another name than setup's.
+func PnpmStoreIn(privateHome string) string { return filepath.Join(privateHome, pnpmStore) }
+
+// cachedFolders are those of a home that last from one command to the next.
+var cachedFolders = strings.Fields(`.cache .npm .pnpm-store .local/share/pnpm/.tools .yarn/berry .bun/install/cache
+	.cargo/registry .cargo/git .m2/repository .m2/wrapper .gradle/caches .gradle/wrapper .gradle/jdks .nuget/packages`)
+
+// cargoLocks keep two commands from unpacking one crate at once.
+var cargoLocks = []string{".cargo/.package-cache", ".cargo/.package-cache-mutate"}
+
+// cachedByVariable are given by their real paths, as Go builds a package again if a link leads to it.
+var cachedByVariable = map[string]string{
+	"GOCACHE": "go-build", "GOMODCACHE": goModules, "npm_config_cache": cacheName(".npm"),
+}
+
+// downloads are programs that a cache holds whole, each in a folder with its version in the name.
+var downloads = strings.Fields(`ms-playwright/*-* Cypress/* puppeteer/*/* node/corepack/v1/*/*`)
+
+func cacheName(inHome string) string {
+	return strings.NewReplacer("/.", "-", "/", "-").Replace(strings.TrimPrefix(inHome, "."))
+}
+
+// UsersCaches returns the caches that a command writes to where Glider has no sandbox, for a CLI that has its own.
+func UsersCaches(home, gliders string) []string {
+	folders := []string{gliders, filepath.Join(home, "go", "pkg"), filepath.Join(home, "Library", "Caches")}
+	for _, inHome := range slices.Concat(cachedFolders, cargoLocks) {
+		folders = append(folders, filepath.Join(home, inHome))
+	}
+	return slices.DeleteFunc(folders, func(folder string) bool { return !durable.Exists(folder) })
+}
+
+// useCaches leads the command's tools to its role's cache.
+func (e *Enclosure) useCaches(users *Environment) error {
+	c := e.command
+	folder := c.Caches.of(c.Role)
+	if err := errors.Join(os.MkdirAll(c.Caches.of(Check), 0o700), os.MkdirAll(folder, 0o700)); err != nil {
+		return fmt.Errorf("make the tasks' caches: %w; set XDG_CACHE_HOME to a folder that you can write to", err)
+	}
+	// Commands write there, so a link of theirs must not lead Glider out of it.
+	cache, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer cache.Close()
+	for _, inHome := range cachedFolders {
+		_ = cache.Mkdir(cacheName(inHome), 0o777) // it is usually there, and a tool will say so if it is not
+		e.home.link(inHome, filepath.Join(folder, cacheName(inHome)))
+	}
+	for _, inHome := range cargoLocks {
+		e.home.link(inHome, filepath.Join(folder, cacheName(inHome)))
+	}
+	if userConfig != ".config" {
+		e.home.link("Library/Caches", filepath.Join(folder, cacheName(".cache")))
+	}
+	for variable, name := range cachedByVariable {
+		e.Set(variable, filepath.Join(folder, name))
+	}
+	// An environment has links to its Python, so that has to last. uv adds none to the user's own.
+	if pythons := users.existing("$UV_PYTHON_INSTALL_DIR, $XDG_DATA_HOME/uv/python"); len(pythons) > 0 {
+		e.Set("UV_PYTHON_INSTALL_DIR", pythons[0])
+	} else {
+		e.Set("UV_PYTHON_INSTALL_DIR", filepath.Join(folder, "uv-python"))
+	}
+	e.lendDownloads(cache, users)
+	e.lendGoModules(cache, users)
+	return nil
+}
+
+// lendDownloads links to the browsers and package managers that the user or setup has fetched, which are large,
+// and come from hosts that only setup reaches.
+func (e *Enclosure) lendDownloads(cache *os.Root, users *Environment) {
+	lenders := users.existing("$XDG_CACHE_HOME, ~/Library/Caches")
+	if e.command.Role == Delegate {
+		lenders = append(lenders, filepath.Join(e.command.Caches.of(Check), cacheName(".cache")))
+	}
+	for i, lender := range lenders {
+		isUsers := e.command.Role != Delegate || i < len(lenders)-1
+		for _, pattern := range downloads {
+			for _, download := range glob(lender, pattern) {
+				link := filepath.Join(cacheName(".cache"), strings.TrimPrefix(download, lender))
+				// The cache may have its own, and without one the tool says what it lacks.
+				_, _ = cache.MkdirAll(filepath.Dir(link), 0o777), cache.Symlink(download, link)
+				if isUsers {
+					e.Policy.Readable = append(e.Policy.Readable, download)
+				}
+			}
+		}
+	}
+}

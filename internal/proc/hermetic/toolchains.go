@@ -1,0 +1,159 @@
+package hermetic
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"glider/internal/lib/durable"
+	"glider/internal/lib/text"
+	"glider/internal/proc/sandbox"
+)
+
+// toolchainExtras are what toolchains read that neither PATH nor a variable shows.
+const toolchainExtras = `~/.rustup, ~/.volta, ~/.local/lib, $XDG_DATA_HOME/uv/python, $XDG_DATA_HOME/gem
+	$XDG_DATA_HOME/mise, ~/.tool-versions, ~/.python-version, ~/.nvmrc, ~/.ruby-version, ~/.terminfo`
+
+// systemPrograms link only into the system, and are too many to look through.
+var systemPrograms = []string{"/bin", "/sbin", "/usr/bin", "/usr/sbin"}
+
+// A prefix has one of these beside its bin folder, and a version manager at its top.
+var (
+	prefixParts  = []string{"lib", "lib64", "libexec", "share"}
+	managerParts = []string{"versions", "installs", "candidates", "shims"}
+)
+
+// toolchains returns the folders of the programs that the variables lead to.
+func (e *Environment) toolchains() (paths []string) {
+	for _, entry := range filepath.SplitList(e.Get("PATH")) {
+		if !e.place.mayOpen(entry) || slices.Contains(systemPrograms, entry) {
+			continue
+		}
+		paths = append(paths, entry, e.place.rootOf(entry), e.place.rootOf(sandbox.Resolved(entry)))
+		paths = append(paths, e.place.linkedFrom(entry)...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.values)) {
+		isTools := isToolchains(name) || certificateName().MatchString(name)
+		if isTools && name != "PATH" && !slices.Contains(movers, name) {
+			paths = append(paths, slices.DeleteFunc(pathsIn(e.values[name]), func(path string) bool {
+				return !e.place.mayOpen(path)
+			})...)
+		}
+	}
+	// An environment in a checkout has links to its interpreter.
+	for _, folder := range e.opened {
+		paths = append(paths, e.place.linkedFrom(filepath.Join(folder, "bin"))...)
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
+		return path == ""
+	})
+}
+
+var (
+	certificateName = text.Pattern(`(?i)CA_?(BUNDLE|CERTS?|FILE|INFO|PATH)|SSL_CERT|SSL_ROOTS|^PIP_CERT$`)
+	fileURL         = text.Pattern(`file://(/[^\s,|"']*)`)
+)
+
+// pathsIn returns the paths of a value that is a list of them, and those of its file URLs.
+func pathsIn(value string) (paths []string) {
+	for _, parts := range fileURL().FindAllStringSubmatch(value, -1) {
+		paths = append(paths, parts[1])
+	}
+	if filepath.IsAbs(value) {
+		paths = append(paths, filepath.SplitList(value)...)
+	}
+	return paths
+}
+
+// linkedFrom returns what the links in a folder of programs lead to.
+func (p Place) linkedFrom(folder string) (paths []string) {
+	entries, _ := os.ReadDir(folder) // PATH may name what is not there
+	roots := map[string]string{}
+	for _, entry := range entries {
+		if entry.Type()&os.ModeSymlink == 0 {
+			continue
+		}
+		link := filepath.Join(folder, entry.Name())
+		program := sandbox.Resolved(link)
+		if slices.Contains(systemPrograms, filepath.Dir(program)) || !p.mayRun(program) {
+			continue
+		}
+		if _, known := roots[filepath.Dir(program)]; !known {
+			roots[filepath.Dir(program)] = p.rootOf(filepath.Dir(program))
+		}
+		paths = append(paths, link, roots[filepath.Dir(program)])
+	}
+	return paths
+}
+
+// mayRun is true for a file that is none of a checkout's own.
+func (p Place) mayRun(program string) bool {
+	checkout, inside := p.locate(program)
+	info, err := os.Stat(program)
+	return err == nil && !info.IsDir() && (checkout == "" || holds(checkout, p.Home) || toolFolder(checkout, inside) != "")
+}
+
+// rootOf returns the installation that a folder of programs is part of, or "" if it seems to stand alone.
+func (p Place) rootOf(folder string) string {
+	var candidates []string
+	if before, _, found := strings.Cut(folder+"/", "/node_modules/"); found {
+		candidates = append(candidates, before+"/node_modules")
+	}
+	if app := p.appFolder(folder); app != "" {
+		candidates = append(candidates, app)
+	}
+	// A project's own bin folder may be on PATH, and its sources are no toolchain.
+	if prefix := filepath.Dir(folder); isPrograms(folder) && hasAny(prefix, prefixParts) &&
+		(!durable.Exists(filepath.Join(prefix, ".git")) || strings.HasPrefix(filepath.Base(prefix), ".")) {
+		candidates = append(candidates, prefix)
+	}
+	root := ""
+	for _, candidate := range candidates {
+		if p.mayOpen(candidate) && (root == "" || len(candidate) < len(root)) {
+			root = candidate
+		}
+	}
+	return root
+}
+
+// appFolder returns the folder in the home that one program or version manager keeps for itself, if it holds folder.
+func (p Place) appFolder(folder string) string {
+	inside, _ := newHome(p.Home).inside(folder)
+	for _, shared := range []string{".local/share", "Library/Application Support"} {
+		if rest, found := strings.CutPrefix(inside, shared+"/"); found {
+			name, _, _ := strings.Cut(rest, "/")
+			return filepath.Join(p.Home, shared, name)
+		}
+	}
+	top, _, _ := strings.Cut(inside, "/")
+	if strings.HasPrefix(top, ".") && hasAny(filepath.Join(p.Home, top), managerParts) {
+		return filepath.Join(p.Home, top)
+	}
+	return ""
+}
+
+func isPrograms(folder string) bool {
+	return slices.Contains([]string{"bin", "sbin", "shims", "condabin"}, filepath.Base(folder))
+}
+
+func hasAny(folder string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return durable.Exists(filepath.Join(folder, name)) })
+}
+
+// mayOpen is false for a place that holds more than a toolchain, and for one in a checkout.
+func (p Place) mayOpen(path string) bool {
+	if !filepath.IsAbs(path) || !durable.Exists(path) {
+		return false
+	}
+	path = sandbox.Resolved(path)
+	if checkout, _ := p.locate(path); checkout != "" && !holds(checkout, p.Home) || holds(p.Worktree, path) {
+		return false
+	}
+	kept := append([]string{p.Worktree, sandbox.Resolved(os.TempDir()), "/tmp", "/run", "/var/tmp"}, p.Checkouts...)
+	for _, shared := range []string{".local/share", ".local/state", ".config", ".cache", "Library/Application Support"} {
+		kept = append(kept, filepath.Join(p.Home, shared))
+	}
+	return !slices.ContainsFunc(kept, func(kept string) bool { return holds(path, kept) })
+}
