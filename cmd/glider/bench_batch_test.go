@@ -36,21 +36,21 @@ func (w *workbench) batch(from, tasks int) time.Duration {
 func (w *workbench) configure(config string) {
 	w.check(os.MkdirAll(filepath.Join(w.repo, ".glider"), 0o777))
 	w.check(os.WriteFile(filepath.Join(w.repo, ".glider", "config.yaml"), []byte(config), 0o666))
-	w.sh("mkdir -p ~/.cache; git add .glider/config.yaml; git commit -qm Config")
+	w.sh("mkdir -p ~/open; git add .glider/config.yaml; git commit -qm Config")
 }
 
 // BenchmarkTrainRuns counts the runs of a configured check that land 100 tasks: all good, and one bad among them.
 func BenchmarkTrainRuns(b *testing.B) {
 	w := newWorkbench(b, 200)
-	w.configure("checks: ['echo >> ~/.cache/runs; ! { test -e trap && grep -q edit " + benchFile(163) + "; }']\n")
+	w.configure("checks: ['echo >> ~/open/runs; ! { test -e trap && grep -q edit " + benchFile(163) + "; }']\n")
 	for i, name := range []string{"good-runs", "one-bad-runs"} {
 		w.queueEach(100*i, 100, "echo edit >> {}")
-		w.sh("glider work --drain; : > ~/.cache/runs")
+		w.sh("glider work --drain; : > ~/open/runs")
 		if i == 1 {
 			w.sh("touch trap; git add trap; git commit -qm Trap")
 		}
 		w.sh(fmt.Sprintf(`glider merge --all || true; test "$(git log --format=%%s | grep -c edit)" -eq %d`, 100+99*i))
-		runs, _ := strconv.ParseFloat(w.sh("wc -l < ~/.cache/runs"), 64)
+		runs, _ := strconv.ParseFloat(w.sh("wc -l < ~/open/runs"), 64)
 		b.ReportMetric(runs, name)
 	}
 	b.ReportMetric(0, "ns/op")
@@ -59,11 +59,11 @@ func BenchmarkTrainRuns(b *testing.B) {
 // BenchmarkTrain has --one-by-one as its subject: 20 tasks, and a check that takes 5 s once they are ready.
 func BenchmarkTrain(b *testing.B) {
 	w := newWorkbench(b, 200)
-	w.configure("checks: ['test ! -e ~/.cache/slow || sleep 5']\n")
+	w.configure("checks: ['test ! -e ~/open/slow || sleep 5']\n")
 	merge := func(from int, flags string) func() time.Duration {
 		return func() time.Duration {
 			w.queueEach(from, 20, "echo edit >> {}")
-			w.sh("rm -f ~/.cache/slow; glider work --drain; touch ~/.cache/slow")
+			w.sh("rm -f ~/open/slow; glider work --drain; touch ~/open/slow")
 			return timed(func() { w.sh("glider merge --all " + flags) })
 		}
 	}

@@ -92,7 +92,7 @@ func BenchmarkNodeModules(b *testing.B) {
 // BenchmarkIdleWorker is the time from the start of `queue add` to the delegate's first act, against a bare `git status`.
 func BenchmarkIdleWorker(b *testing.B) {
 	w := newWorkbench(b, 5000)
-	w.sh("mkdir -p ~/.cache && mkfifo ~/.cache/started")
+	w.sh("mkdir -p ~/open && mkfifo ~/open/started")
 	worker := w.command("glider", "work")
 	w.check(worker.Start())
 	defer func() { w.check(worker.Process.Signal(os.Interrupt)); w.check(worker.Wait()) }()
@@ -101,11 +101,11 @@ func BenchmarkIdleWorker(b *testing.B) {
 		n++
 		settle()
 		var id string
-		fifo, err := os.OpenFile(filepath.Join(w.dir, "home", ".cache", "started"), os.O_RDWR, 0)
+		fifo, err := os.OpenFile(filepath.Join(w.dir, "home", "open", "started"), os.O_RDWR, 0)
 		w.check(err)
 		defer fifo.Close()
 		took := timed(func() {
-			id = w.run("glider", "queue", "add", "--adapter", "shell", "--allow", benchFile(n), fmt.Sprintf("echo > ~/.cache/started; echo edit >> %s", benchFile(n)))
+			id = w.run("glider", "queue", "add", "--adapter", "shell", "--allow", benchFile(n), fmt.Sprintf("echo > ~/open/started; echo edit >> %s", benchFile(n)))
 			_, err := fifo.Read(make([]byte, 1))
 			w.check(err)
 		})

@@ -16,7 +16,7 @@ func midTask(t *testing.T) (c *clusterRig, w *clusterWorker, id string) {
 	t.Helper()
 	c = newCluster(t, impatient, ":")
 	w = c.addWorker("spare", ":")
-	id = c.add(onceHeld+` echo "from $(cat ~/go)" >> out; echo finished`, "--allow", "out")
+	id = c.add(onceHeld+` echo "from $(cat ~/open/go)" >> out; echo finished`, "--allow", "out")
 	w.awaitRuns(id)
 	return c, w, id
 }
@@ -36,7 +36,7 @@ func TestClusterOutlivesAKilledWorker(t *testing.T) {
 	c.expectIn("a task on its path", c.glider("queue", "why", c.add("true", "--allow", "out", "--label", "none")), "overlap")
 	w.start()
 	c.awaitState(id, queue.Running)
-	w.sh("echo spare > ~/new; mv ~/new ~/go")
+	w.sh("echo spare > ~/new; mv ~/new ~/open/go")
 	c.landsOnce(id, "from spare")
 	c.expectWholeLog(id)
 	w.awaitRuns(id)
@@ -47,7 +47,7 @@ func TestClusterOutlivesAKilledServer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c, w, id := midTask(t)
 			c.hub.end(os.Kill)
-			w.sh("echo spare > ~/new; mv ~/new ~/go")
+			w.sh("echo spare > ~/new; mv ~/new ~/open/go")
 			w.awaitOutput(t, "is kept here until it can be delivered")
 			next := c.add(onceHeld+"touch next", "--allow", "next")
 			if losesStorage {
@@ -68,7 +68,7 @@ func TestClusterOutlivesAKilledPrimary(t *testing.T) {
 	c.serve.end(os.Kill)
 	c.expectIn("the orphan", c.awaitState(id, queue.Orphaned).Detail, "collects it from spare")
 	c.expectIn("reap", c.fails(4, "queue", "reap", id), "glider cluster serve")
-	w.sh("echo spare > ~/new; mv ~/new ~/go")
+	w.sh("echo spare > ~/new; mv ~/new ~/open/go")
 	w.awaitKept(1)
 	c.startServing()
 	c.landsOnce(id, "from spare")
@@ -90,7 +90,7 @@ func TestClusterWorkerHandsBackItsWorkOnCtrlC(t *testing.T) {
 func TestClusterNeverLandsALateOrRepeatedResult(t *testing.T) {
 	c, slow, id := midTask(t)
 	slow.end(os.Kill)
-	slow.sh("echo slow > ~/new; mv ~/new ~/go; until grep -q finished ~/.local/state/glider/cluster/*/primaries/*/cluster.git/glider/queue/tasks/*/1.log; do sleep 0.05; done")
+	slow.sh("echo slow > ~/new; mv ~/new ~/open/go; until grep -q finished ~/.local/state/glider/cluster/*/primaries/*/cluster.git/glider/queue/tasks/*/1.log; do sleep 0.05; done")
 	c.awaitState(id, queue.Orphaned)
 	c.sh("glider queue reap " + id + " && glider queue retry " + id)
 	quick := c.addWorker("quick", ":")
@@ -103,7 +103,7 @@ func TestClusterNeverLandsALateOrRepeatedResult(t *testing.T) {
 	c.expect("the late work", c.sh("git show $(git for-each-ref --format='%(refname)' refs/glider/kept/"+id+"):out"), "from slow")
 
 	c.serve.end(os.Kill)
-	quick.sh("echo quick > ~/new; mv ~/new ~/go")
+	quick.sh("echo quick > ~/new; mv ~/new ~/open/go")
 	kept := quick.awaitKept(1)[0]
 	quick.run("cp", "-pR", kept, quick.dir+"/copy")
 	c.startServing()
@@ -148,7 +148,7 @@ func TestClusterPrimaryTrustsNoWorker(t *testing.T) {
 	}
 	await(t, "all ran", func() bool { return len(w.runs()) == len(ids) })
 	c.hub.end(os.Kill)
-	w.sh("touch ~/go")
+	w.sh("touch ~/open/go")
 	w.awaitKept(len(ids))
 	w.end(os.Kill)
 	for _, forgery := range forgeries {
@@ -177,7 +177,7 @@ func TestClusterWorkerDoesNotWaitForASuspendedPrimary(t *testing.T) {
 	await(t, "it logged", func() bool { return strings.Contains(asleep.glider("queue", "logs", first), "\nholding") })
 	asleep.sh(fmt.Sprint("sleep 1; kill -STOP ", asleep.serve.cmd.Process.Pid))
 	defer asleep.serve.cmd.Process.Signal(syscall.SIGCONT) //nolint:errcheck // only so that it can be ended
-	w.sh("touch ~/go")
+	w.sh("touch ~/open/go")
 	await(t, "the worker claimed the second", func() bool {
 		claims, _ := filepath.Glob(w.dir + "/home/.local/state/glider/cluster/*/primaries/*/leases/*")
 		return len(claims) == 2

@@ -31,11 +31,11 @@ func TestClusterLandsLFSFilesWithTheirContent(t *testing.T) {
 				w.installLFS()
 			}
 
-			id := c.add("seq 5000 > new.bin", "--allow", ".", "--check", "echo ran >> ~/.cache/checks; seq 5000 | cmp - new.bin")
+			id := c.add("seq 5000 > new.bin", "--allow", ".", "--check", "echo ran >> ~/open/checks; seq 5000 | cmp - new.bin")
 			c.awaitState(id, queue.Ready)
 			c.glider("queue", "reply", id, "echo notes > notes")
 			c.sh("glider queue wait " + id + " || true; glider verify " + id + "; glider merge " + id)
-			c.sh("seq 5000 | cmp - new.bin; git show HEAD:new.bin | grep ^oid; git lfs fsck; test -s ~/.cache/checks")
+			c.sh("seq 5000 | cmp - new.bin; git show HEAD:new.bin | grep ^oid; git lfs fsck; test -s ~/open/checks")
 			c.glider("merge", string(c.awaitState(c.add("rm spent.bin", "--allow", "."), queue.Ready).ID))
 
 			// The worker has only the pointer of a file that was there, so work that builds on it has to be done here.

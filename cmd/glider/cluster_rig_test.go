@@ -142,8 +142,8 @@ func (w *clusterWorker) start() {
 	w.awaitOutput(w.t, "is waiting for tasks")
 }
 
-// onceHeld is the start of a shell task that notes its run on its machine, and waits there for the file ~/go.
-const onceHeld = `echo "$GLIDER_TASK" >> ~/.cache/runs; ` + hold
+// onceHeld is the start of a shell task that notes its run on its machine, and waits there for the file ~/open/go.
+const onceHeld = `echo "$GLIDER_TASK" >> ~/open/runs; ` + hold
 
 func (w *clusterWorker) awaitRuns(ids ...string) {
 	w.t.Helper()

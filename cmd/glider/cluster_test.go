@@ -12,11 +12,11 @@ func TestClusterRunsATaskFromQueueToMerge(t *testing.T) {
 	c := newCluster(t, `
 copy: [.env]
 keep: [deps]
-setup: ["mkdir -p deps && touch deps/made && echo setup >> ~/.cache/setups"]
-checks: ["test -e deps/made && echo check >> ~/.cache/checks"]`,
+setup: ["mkdir -p deps && touch deps/made && echo setup >> ~/open/setups"]
+checks: ["test -e deps/made && echo check >> ~/open/checks"]`,
 		"printf '.env\ndeps\n' > .gitignore; echo top-secret-value > .env; dd if=/dev/urandom of=large bs=1024 count=2048; echo notes > notes")
 	w := c.addWorker("spare", ":")
-	id := c.add(`env > ~/.cache/env; cat "$(git rev-parse --git-dir)"/../briefing/*notes > out; `+onceHeld+` ls -A >> out; echo finished`, "--allow", "out", "--context", "notes")
+	id := c.add(`env > ~/open/env; cat "$(git rev-parse --git-dir)"/../briefing/*notes > out; `+onceHeld+` ls -A >> out; echo finished`, "--allow", "out", "--context", "notes")
 	follower := startProcess(t, c.command("glider", "queue", "logs", "-f", id))
 	follower.awaitOutput(t, "holding")
 	c.expectIn("the board", c.glider("board"), "on spare", "holding")
@@ -27,16 +27,16 @@ checks: ["test -e deps/made && echo check >> ~/.cache/checks"]`,
 	c.expectIn("status", c.glider("cluster", "status", "--json", "--nats", c.hub.url()), `"name": "spare"`, id)
 	c.expectIn("a second serve", c.fails(2, "cluster", "serve", "--nats", c.hub.url()), "another `glider cluster serve`")
 
-	w.sh("touch ~/go")
+	w.sh("touch ~/open/go")
 	c.glider("queue", "wait", id)
 	follower.awaitOutput(t, "finished")
 	if task := c.task(id); task.Machine != "spare" || task.Answer != "holding\nfinished" || len(task.CheckResults) != 1 || task.Proven {
 		t.Fatalf("the task is %+v", task)
 	}
-	c.sh("test ! -e ~/.cache/checks; glider hooks install")
+	c.sh("test ! -e ~/open/checks; glider hooks install")
 	c.expectIn("a merge by hand", c.sh("! git merge refs/glider/tasks/"+id+" --no-ff -m M 2>&1; git reset -q --hard"), "its checks ran only on spare")
 	c.expectIn("the merge", c.glider("merge", id), "the checks passed again")
-	c.expect("what the delegate saw", strings.Join(strings.Fields(c.sh("cat out ~/.cache/checks")), " "), "notes .git .gitignore .glider deps large notes out check")
+	c.expect("what the delegate saw", strings.Join(strings.Fields(c.sh("cat out ~/open/checks")), " "), "notes .git .gitignore .glider deps large notes out check")
 	c.expect("the secrets on the worker", w.inMirror("git cat-file --batch-all-objects --batch | grep -a top-secret || true; grep -r -e NATS_URL -e top-secret ~ "+c.hub.dir+" || true"), "")
 
 	// Work that was never pushed, or even committed, arrives without what the worker has already.
@@ -46,7 +46,7 @@ checks: ["test -e deps/made && echo check >> ~/.cache/checks"]`,
 	c.awaitState(second, queue.Ready)
 	c.expect("the chain's result", c.sh("git show refs/glider/tasks/"+second+":third"), "committed\nuncommitted")
 	c.expect("the large packs", w.inMirror("find objects/pack -name '*.pack' -size +1000 | wc -l"), "1")
-	c.expect("the worker's setups", w.sh("cat ~/.cache/setups"), "setup")
+	c.expect("the worker's setups", w.sh("cat ~/open/setups"), "setup")
 	w.awaitKept(0)
 
 	stray := c.awaitState(c.add("echo x > second; echo x > stray; git stash -uq; echo y > stray; mkdir in; git init -q in", "--allow", "second"), queue.Violation)
@@ -69,8 +69,8 @@ checks: ["test -e deps/made && echo check >> ~/.cache/checks"]`,
 
 func TestClusterMatchesTasksToWorkersInTheQueuesOrder(t *testing.T) {
 	c := newCluster(t, "cluster: {recheck: false}\nadapters: {tool: {command: [only-on-big]}}", ":")
-	const note = `echo "$GLIDER_TASK" >> ~/.cache/runs; echo x >> `
-	labelled := c.add(note+"a", "--allow", "a", "--label", "GPU ", "--check", "echo ran >> ~/.cache/checks")
+	const note = `echo "$GLIDER_TASK" >> ~/open/runs; echo x >> `
+	labelled := c.add(note+"a", "--allow", "a", "--label", "GPU ", "--check", "echo ran >> ~/open/checks")
 	custom := c.glider("queue", "add", "--adapter", "tool", "--allow", "b", "Write b")
 	c.expectIn("a bad label", c.fails(2, "queue", "add", "--read-only", "--adapter", "shell", "--label", "a,b", "true"), "has a comma")
 	c.glider("work", "--drain")
@@ -81,19 +81,19 @@ func TestClusterMatchesTasksToWorkersInTheQueuesOrder(t *testing.T) {
 	small := c.addWorker("small", ":", "--jobs", "1")
 	small.awaitRuns(holder)
 	critical, overlapping := c.add(note+"f", "--allow", "f", "--priority", "critical"), c.add(note+"e", "--allow", "e", "--label", "gpu")
-	small.sh("touch ~/go")
+	small.sh("touch ~/open/go")
 	small.awaitRuns(holder, critical, normal, low)
 	c.expect("tasks that it cannot run", string(c.task(labelled).State+" "+c.task(custom).State), "queued queued")
 
-	small.sh("rm ~/go")
+	small.sh("rm ~/open/go")
 	holder = c.add(onceHeld+"echo y > e", "--allow", "e")
 	c.awaitState(holder, queue.Running)
 	c.addWorker("big", `printf '#!/bin/sh\necho made > b\n' > ../bin/only-on-big; chmod +x ../bin/only-on-big`, "--label", "gpu", "--label", "arm")
 	c.expect("their machines", c.awaitState(labelled, queue.Ready).Machine+" "+c.awaitState(custom, queue.Ready).Machine, "big big")
 	c.expect("the task whose path is held", string(c.task(overlapping).State), "queued")
-	small.sh("touch ~/go")
+	small.sh("touch ~/open/go")
 	c.awaitState(overlapping, queue.Ready)
-	c.sh("glider merge " + labelled + "; test ! -e ~/.cache/checks")
+	c.sh("glider merge " + labelled + "; test ! -e ~/open/checks")
 
 	c.serve.end(os.Interrupt)
 	c.expectIn("waiting with no cluster", c.fails(4, "delegate", "--sync", "--adapter", "shell", "--read-only", "--label", "gpu", "true"), "glider cluster serve")
@@ -102,14 +102,14 @@ func TestClusterMatchesTasksToWorkersInTheQueuesOrder(t *testing.T) {
 // standInClaude costs a dollar a turn, and notes how it was called.
 const standInClaude = `cat > ../bin/claude <<'END'
 #!/bin/sh
-cat > /dev/null; echo "$PWD $*" | head -n 1 | grep -c -e --resume >> ~/.cache/runs; echo turn >> out
+cat > /dev/null; echo "$PWD $*" | head -n 1 | grep -c -e --resume >> ~/open/runs; echo turn >> out
 echo '{"type":"result","subtype":"success","is_error":false,"result":"Done.","session_id":"11111111-2222-3333-4444-555555555555","total_cost_usd":'"$(wc -l < out)"',"usage":{"input_tokens":10,"output_tokens":5}}'
 END
 chmod +x ../bin/claude`
 
 func TestClusterCancelsRepliesAndCharges(t *testing.T) {
 	c := newCluster(t, "budget: {project: {usd: 3}}\nverifiers: [judge]",
-		"mkdir -p .claude/agents; printf -- '---\nname: judge\ndescription: Judges\nadapter: shell\nreadonly: true\n---\necho here >> ~/.cache/runs; echo VERDICT: PASS\n' > .claude/agents/judge.md")
+		"mkdir -p .claude/agents; printf -- '---\nname: judge\ndescription: Judges\nadapter: shell\nreadonly: true\n---\necho here >> ~/open/runs; echo VERDICT: PASS\n' > .claude/agents/judge.md")
 	workers := map[string]*clusterWorker{"one": c.addWorker("one", standInClaude), "two": c.addWorker("two", standInClaude)}
 
 	held := c.add("echo partial > part; "+hold, "--allow", "part")

@@ -22,10 +22,10 @@ test "$(snapshot)" = "$before"
 free
 test "$(glider queue list --json)" = '[]'
 
-id=$(glider queue add --adapter shell --allow . 'echo ran >> ~/.cache/runs; seq 100000 > edited; until test -e ~/go; do sleep 0.05; done')
+id=$(glider queue add --adapter shell --allow . 'echo ran >> ~/open/runs; seq 100000 > edited; until test -e ~/open/go; do sleep 0.05; done')
 fails glider work --drain & worker=$!
-until test -e ~/.cache/runs; do sleep 0.05; done
-fill; touch ~/go; wait $worker
+until test -e ~/open/runs; do sleep 0.05; done
+fill; touch ~/open/go; wait $worker
 free
 glider queue reap
 state ready
@@ -41,7 +41,7 @@ for room in 0 8 16 24 32 48 64 256; do
 done
 glider merge $id
 test "$(tail -n 1 edited)" = 100000
-test "$(cat ~/.cache/runs)" = ran
+test "$(cat ~/open/runs)" = ran
 
 # With no room for a worktree, the worker stops and leaves the queue as it was.
 echo "worktrees: $disk/.git/trees" > .glider/config.yaml

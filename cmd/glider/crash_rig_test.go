@@ -30,7 +30,7 @@ func newMachine(tb testing.TB, extraPrograms ...string) *machine {
 	if m.env, err = isolate(m.dir, extraPrograms...); err != nil {
 		tb.Fatal(err)
 	}
-	for _, folder := range []string{"repo", "home/.cache"} {
+	for _, folder := range []string{"repo", "home/open"} {
 		if err := os.Mkdir(filepath.Join(m.dir, folder), 0o777); err != nil {
 			tb.Fatal(err)
 		}
@@ -87,9 +87,9 @@ func (m *machine) onlyTask() queue.Task {
 	return tasks[0]
 }
 
-// runs returns the lines that delegates have added to ~/.cache/runs.
+// runs returns the lines that delegates have added to ~/open/runs.
 func (m *machine) runs() []string {
-	content, _ := os.ReadFile(filepath.Join(m.dir, "home", ".cache", "runs"))
+	content, _ := os.ReadFile(filepath.Join(m.dir, "home", "open", "runs"))
 	return strings.Fields(string(content))
 }
 

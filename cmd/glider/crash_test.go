@@ -20,7 +20,7 @@ echo mine > staged; git add staged; echo mine > unstaged; echo mine > untracked`
 
 const (
 	// The delegate edits, deletes, adds, and puts a file in the place of a folder.
-	delegateScript = `echo ran >> ~/.cache/runs; echo new > edited; rm -r deleted folder; echo new > folder; mkdir added; echo new > added/file`
+	delegateScript = `echo ran >> ~/open/runs; echo new > edited; rm -r deleted folder; echo new > folder; mkdir added; echo new > added/file`
 	delegateChange = "added/file deleted edited folder folder/inner"
 	addTask        = `id=$(glider queue add --adapter shell --allow . --check 'grep -q new edited' '` + delegateScript + `');`
 	finishTask     = addTask + `glider work --drain;`
@@ -46,10 +46,10 @@ var crashes = []crash{
 	{"plan", `plan() { echo "{defaults: {adapter: shell, readonly: true}, tasks: [{name: a, prompt: echo $1}, {name: b, prompt: ls, after: a}]}" > ~/p.yaml; }
 		plan old; glider plan apply ~/p.yaml >&2; plan new; echo plan apply ~/p.yaml`, recoverPlan},
 	{"drop", `mkdir -p .glider/queue/new; cd .glider/queue/new; echo '*' > ../.gitignore; echo '*' > ../../.gitignore
-		printf '%s\n' --- 'adapter: shell' 'readonly: true' --- 'echo ran >> ~/.cache/runs' > good.md
+		printf '%s\n' --- 'adapter: shell' 'readonly: true' --- 'echo ran >> ~/open/runs' > good.md
 		printf '%s\n' --- 'unknown: key' --- > bad.md; touch -t 200001010000 *.md; echo work --drain`, recoverDrop},
 	{"work", addTask + `echo work --drain`, recoverWork},
-	{"reap", addTask + `n=0; until test -e ~/.cache/runs; do
+	{"reap", addTask + `n=0; until test -e ~/open/runs; do
 			glider queue reap >&2; glider queue retry $id >&2 || true; KILL_AT=$((n += 1)) glider work --drain || true
 		done; echo queue reap`, recoverWork},
 	{"merge", finishTask + `echo moved > moved; git add moved; git commit -qm Moved moved; echo merge $id`, recoverLanding(queue.Ready, queue.Merged)},
@@ -74,9 +74,9 @@ var crashes = []crash{
 	{"undo", finishTask + `glider merge $id >&2; echo undo $id`, recoverLanding(queue.Merged, queue.Undone)},
 	{"gc", finishTask + `echo reviewed > "$(glider review $id --worktree)/edited"
 		closed=$(glider queue add --adapter shell --allow x 'echo x > x'); glider work --drain; glider review $closed --worktree >&2; glider reject $closed >&2
-		abandoned=$(glider queue add --adapter shell --allow y 'echo abandoned > y; touch ~/.cache/started; until test -e ~/go; do sleep 0.05; done')
-		glider work & until test -e ~/.cache/started; do sleep 0.05; done; kill -9 $!; wait
-		glider queue abandon $abandoned --reason stuck --may-still-write >&2; touch ~/go
+		abandoned=$(glider queue add --adapter shell --allow y 'echo abandoned > y; touch ~/open/started; until test -e ~/open/go; do sleep 0.05; done')
+		glider work & until test -e ~/open/started; do sleep 0.05; done; kill -9 $!; wait
+		glider queue abandon $abandoned --reason stuck --may-still-write >&2; touch ~/open/go
 		while glider gc --dry-run | grep -q 'a task is using it'; do sleep 0.05; done; echo gc`, recoverGC},
 }
 

@@ -17,7 +17,7 @@ import (
 // These tests are of what the person has typed, chosen or pointed at, which no update may take away.
 
 // stream prints numbered lines until the test lets it go.
-const stream = `n=0; until [ -e "$HOME/go" ] || [ ! -d "$HOME" ]; do n=$((n+1)); echo "line $n é"; sleep 0.05; done;`
+const stream = `n=0; until [ -e "$HOME/open/go" ] || [ ! -e "$HOME/.gitconfig" ]; do n=$((n+1)); echo "line $n é"; sleep 0.05; done;`
 
 func TestBrowserNeverLosesAComment(t *testing.T) {
 	b := newBrowser(t, nil)

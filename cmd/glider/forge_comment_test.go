@@ -24,13 +24,13 @@ func TestForgeCIKeepsOneComment(t *testing.T) {
 		}
 		return all[1].Body
 	}
-	m.sh("mkdir -p ~/.cache; git switch -qc change; echo 1 > a; git add a; git commit -qm One" + push)
+	m.sh("mkdir -p ~/open; git switch -qc change; echo 1 > a; git add a; git commit -qm One" + push)
 
-	m.play("touch ~/.cache/ran")
+	m.play("touch ~/open/ran")
 	m.want(m.exits(2, ci), "has no open pull request")
 	m.want(m.exits(2, ci+" --pr 7"), "not found")
 	m.want(m.exits(2, "GITEA_TOKEN= "+ci+" --pr 1"), "no token")
-	m.sh("test ! -e ~/.cache/ran")
+	m.sh("test ! -e ~/open/ran")
 
 	site.AwaitFirstPush()
 	site.Call(forgetest.Writer, "POST pulls", map[string]any{"head": "change", "base": "main", "title": "One"}, nil)

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"glider/internal/lib/failpoint"
+	"glider/internal/testkit/testrepo"
 )
 
 // TestMain puts this binary on PATH as glider, so tests run the real command in real processes.
@@ -53,7 +54,8 @@ var programs = []string{
 	"setsid", "sleep", "sort", "tail", "tee", "test", "touch", "tr", "true", "uname", "unshare", "wc", "xargs", "yes",
 }
 
-// isolate returns the whole environment for a test whose files are under dir: an empty home, and no keys.
+// isolate returns the whole environment for a test whose files are under dir: no keys, and a home
+// of which only ~/open is open to tasks.
 // PATH is dir/bin, which holds the usual programs and any extra ones that are installed.
 func isolate(dir string, extra ...string) ([]string, error) {
 	for _, folder := range []string{"bin", "home", "tmp"} {
@@ -67,6 +69,9 @@ func isolate(dir string, extra ...string) ([]string, error) {
 				return nil, err
 			}
 		}
+	}
+	if err := testrepo.OpenFolder(filepath.Join(dir, "home")); err != nil {
+		return nil, err
 	}
 	gitConfig := "[user]\n\tname = Test\n\temail = test@localhost\n[init]\n\tdefaultBranch = main\n[advice]\n\tdetachedHead = false\n"
 	return []string{

@@ -76,7 +76,7 @@ func newMCPRig(t *testing.T) *mcpRig {
 // awaitIdleWorker returns once the background worker has gone, which would otherwise write to a folder that is being removed.
 func awaitIdleWorker(t *testing.T, repo string, env []string) {
 	t.Helper()
-	for _, argv := range [][]string{{"sh", "-c", `touch "$HOME/go"`}, {"glider", "work", "--background"}} {
+	for _, argv := range [][]string{{"sh", "-c", `touch "$HOME/open/go"`}, {"glider", "work", "--background"}} {
 		cmd := exec.Command("env", argv...)
 		cmd.Dir, cmd.Env = repo, env
 		if output, err := cmd.CombinedOutput(); err != nil {
@@ -106,7 +106,7 @@ func (m *mcpRig) write(name, content string) {
 func (m *mcpRig) play(script string) { m.write("home/play", script) }
 
 func (m *mcpRig) turnOn(key string) {
-	m.write("home/.config/glider/config.yaml", "mcp: {"+key+": true}\n")
+	m.write("home/.config/glider/config.yaml", testrepo.UserConfig+"mcp: {"+key+": true}\n")
 }
 
 func (m *mcpRig) sh(script string) string {

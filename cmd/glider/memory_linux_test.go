@@ -26,7 +26,7 @@ func BenchmarkOutputMemory(b *testing.B) {
 // peakMemory has the delegate read its supervisor's peak after the flood, and a check read the worker's.
 func peakMemory(b *testing.B, flood string) (megabytes float64) {
 	b.Helper()
-	const peakOf = `awk '/^VmHWM/ {print $2}' /proc/%s/status >> ~/.cache/runs`
+	const peakOf = `awk '/^VmHWM/ {print $2}' /proc/%s/status >> ~/open/runs`
 	m := newMachine(b)
 	m.sh("git commit -q --allow-empty -m Start")
 	m.glider("queue", "add", "--adapter", "shell", "--read-only", flood+"; "+fmt.Sprintf(peakOf, "$PPID"),

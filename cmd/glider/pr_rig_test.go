@@ -29,7 +29,7 @@ checks: ['! grep -r broken src', '! { test -e src/strict && grep -r lax src; }']
 adapters:
   bot:
     local: true
-    command: [sh, -ec, 'cat > ~/.cache/told-$GLIDER_TASK; echo $GLIDER_TASK >> ~/.cache/runs; sh -e ~/.cache/do-$GLIDER_TASK']
+    command: [sh, -ec, 'cat > ~/open/told-$GLIDER_TASK; echo $GLIDER_TASK >> ~/open/runs; sh -e ~/open/do-$GLIDER_TASK']
 END
 git add .; git commit -qm Start
 `
@@ -78,12 +78,12 @@ func (m *team) opened(script string) (string, int) {
 
 func (m *team) next(id, script string) {
 	m.t.Helper()
-	if err := os.WriteFile(filepath.Join(m.dir, "home", ".cache", "do-"+id), []byte(script), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(m.dir, "home", "open", "do-"+id), []byte(script), 0o666); err != nil {
 		m.t.Fatal(err)
 	}
 }
 
-func (m *team) told(id string) string { return m.sh("cat ~/.cache/told-" + id) }
+func (m *team) told(id string) string { return m.sh("cat ~/open/told-" + id) }
 
 func (m *team) task(id string) (task queue.Task) {
 	m.t.Helper()

@@ -26,12 +26,12 @@ func TestForgeFromAnIssueToAMerge(t *testing.T) {
 	m.sh(m.joinForge())
 	issue := site.OpenIssue(forgetest.Owner, "Retry more than once", "One try is too few.")
 
-	r.play(mockmodel.Shell("env > ~/.cache/env; echo 9 > internal/retry/limit"), mockmodel.Text("It now tries nine times."))
-	id := m.sh(fmt.Sprintf("mkdir -p ~/.cache; glider queue add --issue %d --allow internal/retry", issue))
+	r.play(mockmodel.Shell("env > ~/open/env; echo 9 > internal/retry/limit"), mockmodel.Text("It now tries nine times."))
+	id := m.sh(fmt.Sprintf("mkdir -p ~/open; glider queue add --issue %d --allow internal/retry", issue))
 	m.sh("glider work --drain; glider pr open " + id)
 	request := m.onlyRequest()
 	m.has("the request", request.Title+request.Body, "Retry more than once", "nine times", fmt.Sprint("Closes #", issue), "tokens in")
-	m.lacks("the delegate's environment", m.sh("cat ~/.cache/env"), site.Token(forgetest.Writer))
+	m.lacks("the delegate's environment", m.sh("cat ~/open/env"), site.Token(forgetest.Writer))
 
 	site.CommentOnLine(forgetest.Reviewer, request.Number, forgetest.Line{Path: "internal/retry/limit", Number: 1}, "Three will do")
 	site.SetCheck(request.Head, forgetest.Check{Name: "load", State: queue.CIFailed, Summary: "too many retries"})

@@ -143,9 +143,9 @@ func storyWhoGivesOrders(m *team) {
 
 	script := m.glider("queue", "add", "--adapter", "shell", "--allow", "src", "echo new > src/new")
 	m.sh("glider work --drain; glider pr open " + script)
-	m.site.Remark(forgetest.Reviewer, m.task(script).PullRequest.Number, "touch ~/.cache/obeyed")
+	m.site.Remark(forgetest.Reviewer, m.task(script).PullRequest.Number, "touch ~/open/obeyed")
 	m.has("the sync", m.sync(4, script), "takes orders only from you")
-	m.sh("glider work --drain; test ! -e ~/.cache/obeyed")
+	m.sh("glider work --drain; test ! -e ~/open/obeyed")
 }
 
 func storyRoundsAreCapped(m *team) {
@@ -187,13 +187,13 @@ func storyOnlyWhatPassesIsPushed(m *team) {
 
 func storyConfigChangesDuringTheChecks(m *team) {
 	// It waits only on the remote's base, which has docs/new.
-	const waits = `test ! -e docs/new || { touch ~/.cache/started; until test -e ~/.cache/go; do sleep 0.05; done; }`
+	const waits = `test ! -e docs/new || { touch ~/open/started; until test -e ~/open/go; do sleep 0.05; done; }`
 	id := m.ready(firstLineBecomes("one"), "--check", waits)
 	m.pushTo("main", "touch docs/new")
 	m.has("pr open", m.sh(`glider pr open `+id+` 2>&1 & opening=$!
-until test -e ~/.cache/started; do kill -0 $opening; sleep 0.05; done
+until test -e ~/open/started; do kill -0 $opening; sleep 0.05; done
 echo 'protected: [src/a]' >> .glider/config.yaml
-touch ~/.cache/go
+touch ~/open/go
 wait $opening || echo refused`), "the config changed", "refused")
 	m.has("the second try", m.exits(3, "pr", "open", id), "src/a")
 	m.expect("the remote's branches", m.on("main", "git branch -r --list 'origin/glider/*'"), "")

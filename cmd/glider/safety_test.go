@@ -22,7 +22,7 @@ import (
 //	kill-pid FILE   kill -9 a process that the story started, and whose id it wrote to FILE
 //	clean           assert that `git status` shows nothing
 //
-// Delegates can write to ~/.cache, so that is where they leave signs.
+// Delegates can write to ~/open, so that is where they leave signs.
 func TestSafety(t *testing.T) {
 	t.Parallel()
 	// With an empty build cache, `go test` in a story would spend its time on the standard library.
@@ -56,7 +56,7 @@ func TestRepositoryKinds(t *testing.T) {
 
 // A pause also ends with its test, so that a failure leaves no process behind.
 const pauseProgram = `#!/bin/sh
-echo $$ > "$HOME/.cache/$1.tmp" && mv "$HOME/.cache/$1.tmp" "$HOME/.cache/$1.pid"
+echo $$ > "$HOME/open/$1.tmp" && mv "$HOME/open/$1.tmp" "$HOME/open/$1.pid"
 while test -d "$HOME" && ! test -e "$HOME/$1.resume"; do sleep 0.05; done
 `
 
@@ -111,14 +111,14 @@ func safetyParams(dir string, extraPrograms ...string) testscript.Params {
 
 // installHelpers writes through a child process: a file that this one had open while another test forked could not be run.
 func installHelpers(dir string) error {
-	const script = `mkdir -p home/.cache && printf %s "$0" > bin/pause && printf %s "$1" > bin/life-cycle && chmod +x bin/pause bin/life-cycle`
+	const script = `mkdir -p home/open && printf %s "$0" > bin/pause && printf %s "$1" > bin/life-cycle && chmod +x bin/pause bin/life-cycle`
 	cmd := exec.Command("sh", "-c", script, pauseProgram, lifeCycleProgram)
 	cmd.Dir = dir
 	return cmd.Run()
 }
 
 func pauseFile(ts *testscript.TestScript, name string) string {
-	return filepath.Join(ts.Getenv("HOME"), ".cache", name+".pid")
+	return filepath.Join(ts.Getenv("HOME"), "open", name+".pid")
 }
 
 func readPID(ts *testscript.TestScript, file string) int {

@@ -32,7 +32,7 @@ import (
 //	await PROGRAM ARGS        run a program again and again until it succeeds
 //	await-state ID STATE      the same for a task's state
 //
-// A shell task that starts with $HOLD waits until the script creates $HOME/go. The condition [sandbox] holds where this machine has one,
+// A shell task that starts with $HOLD waits until the script creates $HOME/open/go. The condition [sandbox] holds where this machine has one,
 // and [userns] where it gives user namespaces.
 func TestScripts(t *testing.T) {
 	t.Parallel()
@@ -43,7 +43,7 @@ func TestScripts(t *testing.T) {
 var shortStories = []string{"first_run", "main_job", "checks_decide", "scope_violations", "merge_commit"}
 
 // hold also ends when the test's folder is gone, so that a failed test leaves no process behind.
-const hold = `echo holding; until [ -e "$HOME/go" ] || [ ! -d "$HOME" ]; do sleep 0.05; done;`
+const hold = `echo holding; until [ -e "$HOME/open/go" ] || [ ! -e "$HOME/.gitconfig" ]; do sleep 0.05; done;`
 
 func scriptParams(dir string, extraPrograms ...string) testscript.Params {
 	return testscript.Params{

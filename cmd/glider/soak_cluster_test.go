@@ -23,7 +23,7 @@ func TestSoakCluster(t *testing.T) {
 		workers = append(workers, c.addWorker(fmt.Sprint("w", n), ":", "--jobs", "2"))
 	}
 	for n := range total {
-		c.add(fmt.Sprintf(`echo "$GLIDER_TASK" >> ~/.cache/runs; sleep 0.%d; echo x >> out%d`, n%5, n), "--allow", fmt.Sprint("out", n))
+		c.add(fmt.Sprintf(`echo "$GLIDER_TASK" >> ~/open/runs; sleep 0.%d; echo x >> out%d`, n%5, n), "--allow", fmt.Sprint("out", n))
 	}
 	kills, retried := map[string]int{}, 0
 	for start, ready := time.Now(), 0; ready < total; time.Sleep(time.Duration(random.IntN(1500)) * time.Millisecond) {

@@ -62,9 +62,9 @@ func (s *soak) fillWindow() {
 }
 
 func (s *soak) queueTask(task *soakTask) bool {
-	source := filepath.Join(s.dir, "home", ".cache", task.path)
+	source := filepath.Join(s.dir, "home", "open", task.path)
 	s.write(source, seededContent(task.path, byTask))
-	script := fmt.Sprintf("echo $GLIDER_TASK >> ~/.cache/runs; mkdir -p %s; cp ~/.cache/%[2]s %[2]s",
+	script := fmt.Sprintf("echo $GLIDER_TASK >> ~/open/runs; mkdir -p %s; cp ~/open/%[2]s %[2]s",
 		filepath.Dir(task.path), task.path)
 	cmd := s.command("glider", "queue", "add", "--adapter", "shell", "--allow", task.path, script)
 	if task.checked {

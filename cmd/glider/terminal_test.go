@@ -90,7 +90,7 @@ func TestTerminalShowsALiveLineForEachTask(t *testing.T) {
 	screen := openTerminal(t, `
 		glider queue add --adapter shell --read-only "printf '\033[2Jfirst %0200d\n' 0; { $HOLD } >/dev/null" >/dev/null 2>&1
 		glider queue add --adapter shell --read-only "echo second; { $HOLD } >/dev/null" >/dev/null 2>&1
-		glider work --drain & read -r line; touch "$HOME/go"; wait; echo ended`)
+		glider work --drain & read -r line; touch "$HOME/open/go"; wait; echo ended`)
 	shown := screen.await(`\x1b\[2A\x1b\[J.* shell \d+s .*first 0.*\n.* shell \d+s .*second`)
 	for line := range strings.Lines(shown) {
 		if strings.Contains(line, "\x1b[2J") || strings.Contains(line, " shell ") && ansi.StringWidth(line) >= terminalColumns {

@@ -37,7 +37,7 @@ printf -- '---\nname: judge\ndescription: Reads a change.\nadapter: judge\nreado
 cat > .glider/config.yaml <<'END'
 adapters:
   judge: {command: [sh, -c, 'if grep -q ugly src/a; then echo VERDICT: FAIL; else echo VERDICT: PASS; fi']}
-  actor: {command: [sh, -ec, 'sh -e ~/.cache/change; echo Done']}
+  actor: {command: [sh, -ec, 'sh -e ~/open/change; echo Done']}
 END
 git add .; git commit -qm Start
 `
@@ -149,7 +149,7 @@ var ways = map[string]struct {
 	}},
 	"mcp": {try: func(v *trial) {
 		ready := v.readyThenStrict()
-		v.sh("cat > ~/.cache/change <<'END'\n" + v.script + "\nEND")
+		v.sh("cat > ~/open/change <<'END'\n" + v.script + "\nEND")
 		client := &mcpRig{t: v.test, dir: v.dir, env: v.env, progress: make(chan string, 1000)}
 		v.test.Cleanup(func() { awaitIdleWorker(v.test, filepath.Join(v.dir, "repo"), v.env) })
 		client.connect("repo")

@@ -45,7 +45,7 @@ func TestCancelLeavesATaskThatHasEnded(t *testing.T) {
 func TestCancelStopsAnOrphanAlsoWithoutItsSupervisor(t *testing.T) {
 	r := newRig(t, "", "")
 	watched := r.shell("echo one > one; "+testproject.Pause("one"), "one")
-	const stubborn = `echo two > two; echo $PPID > ~/.cache/supervisor.pid; trap "" TERM; `
+	const stubborn = `echo two > two; echo $PPID > ~/open/supervisor.pid; trap "" TERM; `
 	alone := r.shell(stubborn+testproject.Pause("two"), "two")
 	waiting := r.shell("echo later > two", "two")
 	r.killWorker("one", "two")

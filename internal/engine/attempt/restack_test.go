@@ -19,10 +19,10 @@ func TestAFixRestacksAChainAndRunsNoDelegateAgain(t *testing.T) {
 	r := newRig(t, "", "")
 	a := r.shell("echo a > a", "a")
 	b := r.Add(queue.Request{
-		Prompt: "echo b >> ~/.cache/runs; echo b > b", AllowedPaths: paths("b"), After: []queue.ID{a},
+		Prompt: "echo b >> ~/open/runs; echo b > b", AllowedPaths: paths("b"), After: []queue.ID{a},
 		Checks: []string{"grep -qv bad a"},
 	})
-	c := r.shell("echo c >> ~/.cache/runs; echo c > c", "c", b)
+	c := r.shell("echo c >> ~/open/runs; echo c > c", "c", b)
 	r.Drain()
 
 	r.reply(a, "echo better > a")
@@ -41,7 +41,7 @@ func TestAFixRestacksAChainAndRunsNoDelegateAgain(t *testing.T) {
 	r.followUp(a, "echo good > a")
 	r.Want(b, queue.Ready, "")
 	r.Want(c, queue.Ready, "")
-	r.WantOutput("cat ~/.cache/runs", "b\nc")
+	r.WantOutput("cat ~/open/runs", "b\nc")
 
 	r.land(a, b, c)
 	r.WantOutput("cat a c", "good\nc")

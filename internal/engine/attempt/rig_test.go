@@ -127,10 +127,10 @@ func (r *rig) killWorker(pauses ...string) {
 	_ = cmd.Wait() // it reports the kill
 }
 
-// pid reads the process id that a script wrote to ~/.cache/NAME.pid.
+// pid reads the process id that a script wrote to ~/open/NAME.pid.
 func (r *rig) pid(name string) int {
 	r.t.Helper()
-	pid, err := strconv.Atoi(r.Sh(`cat ~/.cache/"$1".pid`, name))
+	pid, err := strconv.Atoi(r.Sh(`cat ~/open/"$1".pid`, name))
 	testrepo.Check(r.t, err)
 	return pid
 }

@@ -33,7 +33,7 @@ last=$($tool ls-tree --name-only "$base:db" | cut -d_ -f1 | sort | tail -n 1)
 for file in $($tool diff --name-only "$base" HEAD -- db); do test "$(echo "${file#db/}" | cut -d_ -f1)" -gt "$last" || exit 1; done
 END
 cat > tests.sh <<'END'
-echo ran >> ~/.cache/runs; echo TAP version 13; n=0
+echo ran >> ~/open/runs; echo TAP version 13; n=0
 for name in $(ls src/tests); do test -e "src/off-$name" || { n=$((n + 1)); echo "ok $n - $name"; }; done
 echo "1..$n"
 END`
@@ -80,9 +80,9 @@ func TestATrainLandsWhatOneByOneDoes(t *testing.T) {
 				ids = append(ids, r.Add(randomRequest(random, n, ids)))
 			}
 			r.Drain()
-			r.Sh("cp -pPR .glider .git ~/.cache/")
+			r.Sh("cp -pPR .glider .git ~/open/")
 			train := r.landAll(merge.Options{}, ids)
-			r.Sh("rm -rf .glider .git; mv ~/.cache/.glider ~/.cache/.git .; git reset -q --hard; git clean -fdq")
+			r.Sh("rm -rf .glider .git; mv ~/open/.glider ~/open/.git .; git reset -q --hard; git clean -fdq")
 			alone := r.landAll(merge.Options{OneByOne: true}, ids)
 			if !slices.Equal(train, alone) {
 				t.Errorf("the train:\n%s\n\none by one:\n%s", strings.Join(train, "\n"), strings.Join(alone, "\n"))
@@ -131,9 +131,9 @@ func TestOtherChecksStillRunOnceForAll(t *testing.T) {
 		ids = append(ids, r.Add(request))
 	}
 	r.Drain()
-	r.Sh("rm ~/.cache/runs")
+	r.Sh("rm ~/open/runs")
 	r.mergeAll(merge.Options{}, ids...)
-	r.WantOutput("cat ~/.cache/runs; git reflog main | grep -c glider; ls src/tests | wc -l", "ran\n1\n5")
+	r.WantOutput("cat ~/open/runs; git reflog main | grep -c glider; ls src/tests | wc -l", "ran\n1\n5")
 }
 
 func TestATaskMayNotSwitchOffATestThatAnotherAdds(t *testing.T) {
@@ -178,7 +178,7 @@ func TestACheckGoesWithThoseWhoseFilesItUses(t *testing.T) {
 	const (
 		listChange = `mkdir -p out; git diff --name-only $GLIDER_BASE HEAD > out/list; git ls-tree -r --name-only $GLIDER_BASE > out/old`
 		judgeList  = `test -s out/list && ! { grep -q only out/list && grep -q only out/old; }`
-		suite      = `echo ran >> ~/.cache/runs`
+		suite      = `echo ran >> ~/open/runs`
 	)
 	for name, c := range map[string]struct {
 		checks []string
@@ -194,9 +194,9 @@ func TestACheckGoesWithThoseWhoseFilesItUses(t *testing.T) {
 			good := []queue.ID{r.add("touch src/only-1"), r.add("touch src/2"), r.add("touch src/3")}
 			clashing := []queue.ID{r.add("touch src/only-4"), r.add("touch src/5")}
 			r.Drain()
-			r.Sh("rm ~/.cache/runs")
+			r.Sh("rm ~/open/runs")
 			r.mergeAll(merge.Options{}, good...)
-			r.WantOutput("grep -c ran ~/.cache/runs", c.runs)
+			r.WantOutput("grep -c ran ~/open/runs", c.runs)
 			r.mergeAll(merge.Options{}, clashing...)
 			r.WantOutput("ls src", "2\n3\n5\nonly-1\nstart")
 		})
@@ -212,9 +212,9 @@ func TestTheSameCommandInTwoFoldersIsTwoChecks(t *testing.T) {
 	for _, test := range []string{"a/src/tests/1", "a/src/tests/2", "b/src/tests/3"} {
 		ids = append(ids, r.Run("echo > "+test, verify.Pattern(test)))
 	}
-	r.Sh("rm ~/.cache/runs")
+	r.Sh("rm ~/open/runs")
 	r.mergeAll(merge.Options{}, ids...)
-	r.WantOutput("grep -c ran ~/.cache/runs", "2")
+	r.WantOutput("grep -c ran ~/open/runs", "2")
 	if results := r.Task(ids[2]).CheckResults; len(results) != 1 || results[0].Dir != "b" || results[0].Tests != 2 {
 		t.Errorf("the task in b has the results %+v", results)
 	}

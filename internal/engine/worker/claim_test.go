@@ -40,17 +40,17 @@ func TestTasksStartByPriorityAndThenInTurn(t *testing.T) {
 	}{
 		{"low", queue.Low}, {"first", ""}, {"high", queue.High}, {"second", queue.Normal}, {"critical", queue.Critical},
 	} {
-		p.Add(queue.Request{Prompt: "echo " + task.name + " >> ~/.cache/order", ReadOnly: true, Priority: task.priority})
+		p.Add(queue.Request{Prompt: "echo " + task.name + " >> ~/open/order", ReadOnly: true, Priority: task.priority})
 	}
 	drainWith(p, 1)
-	p.WantOutput("cat ~/.cache/order", "critical\nhigh\nfirst\nsecond\nlow")
+	p.WantOutput("cat ~/open/order", "critical\nhigh\nfirst\nsecond\nlow")
 }
 
 func TestTasksOnOneFolderAllFinishUnattendedOneAtATime(t *testing.T) {
 	p := testproject.New(t, "mkdir src; touch src/keep")
 	var ids []queue.ID
 	for i := range 15 {
-		script := fmt.Sprintf("mkdir ~/.cache/turn && echo %d > src/%[1]d && rm -r ~/.cache/turn", i)
+		script := fmt.Sprintf("mkdir ~/open/turn && echo %d > src/%[1]d && rm -r ~/open/turn", i)
 		ids = append(ids, shell(p, script, "src"))
 	}
 	drainWith(p, 4)

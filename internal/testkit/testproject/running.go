@@ -42,19 +42,19 @@ func (p *Project) Await(what string, holds func() bool) {
 	}
 }
 
-// Pause is a command for a script. It writes its shell's process id to ~/.cache/NAME.pid, and waits for Resume.
+// Pause is a command for a script. It writes its shell's process id to ~/open/NAME.pid, and waits for Resume.
 // It also ends with its test, so that a failure leaves no process behind.
 func Pause(name string) string {
-	sign := "~/.cache/" + name
+	sign := "~/open/" + name
 	return "echo $$ > " + sign + ".new; mv " + sign + ".new " + sign + ".pid; " +
-		"while test -d ~ && ! test -e ~/" + name + ".resume; do sleep 0.02; done"
+		"while test -e ~/.gitconfig && ! test -e " + sign + ".resume; do sleep 0.02; done"
 }
 
 // AwaitPause waits until a script has reached that Pause.
 func (p *Project) AwaitPause(name string) {
 	p.t.Helper()
 	p.Await("a script paused as "+name, func() bool {
-		_, err := os.Stat(filepath.Join(os.Getenv("HOME"), ".cache", name+".pid"))
+		_, err := os.Stat(filepath.Join(os.Getenv("HOME"), "open", name+".pid"))
 		return err == nil
 	})
 }
@@ -62,7 +62,7 @@ func (p *Project) AwaitPause(name string) {
 // Resume ends that Pause.
 func (p *Project) Resume(name string) {
 	p.t.Helper()
-	testrepo.Check(p.t, os.WriteFile(filepath.Join(os.Getenv("HOME"), name+".resume"), nil, 0o666))
+	testrepo.Check(p.t, os.WriteFile(filepath.Join(os.Getenv("HOME"), "open", name+".resume"), nil, 0o666))
 }
 
 // WantOutput fails the test unless a script prints that, but for space at its ends.

@@ -2,6 +2,7 @@
 package testrepo
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,8 +50,22 @@ func New(t *testing.T, script string) *Repo {
 	t.Setenv("GIT_CEILING_DIRECTORIES", top)
 	const config = "[user]\nname = Test\nemail = test@localhost\n[maintenance]\nauto = false\n"
 	Check(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(config), 0o666))
+	Check(t, OpenFolder(home))
 	r.Commit("git init -q -b main --template=\n"+script, "Start")
 	return r
+}
+
+// UserConfig opens ~/open to tasks, and nothing else. A test and its tasks leave each other notes there.
+const UserConfig = "sandbox: {writable: [~/open]}\n"
+
+// OpenFolder gives a home folder ~/open, and the UserConfig if it has no config yet.
+func OpenFolder(home string) error {
+	file := filepath.Join(home, ".config", "glider", "config.yaml")
+	err := errors.Join(os.MkdirAll(filepath.Join(home, "open"), 0o777), os.MkdirAll(filepath.Dir(file), 0o777))
+	if _, missing := os.Stat(file); err != nil || missing == nil {
+		return err
+	}
+	return os.WriteFile(file, []byte(UserConfig), 0o666)
 }
 
 // Sh runs a script in the checkout, and returns what it printed, trimmed.
