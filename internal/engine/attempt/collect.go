@@ -56,25 +56,35 @@ func (a *Attempt) collect(ctx context.Context, outcome supervise.Outcome) (gate.
 func (a *Attempt) JudgeRun(
 	ctx context.Context, outcome supervise.Outcome, nested []verify.Path,
 ) (gate.Decision, error) {
-	report := outcome.Report
 	scope := a.Project.Config.ScopeOf(a.Request)
 	if _, err := gate.JudgeResult(ctx, a.Project.Repo, scope, a.Task, nested); err != nil {
 		return gate.Decision{}, err
 	}
-	switch {
-	case outcome.Ending == supervise.Stopped:
+	if outcome.Ending == supervise.Stopped {
 		return gate.Decision{}, runner.ErrInterrupted
+	}
+	a.noteDeniedHosts(outcome)
+	failure, hold := a.failureOf(outcome), holds.OfRun(a.Task)
+	if failure.State != "" && len(a.DeniedHosts) == 0 || hold == nil {
+		return failure, nil
+	}
+	if failure.State != "" {
+		a.Runner.Warn("the delegate did not finish: %s", failure.Detail)
+	}
+	return gate.Held(*hold), nil
+}
+
+// failureOf returns the zero decision for a run that ended well.
+func (a *Attempt) failureOf(outcome supervise.Outcome) gate.Decision {
+	switch report := outcome.Report; {
 	case outcome.Ending == supervise.TimedOut:
 		detail := fmt.Sprintf("it was stopped after %s; whatever it had written is saved",
 			cmp.Or(a.Timeout, a.Project.Config.Timeout))
-		return gate.Decision{State: queue.Failed, Reason: queue.ReasonTimedOut, Detail: detail}, nil
+		return gate.Decision{State: queue.Failed, Reason: queue.ReasonTimedOut, Detail: detail}
 	case report.Failure != "":
-		return gate.Decision{State: queue.Failed, Reason: report.Failure, Detail: report.Detail}, nil
+		return gate.Decision{State: queue.Failed, Reason: report.Failure, Detail: report.Detail}
 	}
-	if hold := holds.OfRun(a.Task); hold != nil {
-		return gate.Held(*hold), nil
-	}
-	return gate.Decision{}, nil
+	return gate.Decision{}
 }
 
 // TakeReport writes what the delegate's CLI said into the task, and charges for it.
