@@ -40,7 +40,7 @@ Applied again, it queues only what is new or changed. A changed task and those a
 
 	addTool(s, sdk.Tool{Name: "reply", Annotations: keepsWork, Description: `Continue a task's conversation, with its work so far in place: answer its question, ask for a correction, or have it fix a failed check or a violation. A running task gets the text when its turn ends. The new result goes through the same gate. It waits as delegate does.`}, (*call).reply)
 
-	addTool(s, sdk.Tool{Name: "allow", Annotations: decides, Description: `Widen a task's scope, or grant a denied tool or host, on record. A violation is judged again, and a task that was denied goes on. If the user has not turned it on, ask them, or reply so that the delegate does without.`}, (*call).allow)
+	addTool(s, sdk.Tool{Name: "allow", Annotations: decides, Description: `Widen a task's scope, or grant a denied tool or host, on record. A violation is judged again, and a denied task goes on. If the user has not turned it on, ask them, or reply so that the delegate does without.`}, (*call).allow)
 
 	addTool(s, sdk.Tool{Name: "merge", Annotations: decides, Description: `Land a task whose state is ready as one commit on the branch that it was delegated from, updating the user's files. If the branch has moved, scope and checks are proven again. Uncommitted work is kept, and after an error nothing has landed. Several tasks are checked together: those that pass land, and notices says why others did not. Merging one best_of candidate rejects the others.`}, (*call).merge)
 
