@@ -30,10 +30,8 @@ func newMachine(tb testing.TB, extraPrograms ...string) *machine {
 	if m.env, err = isolate(m.dir, extraPrograms...); err != nil {
 		tb.Fatal(err)
 	}
-	for _, folder := range []string{"repo", "home/open"} {
-		if err := os.Mkdir(filepath.Join(m.dir, folder), 0o777); err != nil {
-			tb.Fatal(err)
-		}
+	if err := os.Mkdir(filepath.Join(m.dir, "repo"), 0o777); err != nil {
+		tb.Fatal(err)
 	}
 	m.sh("git init -q --template=")
 	return m
