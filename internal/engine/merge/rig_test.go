@@ -23,7 +23,7 @@ type rig struct {
 // newRig commits the config, and what the script writes.
 func newRig(t *testing.T, config, script string) *rig {
 	t.Helper()
-	const start = "mkdir .glider src ~/open; echo start > src/start\ncat > .glider/config.yaml <<'END'\n"
+	const start = "mkdir .glider src; echo start > src/start\ncat > .glider/config.yaml <<'END'\n"
 	return &rig{Project: testproject.New(t, start+config+"\nEND\n"+script), t: t}
 }
 
