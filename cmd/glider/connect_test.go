@@ -66,7 +66,7 @@ func TestAGrantedHostServesOnlyThatTasksChecks(t *testing.T) {
 	c.sh(`mkdir .glider; echo 'test ! -e needed || test ! -e uses || ` + reach + `' > check.sh
 		echo 'checks: [sh check.sh]' > .glider/config.yaml; git add -A; git commit -qm Start`)
 	write := func(file string) string { return c.add("mkdir -p uses; echo x > "+file, "--allow", file) }
-	other, twin, granted := write("uses/a"), write("uses/b"), write("uses/b")
+	other, twin, granted := write("uses/a"), write("uses/b"), write("uses/c")
 	failed := c.add("echo x > c", "--allow", "c", "--check", reach)
 	c.glider("work", "--drain")
 	c.expect("the reason", string(c.awaitState(failed, queue.Failed).Reason), "checks_failed")
@@ -75,13 +75,16 @@ func TestAGrantedHostServesOnlyThatTasksChecks(t *testing.T) {
 	c.glider("queue", "allow", granted, "--connect", host)
 	c.sh("touch needed; git add needed; git commit -qm Need")
 
-	c.fails(3, "merge", other, granted, failed)
+	c.fails(3, "merge", other, granted)
 	c.awaitState(other, queue.NeedsAttention)
 	c.awaitState(granted, queue.Merged)
-	c.awaitState(failed, queue.Merged)
+	c.glider("merge", failed)
 
-	// Nor does its pass stand for the same files of another task.
-	c.sh("git reset -q --hard HEAD~2")
+	// Nor does a pass with a grant stand for the same files of another task.
+	grantedTwin := write("uses/b")
+	c.glider("queue", "allow", grantedTwin, "--connect", host)
+	c.glider("work", "--drain")
+	c.awaitState(grantedTwin, queue.Ready)
 	c.fails(3, "merge", twin)
 }
 
