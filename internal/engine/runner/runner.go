@@ -46,8 +46,6 @@ type Runner struct {
 	Connect []hosts.Destination
 	// Private keeps the task's agents from every hosted model.
 	Private bool
-	// Refused is what the last command tried to reach, and was not let.
-	Refused []hosts.Destination
 	// Refusals is all that the last setup command or check lacked, if it failed.
 	Refusals []hermetic.Refusal
 	// Warnings are things for the reviewer to know, which do not decide the outcome.
@@ -231,7 +229,6 @@ func (r *Runner) run(ctx context.Context, job supervise.Job, enclosure *hermetic
 	supervisor := r.standby
 	r.standby = nil
 	outcome, err := supervisor.Run(ctx, job)
-	r.Refused = outcome.Refused
 	if len(outcome.Restored) > 0 {
 		r.Warn("your git hooks lost rights while a command ran, and have them again: %s", text.List(outcome.Restored))
 	}

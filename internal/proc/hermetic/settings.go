@@ -113,6 +113,7 @@ var (
 	loginBlock = text.Pattern(`(?is)<servers>.*?</servers>|<packageSourceCredentials>.*?</packageSourceCredentials>|` +
 		`<apikeys>.*?</apikeys>`)
 	loginName = text.Pattern(`(?i)token|secret|pass(word|wd|phrase)|pwd|credential|[_.-]auth$|AuthIdent|key$`)
+	isYesOrNo = text.Pattern(`^(?i:true|false)$`)
 	// A name and its value, as INI, TOML, YAML and XML have them.
 	nameAndValue = text.Pattern(`([\w.-]+)["']?[ \t]*(?:=|:[ \t]|>|[ \t]")[ \t]*["']?([^\s"'<]+)`)
 	// Bundler keeps user:password under the name of the host.
@@ -135,7 +136,7 @@ func hasSecret(line string) bool {
 	for _, parts := range nameAndValue().FindAllStringSubmatch(line, -1) {
 		name, value := parts[1], parts[2]
 		isReference := strings.HasPrefix(value, "$")
-		if !isReference && (loginName().MatchString(name) || secrets.IsSecretVariable(name, value)) {
+		if !isReference && !isYesOrNo().MatchString(value) && (loginName().MatchString(name) || secrets.IsSecretVariable(name, value)) {
 			return true
 		}
 	}

@@ -74,7 +74,7 @@ func (e *Environment) cutOwnTokens() {
 func (e *Enclosure) withhold(mayRead func(path string) bool, settings []setting) {
 	c := e.command
 	var unneeded []string
-	named := variablesNamedIn(settings)
+	named, logins := variablesNamedIn(settings)
 	for _, name := range slices.Sorted(maps.Keys(e.values)) {
 		value := e.values[name]
 		class := secrets.ClassOf(name, value)
@@ -87,7 +87,7 @@ func (e *Enclosure) withhold(mayRead func(path string) bool, settings []setting)
 			continue
 		case class != "" && value != "":
 			e.note("%s was kept from %s by `sandbox.secrets`, as it is %s", name, c.Role, class)
-		case isAmong(setupVariables, name) || !named[name] && !isNeeded(name, value, mayRead):
+		case logins[name], isAmong(setupVariables, name), !named[name] && !isNeeded(name, value, mayRead):
 			unneeded = append(unneeded, name)
 		case !secrets.IsSecretVariable(name, value) || isProxyVariable(name):
 			continue
@@ -138,12 +138,19 @@ func isNeeded(name, value string, mayRead func(path string) bool) bool {
 
 var variableInSettings = text.Pattern(`\$\{(?:env\.)?(\w+)`)
 
-func variablesNamedIn(settings []setting) map[string]bool {
-	named := map[string]bool{}
+// variablesNamedIn returns those that the settings take a value from, and those of them that stand for a login.
+func variablesNamedIn(settings []setting) (named, logins map[string]bool) {
+	named, logins = map[string]bool{}, map[string]bool{}
 	for _, s := range settings {
-		for _, parts := range variableInSettings().FindAllStringSubmatch(s.whole, -1) {
-			named[parts[1]] = true
+		for line := range strings.Lines(s.whole) {
+			for _, parts := range variableInSettings().FindAllStringSubmatch(line, -1) {
+				named[parts[1]] = true
+				// Such a line would be cut if it held the value itself.
+				if spelt := strings.ReplaceAll(line, "${", ""); withoutLogins(spelt) != spelt {
+					logins[parts[1]] = true
+				}
+			}
 		}
 	}
-	return named
+	return named, logins
 }

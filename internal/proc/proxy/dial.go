@@ -46,7 +46,7 @@ func (p *Proxy) dial(ctx context.Context, host string, port int) (net.Conn, erro
 }
 
 func (p *Proxy) dialDirectly(ctx context.Context, host string, port int) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: dialTimeout, Resolver: p.resolver}
+	dialer := net.Dialer{Timeout: dialTimeout}
 	if !hosts.AnyCovers(p.rules.Chosen, hosts.At(host, port)) {
 		dialer.Control = refusePrivate
 	}

@@ -34,8 +34,6 @@ type Rules struct {
 // Proxy serves one command.
 type Proxy struct {
 	rules Rules
-	// resolver is nil for the system's.
-	resolver *net.Resolver
 
 	mutex   sync.Mutex
 	refused []hosts.Destination
