@@ -57,7 +57,7 @@ func TestRepositoryKinds(t *testing.T) {
 // A pause also ends with its test, so that a failure leaves no process behind.
 const pauseProgram = `#!/bin/sh
 echo $$ > "$HOME/open/$1.tmp" && mv "$HOME/open/$1.tmp" "$HOME/open/$1.pid"
-while test -d "$HOME" && ! test -e "$HOME/$1.resume"; do sleep 0.05; done
+while test -e "$HOME/.gitconfig" && ! test -e "$HOME/open/$1.resume"; do sleep 0.05; done
 `
 
 // lifeCycleProgram needs a checkout in which src/a.txt is tracked.
@@ -111,7 +111,7 @@ func safetyParams(dir string, extraPrograms ...string) testscript.Params {
 
 // installHelpers writes through a child process: a file that this one had open while another test forked could not be run.
 func installHelpers(dir string) error {
-	const script = `mkdir -p home/open && printf %s "$0" > bin/pause && printf %s "$1" > bin/life-cycle && chmod +x bin/pause bin/life-cycle`
+	const script = `printf %s "$0" > bin/pause && printf %s "$1" > bin/life-cycle && chmod +x bin/pause bin/life-cycle`
 	cmd := exec.Command("sh", "-c", script, pauseProgram, lifeCycleProgram)
 	cmd.Dir = dir
 	return cmd.Run()
@@ -140,7 +140,7 @@ func cmdPaused(ts *testscript.TestScript, args []string) {
 }
 
 func cmdResume(ts *testscript.TestScript, args []string) {
-	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("HOME"), args[0]+".resume"), nil, 0o666))
+	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("HOME"), "open", args[0]+".resume"), nil, 0o666))
 }
 
 func cmdGone(ts *testscript.TestScript, negated bool, args []string) {

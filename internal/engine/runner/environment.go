@@ -41,6 +41,7 @@ func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*h
 	}
 	c.Place = r.placeAt(r.Slot.Root, checkouts, slices.Concat(settings.Sandbox.Writable, c.Needs.Writable))
 	c.Confined, c.Temp, c.PrivateHome = r.Confined, r.Slot.Temp(), r.Slot.Home()
+	c.Private = r.Private
 	c.Own = []string{r.Slot.Root, r.Slot.PrivateGitDir()}
 	c.Given = []string{r.Slot.Briefing(), self}
 	c.Shut = append([]string{r.Project.Store.SpareFolder()}, r.pools...)

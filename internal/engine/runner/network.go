@@ -16,8 +16,11 @@ func (r *Runner) networkOf(role hermetic.Role, kind Kind, step config.Step) herm
 	switch asked := settings.Sandbox.NetworkOf(step); {
 	case role == hermetic.Setup:
 		return hermetic.Whole
+	// Its CLI may have the user's own gateway among its settings, which no list of models' hosts knows.
 	case role == hermetic.Delegate && r.Private:
 		return hermetic.Listed
+	case asked == config.NetworkOn && r.Private:
+		return hermetic.AllButModels
 	case asked == config.NetworkOn:
 		return hermetic.Whole
 	case asked == config.NetworkOff && kind == Check:

@@ -26,6 +26,8 @@ const (
 	// Offline is only the command's own servers.
 	Offline
 	Whole
+	// AllButModels is Whole for a private task, which keeps to the proxy.
+	AllButModels
 )
 
 // Needs is what an agent CLI must have of the user's.
@@ -72,6 +74,8 @@ type Command struct {
 	Place
 
 	Role Role
+	// Private keeps it from hosted models.
+	Private bool
 	// Confined is false where there is no sandbox, so that only its variables can be chosen.
 	Confined bool
 	// Dir is where it runs. Temp and PrivateHome are folders of its own, as is each of Own.

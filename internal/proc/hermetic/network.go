@@ -66,10 +66,12 @@ func (e *Enclosure) openNetwork(settings []setting) {
 	configured, found := e.namedHosts(settings)
 	e.Proxy.Chosen = slices.Concat(c.Opened.Connect, configured, found)
 	e.Proxy.Public = slices.Concat(hosts.Registries, c.Needs.Hosts)
+	e.Proxy.Any, e.Proxy.Private = c.Network == AllButModels, c.Private
 	e.Policy.Network.Proxy = c.ProxyPort
 	// Tools that fetch packages follow the proxy, though not to this machine. Other clients need a way of their own.
 	local := slices.DeleteFunc(found, func(d hosts.Destination) bool { return d.Host() != hosts.Local })
-	e.Policy.Network.Direct = slices.Concat(c.Opened.Connect, configured, local)
+	e.Policy.Network.Direct = slices.DeleteFunc(slices.Concat(c.Opened.Connect, configured, local),
+		func(d hosts.Destination) bool { return !e.Proxy.Opens(d) })
 	e.useProxy()
 }
 

@@ -100,7 +100,10 @@ func (e *Enclosure) Refusals(commandLine, output string, refused []hosts.Destina
 		}
 	}
 	for _, destination := range refused {
-		add(Connect, string(destination))
+		// No line would open that.
+		if !e.command.Private || !destination.ServesModels() {
+			add(Connect, string(destination))
+		}
 	}
 	if e.command.Confined {
 		mayRead, listening := e.Policy.Reader(), sync.OnceValue(sandbox.Listening)
@@ -175,7 +178,7 @@ func isAbove(path string, c Command) bool {
 
 // refusedServer returns what a client that follows no proxy could not reach, or "".
 func (e *Enclosure) refusedServer(line string, listening func() []int) hosts.Destination {
-	if e.command.Network != Listed {
+	if e.command.Network == Offline || e.command.Network == Whole {
 		return ""
 	}
 	var wanted hosts.Destination

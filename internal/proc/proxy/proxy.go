@@ -27,8 +27,20 @@ type Rules struct {
 	Chosen []hosts.Destination
 	// Public are those that Glider names. One that resolves to a private address is refused.
 	Public []hosts.Destination
+	// Any is for a private task with the whole network: every other host counts as Public.
+	Any bool
+	// Private refuses the well-known hosts of models, whatever opens them.
+	Private bool
 	// Next is the user's own proxy settings.
 	Next httpproxy.Config
+}
+
+// Opens reports whether a command may connect to a destination.
+func (r Rules) Opens(wanted hosts.Destination) bool {
+	if r.Private && wanted.ServesModels() {
+		return false
+	}
+	return r.Any || hosts.AnyCovers(r.Chosen, wanted) || hosts.AnyCovers(r.Public, wanted)
 }
 
 // Proxy serves one command.
@@ -86,7 +98,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	switch {
 	case err != nil:
 		http.Error(w, "this is the proxy of Glider's sandbox, and the request names no host", http.StatusBadRequest)
-	case !hosts.AnyCovers(p.rules.Chosen, wanted) && !hosts.AnyCovers(p.rules.Public, wanted):
+	case !p.rules.Opens(wanted):
 		p.fail(w, wanted, errRefused)
 	case request.Method == http.MethodConnect:
 		p.tunnel(w, request, wanted, port)

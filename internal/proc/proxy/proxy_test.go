@@ -159,3 +159,10 @@ func TestPrivateAddresses(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingOpensAHostedModelToAPrivateTask(t *testing.T) {
+	rules := Rules{Chosen: []hosts.Destination{"api.anthropic.com"}, Any: true, Private: true}
+	if rules.Opens("api.anthropic.com") || rules.Opens("api.openai.com") || !rules.Opens("docs.example.com") {
+		t.Error("it has to reach every host but those of models")
+	}
+}
