@@ -65,13 +65,13 @@ func TestARestackThatConflictsKeepsItsResultForAReply(t *testing.T) {
 
 func TestARetryFreesTasksThatNeverRanAndMayNameThem(t *testing.T) {
 	r := newRig(t, "", "")
-	a := r.shell("test -e ~/fixed && touch a", "a")
+	a := r.shell("test -e ~/open/fixed && touch a", "a")
 	b := r.shell("touch b", "b", a)
 	c := r.shell("touch c", "c", b)
 	r.Drain()
 	r.Want(c, queue.NeedsAttention, queue.ReasonDependency)
 
-	r.Sh("touch ~/fixed")
+	r.Sh("touch ~/open/fixed")
 	testrepo.Check(t, r.retry(a))
 	testrepo.Check(t, r.retry(b))
 	r.Drain()

@@ -41,9 +41,9 @@ func TestAReplyAfterAConflictHasToRemoveTheMarkers(t *testing.T) {
 	r.wantSound()
 }
 
-// claude writes down what it is told, unless ~/broken exists.
+// claude writes down what it is told, unless ~/open/broken exists.
 const claude = `#!/bin/sh
-test ! -e ~/broken || exit 1
+test ! -e ~/open/broken || exit 1
 cat > told
 echo '{"type":"result","subtype":"success","result":"Done","session_id":"0b1c2d3e-0000-4000-8000-000000000000"}'`
 
@@ -53,7 +53,7 @@ func TestAReplyThatTheCLINeverTookInIsToldAgain(t *testing.T) {
 	id := r.Add(queue.Request{Adapter: "claude", Agent: "painter", Prompt: "Paint it", AllowedPaths: paths("told")})
 	r.Drain()
 
-	r.Sh("touch ~/broken")
+	r.Sh("touch ~/open/broken")
 	r.followUp(id, "In blue")
 	r.Want(id, queue.Failed, queue.ReasonAgentError)
 	inbox, err := tasks.Inbox(t.Context(), r.Open(), "claude")
@@ -62,7 +62,7 @@ func TestAReplyThatTheCLINeverTookInIsToldAgain(t *testing.T) {
 		t.Errorf("the inbox of claude has %v, want %s", inbox, id)
 	}
 
-	r.Sh("rm ~/broken")
+	r.Sh("rm ~/open/broken")
 	r.followUp(id, "Try again")
 	r.wantMatch(r.Sh(fmt.Sprintf("git show refs/glider/tasks/%s:told", id)), "In blue.*Try again")
 }
