@@ -104,6 +104,17 @@ func TestPathOpensToolchainsAndNothingBeside(t *testing.T) {
 	}
 }
 
+func TestAToolsFoldersOfPackagesAreOpen(t *testing.T) {
+	s := newScene(t, Check, map[string]string{
+		"home/jars/a.jar": "", "home/wheels/a.whl": "", "home/crates/a.crate": "",
+		"home/.config/uv/uv.toml": "find-links = ['@/home/wheels']\n",
+		"home/.cargo/config.toml": "[source.own]\nlocal-registry = \"@/home/crates\"\n",
+	})
+	s.wantReads(s.enclose("CLASSPATH=@/home/jars/*:@/home/*"), map[string]bool{
+		"home/jars/a.jar": true, "home/wheels/a.whl": true, "home/crates/a.crate": true, "home/.profile": false,
+	})
+}
+
 func TestVariables(t *testing.T) {
 	const secret = "made-up-4711"
 	inherited := []string{

@@ -85,14 +85,16 @@ func (e *Environment) settingsOf(c Command) (settings []setting) {
 // isCut reports whether the command must not read the user's own file.
 func (s setting) isCut() bool { return s.source != "" && s.given != s.whole }
 
-var certificateSetting = text.Pattern(`(?im)(?:ca_?file|cainfo|cert|ssl_verify|CaFilePath)\W+?(/[^\s"']+)`)
+// pathSetting names certificates, or a folder of packages that stands in for a registry.
+var pathSetting = text.Pattern(`(?im)(?:ca_?file|cainfo|cert|ssl_verify|CaFilePath|find-links|local-registry)` +
+	`\W+?(/[^\s"']+)`)
 
 // readable is what the file names, and the file itself, which a tool may come upon as it climbs from the worktree.
 func (s setting) readable() (paths []string) {
 	if s.source == "" {
 		return nil
 	}
-	for _, parts := range slices.Concat(certificateSetting().FindAllStringSubmatch(s.given, -1),
+	for _, parts := range slices.Concat(pathSetting().FindAllStringSubmatch(s.given, -1),
 		fileURL().FindAllStringSubmatch(s.given, -1)) {
 		paths = append(paths, parts[1])
 	}

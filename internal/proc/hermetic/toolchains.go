@@ -62,7 +62,8 @@ func pathsIn(value string) (paths []string) {
 		paths = append(paths, parts[1])
 	}
 	if filepath.IsAbs(value) {
-		paths = append(paths, filepath.SplitList(value)...)
+		// In a class path, a * stands for all of a folder's jars.
+		paths = append(paths, filepath.SplitList(strings.ReplaceAll(value, "/*", ""))...)
 	}
 	return paths
 }
