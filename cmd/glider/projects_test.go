@@ -3,6 +3,9 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +22,7 @@ import (
 //
 //	uses TOOLCHAIN       put go, node, python, rust or java on PATH, set up to work with no network
 //	commit               commit everything in the checkout
-//	try NAME PATH...     run a task, $ID, that copies $WORK/NAME over its worktree and may change those paths
+//	try NAME PATH...     run a task, $ID, that writes the files of $WORK/NAME and may change those paths
 //
 // The condition [junit] holds where JUnit is installed.
 func TestProjects(t *testing.T) {
@@ -28,6 +31,11 @@ func TestProjects(t *testing.T) {
 		t.Fatal(err)
 	}
 	params := scriptParams("testdata/projects", "bash")
+	isolated := params.Setup
+	// An ordinary project needs no setting, so these have no user config.
+	params.Setup = func(env *testscript.Env) error {
+		return errors.Join(isolated(env), os.Remove(filepath.Join(env.WorkDir, "home/.config/glider/config.yaml")))
+	}
 	usual := params.Condition
 	params.Condition = func(name string) (bool, error) {
 		if name != "junit" {
@@ -48,7 +56,7 @@ func cmdCommit(ts *testscript.TestScript, _ []string) {
 }
 
 func cmdTry(ts *testscript.TestScript, args []string) {
-	add := []string{"ID", "cp -R '" + filepath.Join(ts.Getenv("WORK"), args[0]) + "/.' ."}
+	add := []string{"ID", scriptThatWrites(ts, filepath.Join(ts.Getenv("WORK"), args[0]))}
 	for _, path := range args[1:] {
 		add = append(add, "--allow", path)
 	}
@@ -57,14 +65,25 @@ func cmdTry(ts *testscript.TestScript, args []string) {
 	_ = ts.Exec("glider", "work", "--drain")
 }
 
+// scriptThatWrites holds a folder's files itself, as a task cannot read them where they are.
+func scriptThatWrites(ts *testscript.TestScript, folder string) string {
+	script := "set -e\n"
+	ts.Check(fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			script += fmt.Sprintf("mkdir -p %s; cat > %s <<'END'\n%sEND\n",
+				filepath.Dir(path), path, ts.ReadFile(filepath.Join(folder, path)))
+		}
+		return err
+	}))
+	return script
+}
+
 var toolchainSetups = map[string]func(ts *testscript.TestScript, installed string){
 	"go": useGo, "node": useNode, "python": usePython, "rust": useRust, "java": useJava,
 }
 
 func useGo(ts *testscript.TestScript, _ string) {
 	link(ts, "go")
-	// An empty cache would compile the standard library first.
-	ts.Setenv("GOCACHE", outputOf(ts, "go", "env", "GOCACHE"))
 	setAll(ts, "GOTOOLCHAIN=local", "GOPROXY=off", "CGO_ENABLED=0")
 }
 
@@ -96,7 +115,7 @@ func useJava(ts *testscript.TestScript, installed string) {
 	for _, program := range []string{"java", "javac"} {
 		link(ts, installedOr(filepath.Join(installed, "jdk/bin", program)))
 	}
-	ts.Setenv("JUNIT", filepath.Join(installed, "junit/usr/share/java"))
+	ts.Setenv("CLASSPATH", filepath.Join(installed, "junit/usr/share/java/*"))
 }
 
 // installedOr returns a program that was installed because the machine lacks it, or else its bare name.
