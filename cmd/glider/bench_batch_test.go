@@ -36,7 +36,7 @@ func (w *workbench) batch(from, tasks int) time.Duration {
 func (w *workbench) configure(config string) {
 	w.check(os.MkdirAll(filepath.Join(w.repo, ".glider"), 0o777))
 	w.check(os.WriteFile(filepath.Join(w.repo, ".glider", "config.yaml"), []byte(config), 0o666))
-	w.sh("mkdir -p ~/open; git add .glider/config.yaml; git commit -qm Config")
+	w.sh("git add .glider/config.yaml; git commit -qm Config")
 }
 
 // BenchmarkTrainRuns counts the runs of a configured check that land 100 tasks: all good, and one bad among them.

@@ -99,14 +99,14 @@ func streamSixteen(b *testing.B, adapter, burst string) {
 	b.Helper()
 	const jobs = 16
 	w := newWorkbench(b, 5000)
-	script := "echo $PPID > ~/open/$GLIDER_TASK.pid; until test -e ~/stop; do " + burst + "; sleep 0.05; done"
+	script := "echo $PPID > ~/open/$GLIDER_TASK.pid; until test -e ~/open/stop; do " + burst + "; sleep 0.05; done"
 	w.check(os.WriteFile(w.program("claude"), []byte("#!/bin/sh\n"+script), 0o777))
 	for n := range jobs {
 		w.run("glider", "queue", "add", "--adapter", adapter, "--allow", fmt.Sprint("out", n), script)
 	}
 	worker := w.command("glider", "work", "--drain", "--jobs", strconv.Itoa(jobs))
 	w.check(worker.Start())
-	defer func() { w.sh("touch ~/stop"); w.check(worker.Wait()) }()
+	defer func() { w.sh("touch ~/open/stop"); w.check(worker.Wait()) }()
 	supervisors := strings.Fields(w.sh(fmt.Sprintf(`until test "$(cat ~/open/*.pid | wc -l)" -eq %d; do sleep 0.1; done; cat ~/open/*.pid`, jobs)))
 	megabytes := func(pid, kind string) float64 {
 		rollup, err := os.ReadFile("/proc/" + pid + "/smaps_rollup")

@@ -71,7 +71,7 @@ func BenchmarkNodeModules(b *testing.B) {
 	} {
 		w.check(os.WriteFile(filepath.Join(w.repo, name), []byte(content), 0o666))
 	}
-	// npm keeps the user's settings for their registry. The install fills the cache, from which the timed ones are served.
+	// npm keeps the user's settings for their registry. The install fills the plain recipe's cache, and the cold task Glider's.
 	for _, variable := range os.Environ() {
 		if name := strings.ToLower(variable); strings.HasPrefix(name, "npm_config_") || strings.HasPrefix(name, "node_extra_ca_certs=") {
 			w.env = append(w.env, variable)
@@ -92,7 +92,7 @@ func BenchmarkNodeModules(b *testing.B) {
 // BenchmarkIdleWorker is the time from the start of `queue add` to the delegate's first act, against a bare `git status`.
 func BenchmarkIdleWorker(b *testing.B) {
 	w := newWorkbench(b, 5000)
-	w.sh("mkdir -p ~/open && mkfifo ~/open/started")
+	w.sh("mkfifo ~/open/started")
 	worker := w.command("glider", "work")
 	w.check(worker.Start())
 	defer func() { w.check(worker.Process.Signal(os.Interrupt)); w.check(worker.Wait()) }()

@@ -17,12 +17,12 @@ test -t 0 && grep -q 'Write the note' "$GLIDER_PROMPT_FILE" && echo "chat is ope
 while :; do read -r line && eval "$line"; done
 `
 
-const chatConfig = "adapters: {chat: {command: [sh, -c, '. \"$HOME/chat\"'], default: interactive}}\n"
+const chatConfig = "adapters: {chat: {command: [sh, -c, '. \"$HOME/open/chat\"'], default: interactive}}\n"
 
 func openChat(t *testing.T, script string) *terminal {
 	t.Helper()
 	screen := openTerminal(t, "mkdir .glider; printf %s "+shellquote.Join(chatConfig)+" > .glider/config.yaml\n"+
-		"git add -A; git commit -qm Configure; printf %s "+shellquote.Join(chatScript)+` > "$HOME/chat"`+"\n"+script)
+		"git add -A; git commit -qm Configure; printf %s "+shellquote.Join(chatScript)+` > "$HOME/open/chat"`+"\n"+script)
 	screen.await("chat is open")
 	return screen
 }
@@ -92,7 +92,7 @@ func TestInteractiveInTmux(t *testing.T) {
 			env.T().Skip("tmux cannot start here:", err)
 		}
 		env.Setenv("TMUX", socket+",0,0")
-		return os.WriteFile(filepath.Join(env.Getenv("HOME"), "chat"), []byte(chatScript), 0o666)
+		return os.WriteFile(filepath.Join(env.Getenv("HOME"), "open", "chat"), []byte(chatScript), 0o666)
 	}
 	testscript.Run(t, params)
 }

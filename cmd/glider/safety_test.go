@@ -25,15 +25,7 @@ import (
 // Delegates can write to ~/open, so that is where they leave signs.
 func TestSafety(t *testing.T) {
 	t.Parallel()
-	// With an empty build cache, `go test` in a story would spend its time on the standard library.
-	cache, _ := exec.Command("go", "env", "GOCACHE").Output()
-	params := safetyParams("testdata/safety", "go", "npm", "node")
-	isolated := params.Setup
-	params.Setup = func(env *testscript.Env) error {
-		env.Setenv("WARM_GOCACHE", strings.TrimSpace(string(cache)))
-		return isolated(env)
-	}
-	testscript.Run(t, params)
+	testscript.Run(t, safetyParams("testdata/safety", "go", "npm", "node"))
 }
 
 // TestRepositoryKinds takes each kind of repository through `life-cycle`.

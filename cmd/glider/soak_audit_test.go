@@ -150,11 +150,11 @@ func (s *soak) expectSilence(script string) {
 	}
 }
 
-// processesOf returns the processes that have the machine's home.
+// processesOf returns the processes that have the machine's home, or a task's private one on it.
 func processesOf(m *machine) []string {
 	files, _ := filepath.Glob("/proc/[0-9]*/environ")
 	return slices.DeleteFunc(files, func(file string) bool {
 		environment, _ := os.ReadFile(file)
-		return !bytes.Contains(environment, []byte("HOME="+filepath.Join(m.dir, "home")+"\x00"))
+		return !bytes.Contains(environment, []byte("HOME="+m.dir+"/"))
 	})
 }
