@@ -24,7 +24,7 @@ func (r *Runner) repository(ctx context.Context, role hermetic.Role) (needed her
 	if err != nil {
 		return needed, err
 	}
-	needed.Readable = slices.Concat(loan.Folders, expandHome(loan.Files))
+	needed.Readable = slices.Concat(loan.Folders, r.Slot.Borrowed(), expandHome(loan.Files))
 	needed.Named = namedPaths(loan.Commands...)
 	needed.Remotes, needed.GitConfig = loan.Remotes, loan.Config
 	needed.Committed, err = r.sourceFiles(ctx)

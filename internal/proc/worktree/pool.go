@@ -55,6 +55,7 @@ type Slot struct {
 	// baseline is empty until it has been read or written.
 	baseline heldBaseline
 	added    []verify.Path
+	borrowed []string
 	// written identifies the untracked paths that differed from the baseline at the last Revert.
 	written [sha256.Size]byte
 	// refs is that of the last recipe.

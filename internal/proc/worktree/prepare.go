@@ -171,7 +171,8 @@ func (s *Slot) furnish(ctx context.Context, next *baseline, copies []verify.Path
 	if err != nil {
 		return err
 	}
-	if err := fillSubmodules(ctx, s.pool.repo.Root, s.Root, next.Submodules); err != nil {
+	s.borrowed = nil
+	if err := s.fillSubmodules(ctx, s.pool.repo.Root, s.Root, next.Submodules); err != nil {
 		return err
 	}
 	for folder := range next.Submodules {

@@ -11,22 +11,25 @@ import (
 	"glider/verify"
 )
 
+// Borrowed returns the user's stores of objects that git needs to read in the slot's submodules.
+func (s *Slot) Borrowed() []string { return s.borrowed }
+
 // fillSubmodules checks out each submodule that the user has, at the commit that files names, without fetching.
 // Any other stays an empty folder, as in a fresh clone.
-func fillSubmodules(ctx context.Context, userRoot, root string, files map[verify.Path]git.Entry) error {
+func (s *Slot) fillSubmodules(ctx context.Context, userRoot, root string, files map[verify.Path]git.Entry) error {
 	for path, entry := range files {
 		source := filepath.Join(userRoot, string(path))
 		if entry.Kind() != verify.Submodule || userRoot == "" || !durable.Exists(filepath.Join(source, ".git")) {
 			continue
 		}
-		if err := fillSubmodule(ctx, source, filepath.Join(root, string(path)), entry.Hash); err != nil {
+		if err := s.fillSubmodule(ctx, source, filepath.Join(root, string(path)), entry.Hash); err != nil {
 			return fmt.Errorf("check out the submodule %s: %w", path, err)
 		}
 	}
 	return nil
 }
 
-func fillSubmodule(ctx context.Context, source, root string, wanted git.Hash) error {
+func (s *Slot) fillSubmodule(ctx context.Context, source, root string, wanted git.Hash) error {
 	repo, err := git.Open(ctx, source)
 	if err != nil {
 		return err
@@ -42,6 +45,11 @@ func fillSubmodule(ctx context.Context, source, root string, wanted git.Hash) er
 	if err := repo.InitPrivate(gitDir, commit); err != nil {
 		return err
 	}
+	loan, err := repo.Loan(false)
+	if err != nil {
+		return err
+	}
+	s.borrowed = append(s.borrowed, loan.Folders...)
 	if err := repo.CheckoutAt(gitDir, root).Whole().Reset(ctx, commit); err != nil {
 		return err
 	}
@@ -49,5 +57,5 @@ func fillSubmodule(ctx context.Context, source, root string, wanted git.Hash) er
 	if err != nil {
 		return err
 	}
-	return fillSubmodules(ctx, source, root, files)
+	return s.fillSubmodules(ctx, source, root, files)
 }
