@@ -10,7 +10,7 @@ import (
 
 func (a *app) gcCommand() *cli.Command {
 	return &cli.Command{
-		Name: "gc", Usage: "free disk: idle worktrees and the logs of closed tasks",
+		Name: "gc", Usage: "free disk: idle worktrees, caches and the logs of closed tasks",
 		Flags:       []cli.Flag{switchFlag("dry-run", "only say what would be removed", "n"), jsonFlag()},
 		Description: "Tasks, their refs, and edits in review worktrees are kept.\n\nExample:\n   glider gc --dry-run",
 		Action: func(c *cli.Context) error {

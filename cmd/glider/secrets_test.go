@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -39,10 +38,24 @@ func init() {
 	os.Exit(0)
 }
 
-// TestSecrets runs the stories of `sandbox.secrets` and `network`. They have a made-up ghp_$TOKEN_END, a loopback $SERVER
-// and a socket $AGENT, and the conditions [offline] and [sockets] where this machine can enforce those rules.
+// TestSecrets runs the stories of what the sandbox keeps from a task. They have a made-up ghp_$TOKEN_END, a loopback
+// $SERVER and a socket $AGENT, and the conditions [namespaces], [ports] and [sockets] where those are given or shut.
 func TestSecrets(t *testing.T) {
 	t.Parallel()
+	runSecrets(t, false)
+}
+
+// TestSecretsWithNoNamespaces runs them as on Ubuntu 24.04 and in Docker.
+func TestSecretsWithNoNamespaces(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has them")
+	}
+	t.Parallel()
+	runSecrets(t, true)
+}
+
+func runSecrets(t *testing.T, isAlone bool) {
+	t.Helper()
 	params := scriptParams("testdata/secrets")
 	isolated, others := params.Setup, params.Condition
 	params.Setup = func(env *testscript.Env) error {
@@ -60,14 +73,24 @@ func TestSecrets(t *testing.T) {
 			env.Setenv(name, listener.Addr().String())
 		}
 		env.Setenv("TOKEN_END", strings.TrimPrefix(madeUpToken, "ghp_"))
+		if isAlone {
+			env.Setenv("NO_NAMESPACES", "1")
+		}
 		return isolated(env)
 	}
 	params.Condition = func(name string) (bool, error) {
-		switch name {
+		_, refusal := sandbox.GivenNamespaces()
+		if isAlone {
+			refusal = os.ErrPermission
+		}
+		holds := sandbox.WhatHolds(refusal)
+		switch open := strings.Join(holds.Open, "; "); name {
 		case "sockets":
-			return !slices.Contains(sandbox.WhatHolds().Open, "your Unix sockets"), nil
-		case "offline":
-			return exec.Command("unshare", "--net", "true").Run() == nil || exec.Command("unshare", "-r", "--net", "true").Run() == nil, nil
+			return !strings.Contains(open, "Unix sockets"), nil
+		case "ports":
+			return !strings.Contains(open, "ignores the proxy"), nil
+		case "namespaces":
+			return open == "", nil
 		}
 		return others(name)
 	}
@@ -94,7 +117,7 @@ func TestClusterHidesAndHoldsSecrets(t *testing.T) {
 	c.expect("the machine", held.Machine, "spare")
 	c.expect("the detail", held.Detail, "it adds the value of API_KEY in .env at a:1")
 	if _, err := sandbox.Available(); err == nil {
-		c.expectIn("the warnings", strings.Join(held.Warnings, "\n"), "refused ~/.ssh")
+		c.expectIn("the warnings", strings.Join(held.Warnings, "\n"), "may not read ~/.ssh/id")
 	}
 	c.sh("glider queue allow --secret " + string(held.ID))
 	c.awaitState(string(held.ID), queue.Ready)

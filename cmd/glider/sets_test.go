@@ -23,6 +23,7 @@ var slowTests = []string{
 	"^TestRequestsOnGitHub$/^(fork|round|stack|verified-stack)$",
 	"^TestScripts$/^(board_watch|continuity|limits|many_writers_and_workers|sixteen_at_once|trailing_flag)$",
 	"^TestKeep$/^(review_editing|review_exec|review_looking)$",
+	"^TestSecretsWithNoNamespaces$",
 	"^TestInteractiveCLIIsTimedOut",
 	"^TestSafety$/^(sandbox_go|sandbox_npm)$",
 }

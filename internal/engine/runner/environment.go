@@ -44,7 +44,9 @@ func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*h
 	c.Private = r.Private
 	c.Own = []string{r.Slot.Root, r.Slot.PrivateGitDir()}
 	c.Given = []string{r.Slot.Briefing(), self}
-	c.Shut = append([]string{r.Project.Store.SpareFolder()}, r.pools...)
+	c.Shut = append([]string{
+		r.Project.Store.SpareFolder(), config.CacheFolder(), config.StateFolder(), filepath.Dir(config.UserFile()),
+	}, r.pools...)
 	c.Caches, c.PnpmStore, c.ProxyPort = r.caches(), r.pnpmStore(), r.ports()+portsInBlock
 	c.Opened = hermetic.Opened{
 		Visible: !settings.Sandbox.HidesSecrets(), Variables: settings.Env,
@@ -72,6 +74,7 @@ func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*h
 	e.Set("PWD", c.Dir)
 	e.Set("GIT_CEILING_DIRECTORIES", filepath.Dir(r.Slot.Root))
 	r.noteEnvironment(e.Notes)
+	r.noteUnneeded(e.Unneeded)
 	return e, nil
 }
 
@@ -81,6 +84,21 @@ func (r *Runner) noteEnvironment(notes []string) {
 			r.Environment = append(r.Environment, note)
 			r.Logf("%s", note)
 		}
+	}
+}
+
+// noteUnneeded keeps one note for all of the task's commands. The log, which shows each command's work, leaves it out.
+func (r *Runner) noteUnneeded(names []string) {
+	const lead = "not passed on to every command, as `env` does not name them: "
+	for i, note := range r.Environment {
+		if earlier, found := strings.CutPrefix(note, lead); found {
+			names = slices.Concat(names, strings.Fields(earlier))
+			r.Environment = slices.Delete(r.Environment, i, i+1)
+			break
+		}
+	}
+	if len(names) > 0 {
+		r.Environment = append(r.Environment, lead+strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), " "))
 	}
 }
 

@@ -25,6 +25,7 @@ func (r *Runner) repository(ctx context.Context, role hermetic.Role) (needed her
 		return needed, err
 	}
 	needed.Readable = slices.Concat(loan.Folders, r.Slot.Borrowed(), expandHome(loan.Files))
+	needed.Hidden, _ = gitLogins(r.Project)
 	needed.Named = namedPaths(loan.Commands...)
 	needed.Remotes, needed.GitConfig = loan.Remotes, loan.Config
 	needed.Committed, err = r.sourceFiles(ctx)

@@ -14,7 +14,7 @@ import (
 
 // newFinder knows only the forge's tokens unless secrets are hidden, and is nil if there are none.
 func newFinder(ctx context.Context, p *project.Project) (*secrets.Finder, error) {
-	logins := gitLogins(p)
+	_, logins := gitLogins(p)
 	if !p.Config.Sandbox.HidesSecrets() {
 		if known := append(secrets.OwnTokens(os.Environ()), logins...); len(known) > 0 {
 			return &secrets.Finder{Known: known, OnlyKnown: true}, nil
@@ -38,14 +38,15 @@ func newFinder(ctx context.Context, p *project.Project) (*secrets.Finder, error)
 	return finder, err
 }
 
-// gitLogins returns the logins in the repository's config files, as in a remote's URL.
-func gitLogins(p *project.Project) (logins []secrets.Known) {
+// gitLogins returns the repository's config files that have a login, as in a remote's URL, and those logins.
+func gitLogins(p *project.Project) (files []string, logins []secrets.Known) {
 	common := os.DirFS(p.Repo.Common)
 	ofModules, _ := fs.Glob(common, "modules/*/config") // only a bad pattern fails
 	for _, name := range append(ofModules, "config", "config.worktree") {
 		content, _ := fs.ReadFile(common, name)
-		known, _ := secrets.InGitConfig(string(content))
-		logins = append(logins, known...)
+		if known, hasLogin := secrets.InGitConfig(string(content)); hasLogin {
+			files, logins = append(files, filepath.Join(p.Repo.Common, name)), append(logins, known...)
+		}
 	}
-	return logins
+	return files, logins
 }

@@ -56,6 +56,7 @@ type checkResult struct {
 	Command     string `json:"command"`
 	ExitCode    int    `json:"exit_code"`
 	Problem     string `json:"problem,omitempty"`
+	Lacked      string `json:"lacked,omitempty"`
 	FailsOnBase bool   `json:"fails_on_base,omitempty"`
 	Flaky       bool   `json:"flaky,omitempty"`
 	Output      string `json:"output,omitempty" jsonschema:"Part of what it printed, if it failed"`
@@ -124,7 +125,7 @@ func summarise(task *queue.Task, why tasks.Explanation, space room) summary {
 	for _, check := range task.CheckResults {
 		result := checkResult{
 			Command: text.Headline(check.Command, 200), ExitCode: check.ExitCode, Problem: check.Problem,
-			FailsOnBase: check.FailsOnBase, Flaky: check.Flaky,
+			Lacked: check.Lacked, FailsOnBase: check.FailsOnBase, Flaky: check.Flaky,
 		}
 		if check.ExitCode != 0 {
 			result.Output = space.fit(check.Output, space.evidence)

@@ -26,7 +26,7 @@ func (p Printer) Checks(results []queue.CheckResult) {
 func (p Printer) check(result queue.CheckResult, note string) {
 	line := text.Inline(result.Command)
 	switch {
-	case result.Problem != "", result.Flaky:
+	case result.Problem != "", result.Flaky, result.FailsOnBase && result.Lacked != "":
 		line += " " + holds.DescribeCheck(result)
 	case result.FailsOnBase:
 		line += fmt.Sprintf(": exit code %d, and it already fails on the start", result.ExitCode)

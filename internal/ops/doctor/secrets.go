@@ -11,7 +11,8 @@ import (
 
 // holding says in one line what the sandbox is on this machine, and what it cannot shut.
 func holding() Finding {
-	holds := sandbox.WhatHolds()
+	_, refusal := sandbox.GivenNamespaces()
+	holds := sandbox.WhatHolds(refusal)
 	if len(holds.Open) == 0 {
 		return Finding{OK, "sandbox", holds.Name + ": your files, their modes, your sockets and the network are shut", ""}
 	}

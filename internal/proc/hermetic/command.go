@@ -60,6 +60,8 @@ type Opened struct {
 type Repository struct {
 	// Readable is its objects, and the files that its settings name. Named is the words of its filters.
 	Readable, Named []string
+	// Hidden is its config files that have a login.
+	Hidden []string
 	// Remotes are where a partial clone fetches what it lacks.
 	Remotes []string
 	// GitConfig is the user's own settings, as far as the role may have them.
@@ -83,7 +85,7 @@ type Command struct {
 	Own                    []string
 	// Given is the folders of Glider's that it reads, and Glider's own program.
 	Given []string
-	// Shut is the folders of Glider's that hold other tasks' files.
+	// Shut is the folders of Glider's that hold other tasks' files, and its own settings and state.
 	Shut []string
 	// Named is the words of its command line. Only those that the user wrote, in Trusted, open a file.
 	Named, Trusted []string

@@ -15,6 +15,8 @@ type Enclosure struct {
 
 	Policy sandbox.Policy
 	Proxy  proxy.Rules
+	// Unneeded is the variables that were dropped, and that no note names.
+	Unneeded []string
 
 	command Command
 	home    home
@@ -64,7 +66,7 @@ func (e *Enclosure) openFiles(users *Environment, settings []setting) error {
 	if c.Opened.Visible && c.Role == Delegate {
 		inCheckouts = nil
 	}
-	stores := slices.Concat(users.stores(c), c.Opened.Hidden)
+	stores := slices.Concat(users.stores(c), c.Repository.Hidden, c.Opened.Hidden)
 	found := slices.Concat(e.toolchains(), users.existing(toolchainExtras), openedInCheckouts, c.Repository.Readable)
 	for _, s := range settings {
 		found = append(found, s.readable()...)

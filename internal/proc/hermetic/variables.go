@@ -106,10 +106,7 @@ func (e *Enclosure) withhold(mayRead func(path string) bool, settings []setting)
 			e.values[name] = ""
 		}
 	}
-	unneeded = slices.DeleteFunc(unneeded, func(name string) bool { return slices.Contains(movers, name) })
-	if len(unneeded) > 0 {
-		e.note("these were not passed on to %s, and `env` would pass one: %s", c.Role, strings.Join(unneeded, " "))
-	}
+	e.Unneeded = slices.DeleteFunc(unneeded, func(name string) bool { return slices.Contains(movers, name) })
 	if c.Role != Setup && !c.Opened.Visible {
 		// A helper would fetch a forge token from the keychain, and a signature needs a key that is hidden.
 		e.Set("GIT_CONFIG_PARAMETERS", `'credential.helper=' 'commit.gpgsign=false' 'tag.gpgsign=false'`)

@@ -25,8 +25,10 @@ type launch struct {
 	Argv, Env []string
 }
 
-// Intercept never returns if this process was started in namespaces of its own.
-func Intercept(args []string) {
+// init never returns if this process was started in namespaces of its own. That is before most packages have
+// started up, and in any program that can start a sandbox.
+func init() {
+	args := os.Args
 	if len(args) != 3 || args[1] != insideCommand {
 		return
 	}

@@ -31,10 +31,9 @@ func usableABI() (int, error) {
 	return abi, nil
 }
 
-// WhatHolds is for a machine that has a sandbox.
-func WhatHolds() Holding {
+// WhatHolds is for a machine that has a sandbox. refusal is the error of GivenNamespaces.
+func WhatHolds(refusal error) Holding {
 	abi, _ := usableABI()
-	_, refusal := GivenNamespaces()
 	return holdingOf(abi, refusal)
 }
 
@@ -46,6 +45,7 @@ func holdingOf(abi int, refusal error) Holding {
 	if abi < firstWithPorts {
 		open[1] = "the network, for a program that ignores the proxy"
 	}
+	open = append(open, "/dev/shm and your terminals")
 	if abi < firstWithSockets {
 		open = append(open, "your Unix sockets")
 	}

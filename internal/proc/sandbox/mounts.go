@@ -11,10 +11,14 @@ type access int
 
 // Of two for the same path, the later counts.
 const (
+	// covered is empty, and so is scratch, which the command may fill.
 	covered access = iota
+	scratch
 	readOnly
 	readWrite
 )
+
+const sharedMemory = "/dev/shm"
 
 type mount struct {
 	path     string
@@ -34,6 +38,9 @@ type layout struct {
 func (p Policy) layout() layout {
 	l := layout{links: map[string]string{}}
 	wanted := map[string]access{"/": covered}
+	if info, err := os.Stat(sharedMemory); err == nil && info.IsDir() {
+		wanted[Resolved(sharedMemory)] = scratch
+	}
 	for _, path := range p.Hidden {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			wanted[Resolved(path)] = covered
@@ -61,7 +68,7 @@ func (p Policy) layout() layout {
 func (l layout) needs(path string, how access) bool {
 	for _, above := range slices.Backward(l.mounts) {
 		if Contains(above.path, path) {
-			return how > above.access || how == covered && above.access != covered
+			return how > above.access || how < readOnly && above.access >= readOnly
 		}
 	}
 	return true

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 )
 
 const hostsFile = "/etc/hosts"
@@ -39,7 +40,7 @@ func (p Policy) changeRoot(names string) error {
 	if err := l.fill(trees); err != nil {
 		return err
 	}
-	if err := ownSharedMemory(p, names); err != nil {
+	if err := errors.Join(addNames(names), ownTerminals()); err != nil {
 		return err
 	}
 	return unix.Chdir(dir)
@@ -47,7 +48,7 @@ func (p Policy) changeRoot(names string) error {
 
 // detached returns the mount, not yet attached anywhere. An empty one can still be written to.
 func (m mount) detached() (int, error) {
-	if m.access == covered {
+	if m.access < readOnly {
 		return emptyTree()
 	}
 	tree, err := unix.OpenTree(unix.AT_FDCWD, m.path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
@@ -107,22 +108,12 @@ func (l layout) fill(trees []int) error {
 	return nil
 }
 
-// ownSharedMemory gives the command an empty /dev/shm, and makes its hosts file there.
-func ownSharedMemory(p Policy, names string) error {
-	const shared, made = "/dev/shm", "/dev/shm/.glider-hosts"
-	// A worktree or a temp folder may lie there, and would be covered.
-	if !p.opensBelow(shared) {
-		if err := unix.Mount("tmpfs", shared, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, ""); err != nil &&
-			!errors.Is(err, unix.ENOENT) {
-			return os.NewSyscallError("mount "+shared, err)
-		}
-	}
+// addNames puts a hosts file with more lines over the system's.
+func addNames(names string) error {
+	const made = sharedMemory + "/.glider-hosts"
 	known, err := os.ReadFile(hostsFile)
-	if names == "" || err != nil || p.opensBelow(shared) {
+	if names == "" || err != nil || os.WriteFile(made, append([]byte(names), known...), 0o444) != nil {
 		return nil //nolint:nilerr // the proxy still leads to those hosts
-	}
-	if err := os.WriteFile(made, append([]byte(names), known...), 0o444); err != nil {
-		return err
 	}
 	tree, err := mount{path: made, access: readOnly}.detached()
 	if err != nil {
@@ -131,12 +122,14 @@ func ownSharedMemory(p Policy, names string) error {
 	return attach(tree, hostsFile)
 }
 
-func (p Policy) opensBelow(folder string) bool {
-	_, readable := p.reads()
-	for _, path := range readable {
-		if Contains(folder, path) {
-			return true
-		}
+// ownTerminals hides the user's terminals, unless the command runs on one of them.
+func ownTerminals() error {
+	if term.IsTerminal(0) {
+		return nil
 	}
-	return false
+	err := unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "ptmxmode=0666")
+	if errors.Is(err, unix.ENOENT) {
+		return nil
+	}
+	return os.NewSyscallError("mount /dev/pts", err)
 }

@@ -14,7 +14,6 @@ import (
 
 // With DIAL set, this process only connects to that address, or with "own" to a server that it starts.
 func TestMain(m *testing.M) {
-	Intercept(os.Args)
 	address := os.Getenv("DIAL")
 	if address == "" {
 		os.Exit(m.Run())
@@ -94,6 +93,7 @@ func TestFilesAreShutUnlessOpened(t *testing.T) {
 		isAlone := way == NoNamespaces
 		for script, want := range map[string]bool{
 			"cat repo/tools/a repo/named link/named store/a /etc/passwd": true,
+			"exec 3</dev/ptmx":                              true,
 			"cat beside":                                    false,
 			"cat link/src/a":                                false,
 			"cat repo/tools/tracked":                        false,
@@ -197,9 +197,9 @@ func TestWhatEachKernelLeavesOpen(t *testing.T) {
 		t.Errorf("with namespaces: %q", got.Open)
 	}
 	for abi, want := range map[int]string{
-		3: "modes and times; the network, for a program that ignores the proxy; your Unix sockets",
-		4: "modes and times; UDP and other hosts' ports from 1024 up; your Unix sockets",
-		9: "modes and times; UDP and other hosts' ports from 1024 up",
+		3: "modes and times; the network, for a program that ignores the proxy; /dev/shm and your terminals; your Unix sockets",
+		4: "modes and times; UDP and other hosts' ports from 1024 up; /dev/shm and your terminals; your Unix sockets",
+		9: "modes and times; UDP and other hosts' ports from 1024 up; /dev/shm and your terminals",
 	} {
 		if got := strings.Join(holdingOf(abi, os.ErrPermission).Open, "; "); !strings.HasSuffix(got, want) {
 			t.Errorf("ABI %d: %s", abi, got)

@@ -25,15 +25,12 @@ func Available() (string, error) {
 }
 
 // WhatHolds is for a machine that has a sandbox.
-func WhatHolds() Holding {
+func WhatHolds(error) Holding {
 	return Holding{Name: "Seatbelt", Open: []string{
 		"your files' names", "your temp folder", "name lookups", "the Keychain's service",
 		"servers of yours that start during a command",
 	}}
 }
-
-// Intercept has nothing to do on macOS, which starts no helper.
-func Intercept([]string) {}
 
 // GivenNamespaces says why there are none.
 func GivenNamespaces() (Namespaces, error) {

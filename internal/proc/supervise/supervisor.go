@@ -17,7 +17,6 @@ import (
 	"glider/internal/lib/durable"
 	"glider/internal/lib/lock"
 	"glider/internal/proc/proxy"
-	"glider/internal/proc/sandbox"
 )
 
 const supervisorCommand = "__supervise"
@@ -33,7 +32,6 @@ const (
 
 // Intercept never returns if this process was started to supervise a command. Call it first in main.
 func Intercept(args []string) {
-	sandbox.Intercept(args)
 	if len(args) != 2 || args[1] != supervisorCommand {
 		return
 	}

@@ -37,7 +37,8 @@ export function doubts(task) {
   </div>`);
   return html`
     ${task.weakened_tests.length > 0 && weakenedTests(task)}
-    ${ofChecks((check) => check.fails_on_base, 'red-base', 'The base is red.', (check) => `${check.problem || 'already fails without this change'}.`)}
+    ${ofChecks((check) => check.fails_on_base && check.lacked, 'lacked', 'The sandbox stopped a check.', (check) => `${check.lacked}.`)}
+    ${ofChecks((check) => check.fails_on_base && !check.lacked, 'red-base', 'The base is red.', (check) => `${check.problem || 'already fails without this change'}.`)}
     ${ofChecks((check) => check.flaky, 'flaky', 'A flaky pass.', () => 'passed only after it had failed.')}`;
 }
 
@@ -50,7 +51,7 @@ export function evidence(task, { hasWideOutput = false } = {}) {
     <//>`;
   };
   const ofCheck = (check, i) => {
-    const note = check.problem || (check.fails_on_base && 'already fails without this change');
+    const note = check.problem || (check.fails_on_base && (check.lacked || 'already fails without this change'));
     const subject = html`<code>${check.command}</code>${note && ` ${note}`}`;
     if (!hasWideOutput) return finding(i, hasPassed(check), checkVerdict(check)[0], subject, check.output);
     return line(tag(...checkVerdict(check)), html`<span>${subject}</span>`, check.output && button('output', () => showOutput(task, i), { kind: 'link' }));

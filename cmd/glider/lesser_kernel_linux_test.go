@@ -9,14 +9,24 @@ import (
 )
 
 // With NO_LANDLOCK set, this process and its children get the answer that a kernel without Landlock gives.
+// With NO_NAMESPACES set, they are refused mounts, as in Docker. With BECOME set too, it then becomes that program.
 func init() {
-	if os.Getenv("NO_LANDLOCK") == "" {
-		return
+	if os.Getenv("NO_LANDLOCK") != "" {
+		refuse(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS)
 	}
+	if os.Getenv("NO_NAMESPACES") != "" {
+		refuse(unix.SYS_MOUNT, unix.EPERM)
+	}
+	if program := os.Getenv("BECOME"); program != "" {
+		panic(unix.Exec(program, append([]string{program}, os.Args[1:]...), os.Environ()))
+	}
+}
+
+func refuse(call uint32, with unix.Errno) {
 	filter := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}, // the call's number
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: unix.SYS_LANDLOCK_CREATE_RULESET, Jf: 1},
-		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: call, Jf: 1},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(with)},
 		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
 	}
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
