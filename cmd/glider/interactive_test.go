@@ -31,13 +31,14 @@ func TestInteractiveCLIHasThisTerminalToItself(t *testing.T) {
 	screen := openChat(t, `
 		other=$(glider queue add --adapter shell --read-only "$HOLD echo beside" 2>/dev/null)
 		id=$(glider queue add --adapter chat --allow note "Write the note" 2>/dev/null)
-		OTHER=$other glider work --drain
+		(until glider queue show --json $other | grep -q '"state": "done"'; do sleep 0.1; done; touch ~/open/done) &
+		glider work --drain
 		git --no-pager show refs/glider/tasks/$id:note; glider queue show --json $id | grep '"answer"'
 		echo "type here"; read -r line; echo "the shell read $line"`)
 	screen.press("\x03")
 	screen.await("interrupted")
 	// The other task ends meanwhile, and its outcome has to wait.
-	screen.press("until grep -qs '^state: done' \"$HOME/../repo/.glider/queue/tasks/$OTHER.md\"; do sleep 0.1; done; sleep 0.5; echo saw $((1+1))\r")
+	screen.press("until test -e ~/open/done; do sleep 0.1; done; sleep 0.5; echo saw $((1+1))\r")
 	screen.release()
 	screen.await("saw 2")
 	screen.press("kill -STOP $$; echo by hand > note; echo quit $((1+2)); exit\r")

@@ -63,13 +63,13 @@ func TestMCPRetriesVerifiesAndMergesSeveral(t *testing.T) {
 	m.play(`case $PROMPT in *"Write a"*) echo good > a;; *"Write b"*) echo good > b;; *"Write c"*) echo bad > c;; *) echo good > d;; esac`)
 	const batch = `{"batch": "all"}`
 	all := m.call("delegate", `{"prompt": "Write {}", "items": ["a", "b", "c", "d"], "allowed_paths": ["{}"], "batch": "all",
-		"checks": ["grep good {} && test -e $HOME/up -o {} != d"]}`, queue.Ready, queue.Ready, queue.Failed, queue.Failed)
+		"checks": ["grep good {} && test -e $HOME/open/up -o {} != d"]}`, queue.Ready, queue.Ready, queue.Failed, queue.Failed)
 	ids := func(tasks ...mcpTask) string { return fmt.Sprintf(`{"ids": [%q, %q]}`, tasks[0].ID, tasks[1].ID) }
 	m.refused("merge", ids(all[2:]...), "no task was merged", all[2].ID, all[3].ID)
 	m.refused("merge", `{}`, "give id, ids or batch")
 	m.want(m.text("merge", ids(all[2], all[0]), false), "1 of 2 tasks landed", all[2].ID+" is not ready")
 
-	m.write("home/up", "")
+	m.write("home/open/up", "")
 	m.call("verify", all[3].with(), queue.Ready)
 	m.call("retry", all[2].with(), queue.Failed)
 	m.play(`echo good > c`)

@@ -18,12 +18,12 @@ import (
 	"glider/queue"
 )
 
-// The adapter `actor` runs the script in $HOME/play, with its briefing and prompt in $PROMPT.
+// The adapter `actor` runs the script in $HOME/open/play, with its briefing and prompt in $PROMPT.
 const actorConfig = `version: 1
 default_adapter: actor
 adapters:
-  actor: {command: [sh, -c, 'PROMPT=$(cat); . "$HOME/play"']}
-  understudy: {command: [sh, -c, 'PROMPT=$(cat); . "$HOME/play"']}
+  actor: {command: [sh, -c, 'PROMPT=$(cat); . "$HOME/open/play"']}
+  understudy: {command: [sh, -c, 'PROMPT=$(cat); . "$HOME/open/play"']}
 `
 
 // An mcpRig is a repository and the SDK's client, talking to a real `glider mcp` over stdio.
@@ -103,7 +103,7 @@ func (m *mcpRig) write(name, content string) {
 	m.check(os.WriteFile(path, []byte(content), 0o666))
 }
 
-func (m *mcpRig) play(script string) { m.write("home/play", script) }
+func (m *mcpRig) play(script string) { m.write("home/open/play", script) }
 
 func (m *mcpRig) turnOn(key string) {
 	m.write("home/.config/glider/config.yaml", testrepo.UserConfig+"mcp: {"+key+": true}\n")

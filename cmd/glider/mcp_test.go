@@ -112,7 +112,7 @@ func TestMCPWaitIsBoundedAndTheTaskOutlivesTheServer(t *testing.T) {
 		t.Error("a wait that was given up returned a result")
 	}
 	m.connect("repo")
-	m.write("home/go", "")
+	m.write("home/open/go", "")
 	m.call("wait", ids+"}", queue.Ready)
 }
 

@@ -77,7 +77,7 @@ func (s *terminal) await(pattern string) (shown string) {
 }
 
 // release ends every $HOLD.
-func (s *terminal) release() { _ = os.WriteFile(filepath.Join(s.home, "go"), nil, 0o666) }
+func (s *terminal) release() { _ = os.WriteFile(filepath.Join(s.home, "open", "go"), nil, 0o666) }
 
 func (s *terminal) press(keys string) {
 	s.t.Helper()

@@ -29,6 +29,9 @@ func (c Command) Enclose(variables []string) (*Enclosure, error) {
 	e := &Enclosure{Environment: c.Inherit(variables), command: c, home: newHome(c.Home)}
 	// These go by the variables as they were, which say where the user keeps things.
 	users := c.Inherit(variables)
+	if c.Opened.Visible {
+		e.opened = append(e.opened, e.data...)
+	}
 	e.OpenTools(c.Named...)
 	e.OpenNamed(slices.Concat(c.Trusted, c.Repository.Named)...)
 	e.FollowEditables()

@@ -40,6 +40,8 @@ type Environment struct {
 	inherited, configured map[string]bool
 	// opened is the paths in a checkout that are there to be used, except for any tracked files.
 	opened []string
+	// data is the files in a checkout that variables name, which are opened only along with the user's other secrets.
+	data []string
 	// named is the files that the config names, tracked or not.
 	named []string
 }
@@ -60,11 +62,13 @@ func (p Place) Inherit(variables []string) *Environment {
 		}
 		if moved := e.move(name, e.values[name]); moved != e.values[name] {
 			e.values[name] = moved
-			e.note("%s pointed into a checkout, and now points into the worktree", name)
+			e.Notes = append(e.Notes, name+wasMoved)
 		}
 	}
 	return e
 }
+
+const wasMoved = " pointed into a checkout, and now points into the worktree"
 
 func (e *Environment) note(format string, args ...any) {
 	e.Notes = append(e.Notes, fmt.Sprintf(format, args...))
@@ -190,7 +194,7 @@ func (e *Environment) movePath(path string, isSearched bool) []string {
 		return []string{path}
 	// Such as a key. It may instead be a source that the change deleted, so it stays hidden if git tracks it.
 	case isPlainData(path):
-		e.opened = append(e.opened, filepath.Join(checkout, inside))
+		e.data = append(e.data, filepath.Join(checkout, inside))
 		return []string{path}
 	}
 	return []string{own}

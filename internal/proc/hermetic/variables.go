@@ -101,6 +101,7 @@ func (e *Enclosure) withhold(mayRead func(path string) bool, settings []setting)
 		}
 		e.withheld = append(e.withheld, name)
 		delete(e.values, name)
+		e.Notes = slices.DeleteFunc(e.Notes, func(note string) bool { return note == name+wasMoved })
 		// A package manager fails on a config that names a variable which is not set.
 		if named[name] || class == secrets.Package {
 			e.values[name] = ""
