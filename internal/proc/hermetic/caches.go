@@ -74,7 +74,7 @@ func (e *Enclosure) useCaches(users *Environment) error {
 	defer cache.Close()
 	for _, inHome := range cachedFolders {
 		_ = cache.Mkdir(cacheName(inHome), 0o777) // it is usually there, and a tool will say so if it is not
-		e.home.link(inHome, filepath.Join(folder, cacheName(inHome)))
+		e.home.replace(inHome, filepath.Join(folder, cacheName(inHome)))
 	}
 	for _, inHome := range cargoLocks {
 		e.home.link(inHome, filepath.Join(folder, cacheName(inHome)))

@@ -33,6 +33,12 @@ func newHome(real string) home { return home{real: real, entries: map[string]hom
 func (h home) link(path, target string)   { h.entries[filepath.Clean(path)] = homeEntry{target: target} }
 func (h home) write(path, content string) { h.entries[path] = homeEntry{content: content} }
 
+// replace is link, without whatever was planned below the path.
+func (h home) replace(path, target string) {
+	maps.DeleteFunc(h.entries, func(below string, _ homeEntry) bool { return sandbox.Contains(path, below) })
+	h.link(path, target)
+}
+
 // show links those of the paths that lie in the user's home at the same place in this one.
 func (h home) show(paths ...string) {
 	for _, path := range paths {
