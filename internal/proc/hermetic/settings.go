@@ -137,8 +137,8 @@ func withoutLogins(settings string) string {
 func hasSecret(line string) bool {
 	for _, parts := range nameAndValue().FindAllStringSubmatch(line, -1) {
 		name, value := parts[1], parts[2]
-		isReference := strings.HasPrefix(value, "$")
-		if !isReference && !isYesOrNo().MatchString(value) && (loginName().MatchString(name) || secrets.IsSecretVariable(name, value)) {
+		isPlain := strings.HasPrefix(value, "$") || isYesOrNo().MatchString(value)
+		if !isPlain && (loginName().MatchString(name) || secrets.IsSecretVariable(name, value)) {
 			return true
 		}
 	}

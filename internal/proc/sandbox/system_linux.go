@@ -3,7 +3,8 @@ package sandbox
 import "os"
 
 var devices = []string{
-	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", sharedMemory,
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts",
+	sharedMemory,
 }
 
 // System returns the policy that opens the system's programs and settings, and nothing of any user's.
