@@ -23,16 +23,21 @@ type badChange struct {
 var badChanges = map[string]badChange{
 	"good":     {script: "echo fine >> src/a"},
 	"scope":    {queue.ReasonViolation, "echo more >> src/frozen", "protected"},
-	"secret":   {queue.ReasonSecret, "echo ghp_$(printf 'Zq7Lm2Vx9Rt4%.0s' 1 2 3) >> src/a", "it adds a GitHub token"},
+	"secret":   {queue.ReasonSecret, "printf '%s-of-the-user\\n' s3cr3t >> src/a", "it adds the value of API_KEY in .env"},
+	"token":    {queue.ReasonSecret, "echo ghp_$(printf 'Zq7Lm2Vx9Rt4%.0s' 1 2 3) >> src/a", "it adds a GitHub token"},
 	"check":    {queue.ReasonChecksFailed, "echo broken >> src/a", "failed with exit code 1"},
 	"tests":    {queue.ReasonWeakenedTests, "echo true > src/lint.sh", "weakens the tests"},
 	"verifier": {queue.ReasonVerdictFail, "echo ugly >> src/a", "said FAIL"},
 }
 
-// Under the lax config every change is ready. So each way to a branch has to find the hold for itself.
+// tokenWays need no task that is ready first. A token is held under the lax config too.
+var tokenWays = strings.Fields(`task restack merge-into pull-request-elsewhere undo verify-staged verify-range cluster`)
+
+// Under the lax config every other change is ready. So each way to a branch has to find the hold for itself.
 const (
 	verdictProject = `mkdir -p .glider .claude/agents src; echo a > src/a; echo frozen > src/frozen
 echo '! grep broken src/a' > src/lint.sh
+echo .env > .gitignore; echo API_KEY=s3cr3t-of-the-user > .env
 printf -- '---\nname: judge\ndescription: Reads a change.\nadapter: judge\nreadonly: true\n---\nJudge it.\n' > .claude/agents/judge.md
 cat > .glider/config.yaml <<'END'
 adapters:
@@ -43,7 +48,7 @@ git add .; git commit -qm Start
 `
 	becomeStrict = `cat >> .glider/config.yaml <<'END'
 protected: [src/frozen]
-sandbox: {secrets: hidden}
+copy: [.env]
 checks: [sh src/lint.sh]
 verifiers: [judge]
 END
@@ -179,6 +184,9 @@ func TestEveryWayGivesTheSameVerdict(t *testing.T) {
 	t.Parallel()
 	for wayName, way := range ways {
 		for kind, change := range badChanges {
+			if kind == "token" && !slices.Contains(tokenWays, wayName) {
+				continue
+			}
 			t.Run(wayName+"/"+kind, func(t *testing.T) {
 				t.Parallel()
 				v := &trial{team: &team{machine: newMachine(t)}, badChange: change, test: t}
