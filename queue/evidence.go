@@ -88,6 +88,9 @@ func (r CheckResult) WithoutLog() CheckResult {
 	return r
 }
 
+// NotPassedOn starts the note on a task's environment that lists the variables for which it had no use.
+const NotPassedOn = "not passed on to every command, as `env` does not name them: "
+
 // VerifierResult is what one verifier agent concluded.
 type VerifierResult struct {
 	Agent   string         `json:"agent"   yaml:"agent"`

@@ -86,11 +86,11 @@ func runSecrets(t *testing.T, isAlone bool) {
 		holds := sandbox.WhatHolds(refusal)
 		switch open := strings.Join(holds.Open, "; "); name {
 		case "sockets":
-			return !strings.Contains(open, "Unix sockets"), nil
+			return !strings.Contains(open, "your Unix sockets"), nil
 		case "ports":
 			return !strings.Contains(open, "ignores the proxy"), nil
 		case "namespaces":
-			return open == "", nil
+			return refusal == nil, nil
 		}
 		return others(name)
 	}

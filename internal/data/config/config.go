@@ -168,13 +168,18 @@ func (c *Config) overlay(content string) error {
 	if written := yamlform.Version(content); written > version {
 		return fmt.Errorf("it is version %d, and this Glider reads version %d; upgrade Glider", written, version)
 	}
-	hidden := slices.Clone(c.Sandbox.Hidden)
+	earlier := c.Sandbox
+	c.Sandbox.Readable, c.Sandbox.Writable, c.Sandbox.Hidden, c.Sandbox.Connect = nil, nil, nil, nil
 	if err := yamlform.Decode(content, c); err != nil {
 		return err
 	}
-	if err := c.Sandbox.addHidden(hidden); err != nil {
+	if err := c.Sandbox.addHidden(slices.Clone(earlier.Hidden)); err != nil {
 		return err
 	}
+	// What one user's tools need and what a project needs are both needed.
+	c.Sandbox.Readable = slices.Concat(earlier.Readable, c.Sandbox.Readable)
+	c.Sandbox.Writable = slices.Concat(earlier.Writable, c.Sandbox.Writable)
+	c.Sandbox.Connect = slices.Concat(earlier.Connect, c.Sandbox.Connect)
 	c.DefaultAdapter = strings.TrimSpace(c.DefaultAdapter)
 	c.Worktrees = expandHome(c.Worktrees)
 	for i, folder := range c.Sandbox.Writable {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -29,5 +30,24 @@ func TestSecretSettingsAreReadOrRefused(t *testing.T) {
 		if err := c.overlay(content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", content, err)
 		}
+	}
+}
+
+func TestAProjectsListsAddToTheUsers(t *testing.T) {
+	c := defaults()
+	for _, file := range []string{
+		"sandbox: {readable: [/a], writable: [/a], connect: [A.test]}",
+		"sandbox:\r\n  readable: /b\r\n  connect: [' https://b.test/docs ', '127.0.0.1:5432']\r\n",
+		"sandbox: required",
+	} {
+		if err := c.overlay(file); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := fmt.Sprint(c.Sandbox.Readable, c.Sandbox.Writable, c.Sandbox.Connect); got != "[/a /b] [/a] [a.test b.test localhost:5432]" {
+		t.Errorf("got %s", got)
+	}
+	if err := c.overlay("sandbox: {connect: [localhost]}"); err == nil || !strings.Contains(err.Error(), "localhost:5432") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -87,12 +87,6 @@ func (p Plan) executeOther(
 	return execute(ctx, r, inputs, checks)
 }
 
-// isSetupFailure tells a tree on which setup fails from a fault of Glider's or the machine's.
-func isSetupFailure(err error) bool {
-	_, failed := errors.AsType[*runner.SetupError](err)
-	return failed
-}
-
 func show(ctx context.Context, slot *worktree.Slot, inputs runner.Inputs, shown, wanted config.View) error {
 	switch {
 	case wanted != config.Committed:

@@ -41,7 +41,7 @@ func (p Plan) disprove(ctx context.Context, r *runner.Runner, n int) (problem st
 	// Without the checks before it, it could fail for lack of what they build.
 	executions, err := p.executeOther(ctx, r, overlaid, p.checks[:n+1])
 	switch {
-	case isSetupFailure(err):
+	case runner.IsSetupFailure(err):
 		return fmt.Sprintf("proves no fix: it could not run %s, since %v", where, err), nil
 	case err != nil:
 		return "", err

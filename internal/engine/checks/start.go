@@ -94,7 +94,7 @@ func (p Plan) onStart(ctx context.Context, r *runner.Runner, executions []execut
 	r.Logf("running the checks on the start too, to compare")
 	// A check may use what those before it built.
 	learnt, err := p.executeOther(ctx, r, p.change.From, p.checks[:unknown])
-	if isSetupFailure(err) {
+	if runner.IsSetupFailure(err) {
 		r.Warn("the checks could not be compared with the start, where %v", err)
 		return starts, nil
 	}

@@ -122,12 +122,12 @@ func (t *Trial) runBroken(ctx context.Context, r *runner.Runner, plan Plan) erro
 	// Setup may fail on a file that it reads, and then nothing would be learnt of the checks.
 	unread := slices.DeleteFunc(slices.Clone(files), func(file git.Change) bool { return r.Slot.ReadBySetup(file.Path) })
 	executions, err := plan.executeBroken(ctx, r, files)
-	if isSetupFailure(err) && len(unread) > 0 && len(unread) < len(files) {
+	if runner.IsSetupFailure(err) && len(unread) > 0 && len(unread) < len(files) {
 		files = unread
 		executions, err = plan.executeBroken(ctx, r, files)
 	}
 	t.BrokenFiles = len(files)
-	if isSetupFailure(err) {
+	if runner.IsSetupFailure(err) {
 		t.Passed = true
 		r.Warn("setup itself fails on the broken files, so such a change is stopped, " +
 			"but it is not known which checks would notice")

@@ -14,6 +14,7 @@ import (
 	"glider/internal/proc/git"
 	"glider/internal/proc/hermetic"
 	"glider/internal/proc/sandbox"
+	"glider/queue"
 )
 
 // These tell a CLI that it runs inside another agent's session, which a delegate does not.
@@ -89,16 +90,16 @@ func (r *Runner) noteEnvironment(notes []string) {
 
 // noteUnneeded keeps one note for all of the task's commands. The log, which shows each command's work, leaves it out.
 func (r *Runner) noteUnneeded(names []string) {
-	const lead = "not passed on to every command, as `env` does not name them: "
 	for i, note := range r.Environment {
-		if earlier, found := strings.CutPrefix(note, lead); found {
+		if earlier, found := strings.CutPrefix(note, queue.NotPassedOn); found {
 			names = slices.Concat(names, strings.Fields(earlier))
 			r.Environment = slices.Delete(r.Environment, i, i+1)
 			break
 		}
 	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if len(names) > 0 {
-		r.Environment = append(r.Environment, lead+strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), " "))
+		r.Environment = append(r.Environment, queue.NotPassedOn+strings.Join(names, " "))
 	}
 }
 

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -11,15 +10,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"glider/internal/data/config"
 	"glider/internal/engine/project"
-	"glider/internal/lib/fault"
 	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
-	"glider/internal/proc/hermetic"
 	"glider/internal/proc/sandbox"
 	"glider/internal/proc/worktree"
 	"glider/internal/rules/toolchain"
@@ -110,34 +106,18 @@ func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
 	if r.Confined {
 		go sandbox.GivenNamespaces() //nolint:errcheck // tried ahead, while the worktree is scanned
 	}
-	err = r.prepare(ctx, inputs)
-	if failed, isSetups := errors.AsType[*SetupError](err); isSetups && failed.wasCheck {
-		return r.prepareByWayOfCommitted(ctx, inputs, err)
+	// Only the last try's warnings are about the outcome.
+	warnings := slices.Clone(r.Warnings)
+	rights, err := r.prepare(ctx, inputs, true)
+	if IsSetupFailure(err) && rights == ofCheck && r.learnSetup(ctx, inputs) {
+		r.Warnings = slices.Clone(warnings)
+		rights, err = r.prepare(ctx, inputs, true)
+	}
+	if rights == vouchedFor && (IsSetupFailure(err) || errors.Is(err, worktree.ErrWantedWithheld)) {
+		r.Warnings = warnings
+		_, err = r.prepare(ctx, inputs, false)
 	}
 	return err
-}
-
-// prepareByWayOfCommitted is for a setup that failed with a check's rights, where nothing was known of what it runs.
-// A run on the user's own commit shows that, and fills the caches.
-func (r *Runner) prepareByWayOfCommitted(ctx context.Context, inputs Inputs, failure error) error {
-	committed, err := r.committed(ctx)
-	if err != nil || committed == "" {
-		return cmp.Or(err, failure)
-	}
-	own, err := Gather(ctx, r.Project, committed, inputs.reach)
-	if err != nil || r.witness().Vouches(ctx, r.Project.Repo, committed, own.SetupKey) {
-		return cmp.Or(err, failure)
-	}
-	warnings := r.Warnings
-	if err := r.prepare(ctx, own); err != nil {
-		r.Warnings = warnings
-		r.use(inputs)
-		return failure
-	}
-	r.Warnings = slices.DeleteFunc(r.Warnings, func(warning string) bool {
-		return strings.HasPrefix(warning, "the setup `")
-	})
-	return r.prepare(ctx, inputs)
 }
 
 func (r *Runner) use(inputs Inputs) {
@@ -150,11 +130,8 @@ func (r *Runner) use(inputs Inputs) {
 	r.inputs = inputs
 }
 
-func (r *Runner) witness() worktree.Witness {
-	return worktree.Witness(filepath.Join(r.Project.Caches(), "setup-reads"))
-}
-
-func (r *Runner) prepare(ctx context.Context, inputs Inputs) error {
+// prepare returns the rights with which setup ran, if it did.
+func (r *Runner) prepare(ctx context.Context, inputs Inputs, mayBeVouchedFor bool) (rights setupRights, _ error) {
 	r.use(inputs)
 	go r.Refs() //nolint:errcheck // read ahead, while the worktree is scanned
 	recipe := worktree.Recipe{Commit: inputs.Commit, Copies: inputs.copies, SetupKey: inputs.SetupKey, Refs: r.shownRefs}
@@ -164,22 +141,22 @@ func (r *Runner) prepare(ctx context.Context, inputs Inputs) error {
 	for _, folder := range r.Project.Config.Keep {
 		recipe.Keep = append(recipe.Keep, verify.Path(folder))
 	}
-	ranOnCommitted := false
 	if len(inputs.setup) > 0 {
-		recipe.Setup = func() (err error) {
-			ranOnCommitted, err = r.setUp(ctx, func(string) {})
-			return err
+		recipe.Withheld = func() (changes []git.Change, err error) {
+			rights, changes, err = r.rightsOfSetup(ctx, mayBeVouchedFor)
+			return changes, err
 		}
+		recipe.Setup = func() error { return r.setUp(ctx, rights, func(string) {}) }
 	}
 	r.Logf("preparing %.12s in %s", inputs.Commit, r.Slot.Root)
 	reverted, err := r.Slot.Prepare(ctx, recipe)
 	if len(reverted) > 0 {
 		r.Warn("setup changed tracked files, which were put back: %s", text.List(reverted))
 	}
-	if err == nil && ranOnCommitted {
+	if err == nil && rights == ofUser {
 		_ = r.witness().Remember(r.Slot, inputs.SetupKey) // with no record, a result's setup has only a check's rights
 	}
-	return err
+	return rights, err
 }
 
 func (r *Runner) shownRefs() (git.RefList, error) {
@@ -188,50 +165,4 @@ func (r *Runner) shownRefs() (git.RefList, error) {
 		return refs, err
 	}
 	return refs.With(r.Branch, r.inputs.Base), err
-}
-
-// setUp gives setup the network and the user's logins only while it runs what the user committed.
-// starting hears of each command.
-func (r *Runner) setUp(ctx context.Context, starting func(command string)) (isCommitted bool, err error) {
-	committed, err := r.committed(ctx)
-	if err != nil {
-		return false, err
-	}
-	isCommitted, role := committed == r.inputs.Commit, hermetic.Setup
-	if !isCommitted && !r.witness().Vouches(ctx, r.Project.Repo, r.inputs.Commit, r.inputs.SetupKey) {
-		role = hermetic.Check
-		r.Logf("setup may run what you have not committed, so it has only a check's network, and no login")
-	}
-	for _, step := range r.inputs.setup {
-		starting(step.Run)
-		result, err := r.stepAs(ctx, role, Setup, step)
-		if err != nil {
-			return false, err
-		}
-		if result.ExitCode != 0 {
-			failure := &SetupError{CheckResult: result, wasCheck: role == hermetic.Check}
-			return false, fault.New(fault.NoResult, "%w", failure).Next("fix `setup` in %s", config.File)
-		}
-	}
-	return isCommitted, nil
-}
-
-// SetupError is a setup command that failed.
-type SetupError struct {
-	queue.CheckResult
-
-	// wasCheck is true if it had only a check's rights.
-	wasCheck bool
-}
-
-func (e *SetupError) Error() string {
-	failure := fmt.Sprintf("the setup command `%s` failed with exit code %d: %s",
-		text.Headline(e.Command, 80), e.ExitCode, Cause(e.Output))
-	if e.Lacked != "" {
-		failure += "; it " + e.Lacked
-	}
-	if e.wasCheck && (e.Lacked != "" || lacksLogin().MatchString(e.Output) || LacksNetwork(e.Output)) {
-		failure += " (it may run what you have not committed, so it had only a check's network, and no login)"
-	}
-	return failure
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"glider/internal/data/config"
@@ -36,7 +37,7 @@ func (r *Runner) refusalWarnings(who, output string, refusals []hermetic.Refusal
 		warnings = append(warnings, who+" "+describe(refusal))
 	}
 	if len(warnings) == 0 && lacksLogin().MatchString(output) {
-		warnings = append(warnings, who+" lacked a login, which only setup has, and only on what you committed; "+
+		warnings = append(warnings, who+" lacked a login, which the sandbox may have kept from it; "+
 			"`sandbox.readable` in "+config.File+" opens a file, and `env` passes a variable on")
 	}
 	return warnings
@@ -82,7 +83,7 @@ func (r *Runner) Leak(output string) string {
 }
 
 func (r *Runner) explainFailure(kind Kind, step config.Step, output string) {
-	if leak := r.Leak(output); r.Confined && leak != "" && !r.isIgnored(leak) {
+	if leak := r.Leak(output); r.Confined && leak != "" && !r.isHidden(leak) {
 		r.Refusals = nil
 		r.Warn("a %s command reaches %s, in a checkout, where it would find files that are not the task's and may not "+
 			"read them; "+
@@ -97,12 +98,8 @@ func (r *Runner) explainFailure(kind Kind, step config.Step, output string) {
 	}
 }
 
-// isIgnored reports whether a path in a checkout is one that the config hides, and so no source.
-func (r *Runner) isIgnored(path string) bool {
-	for _, hidden := range inCheckouts(r.Project.Config.Sandbox.Hidden, r.checkouts) {
-		if strings.HasPrefix(path, hidden) {
-			return true
-		}
-	}
-	return false
+// isHidden reports whether the config hides a path, which is then no source.
+func (r *Runner) isHidden(path string) bool {
+	hidden := inCheckouts(r.Project.Config.Sandbox.Hidden, r.checkouts)
+	return slices.ContainsFunc(hidden, func(folder string) bool { return sandbox.Contains(folder, path) })
 }

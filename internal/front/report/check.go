@@ -87,7 +87,11 @@ func (p Printer) secrets(found []queue.Secret) {
 	}
 }
 
-func (p Printer) environment(notes []string) {
+// environment leaves out the long list of unneeded variables where all went well without them.
+func (p Printer) environment(notes []string, hasFailed bool) {
+	notes = slices.DeleteFunc(slices.Clone(notes), func(note string) bool {
+		return !hasFailed && strings.HasPrefix(note, queue.NotPassedOn)
+	})
 	if len(notes) > 0 {
 		p.heading("Environment")
 	}
@@ -113,7 +117,7 @@ func (p Printer) Trial(trial checks.Trial) {
 		}
 		p.check(tried.CheckResult, note)
 	}
-	p.environment(trial.Environment)
+	p.environment(trial.Environment, !trial.Passed)
 	fmt.Fprintln(p)
 	for _, warning := range trial.Warnings {
 		p.Warn(warning)

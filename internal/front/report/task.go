@@ -115,7 +115,7 @@ func (p Printer) Task(task *queue.Task) {
 		fmt.Fprintln(p, " ", p.verdict(verdict.Verdict == verify.Pass, "verdict: "+text.Inline(string(verdict.Verdict))))
 		p.block(text.Plain(verdict.Answer))
 	}
-	p.environment(task.Environment)
+	p.environment(task.Environment, task.State == queue.Failed)
 	if len(task.Events) > 0 {
 		p.heading("Record")
 	}

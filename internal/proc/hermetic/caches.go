@@ -66,6 +66,7 @@ func (e *Enclosure) useCaches(users *Environment) error {
 	if err := errors.Join(os.MkdirAll(c.Caches.of(Check), 0o700), os.MkdirAll(folder, 0o700)); err != nil {
 		return fmt.Errorf("make the tasks' caches: %w; set XDG_CACHE_HOME to a folder that you can write to", err)
 	}
+	_ = os.Chmod(folder, 0o700) // a command may have shut it
 	// Commands write there, so a link of theirs must not lead Glider out of it.
 	cache, err := os.OpenRoot(folder)
 	if err != nil {
@@ -99,21 +100,23 @@ func (e *Enclosure) useCaches(users *Environment) error {
 // lendDownloads links to the browsers and package managers that the user or setup has fetched, which are large,
 // and come from hosts that only setup reaches.
 func (e *Enclosure) lendDownloads(cache *os.Root, users *Environment) {
-	lenders := users.existing("$XDG_CACHE_HOME, ~/Library/Caches")
-	if e.command.Role == Delegate {
-		lenders = append(lenders, filepath.Join(e.command.Caches.of(Check), cacheName(".cache")))
+	for _, lender := range users.existing("$XDG_CACHE_HOME, ~/Library/Caches") {
+		e.Policy.Readable = append(e.Policy.Readable, linkDownloads(cache, lender)...)
 	}
-	for i, lender := range lenders {
-		isUsers := e.command.Role != Delegate || i < len(lenders)-1
-		for _, pattern := range downloads {
-			for _, download := range glob(lender, pattern) {
-				link := filepath.Join(cacheName(".cache"), strings.TrimPrefix(download, lender))
-				// The cache may have its own, and without one the tool says what it lacks.
-				_, _ = cache.MkdirAll(filepath.Dir(link), 0o777), cache.Symlink(download, link)
-				if isUsers {
-					e.Policy.Readable = append(e.Policy.Readable, download)
-				}
-			}
+	if e.command.Role == Delegate {
+		linkDownloads(cache, filepath.Join(e.command.Caches.of(Check), cacheName(".cache")))
+	}
+}
+
+// linkDownloads returns what it has linked to.
+func linkDownloads(cache *os.Root, lender string) (lent []string) {
+	for _, pattern := range downloads {
+		for _, download := range glob(lender, pattern) {
+			link := filepath.Join(cacheName(".cache"), strings.TrimPrefix(download, lender))
+			// The cache may have its own, and without one the tool says what it lacks.
+			_, _ = cache.MkdirAll(filepath.Dir(link), 0o777), cache.Symlink(download, link)
+			lent = append(lent, download)
 		}
 	}
+	return lent
 }

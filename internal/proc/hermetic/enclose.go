@@ -20,12 +20,15 @@ type Enclosure struct {
 
 	command Command
 	home    home
-	// withheld is the inherited variables that the command lacks.
+	// withheld is the inherited variables that the command lacks, and that the config could pass on.
 	withheld []string
 }
 
 // Enclose works out what the command can reach of all that it would inherit, and makes its private home.
 func (c Command) Enclose(variables []string) (*Enclosure, error) {
+	for _, folder := range slices.Concat(c.Own, c.Shared, []string{c.Temp, c.PrivateHome, string(c.Caches)}) {
+		c.changeable = append(c.changeable, sandbox.Resolved(folder))
+	}
 	e := &Enclosure{Environment: c.Inherit(variables), command: c, home: newHome(c.Home)}
 	// These go by the variables as they were, which say where the user keeps things.
 	users := c.Inherit(variables)
@@ -83,8 +86,9 @@ func (e *Enclosure) openFiles(users *Environment, settings []setting) error {
 		resolved[i] = sandbox.Resolved(store)
 	}
 	found = slices.DeleteFunc(found, func(path string) bool {
-		path = sandbox.Resolved(path)
-		return slices.ContainsFunc(resolved, func(store string) bool { return sandbox.Contains(store, path) })
+		target := sandbox.Resolved(path)
+		return c.isChangeable(path) ||
+			slices.ContainsFunc(resolved, func(store string) bool { return sandbox.Contains(store, target) })
 	})
 	opened := slices.Concat(found, users.logins(c.Role), c.Needs.Readable, c.Opened.Readable)
 	shut := slices.Concat(stores, c.Shut, inCheckouts)

@@ -84,19 +84,23 @@ func TestPathOpensToolchainsAndNothingBeside(t *testing.T) {
 		"home/Downloads/tool": true, "home/Downloads/taxes": false, "home/.local/lib/a": true,
 		"home/.fly/bin/fly": true, "home/.fly/config.yml": false, "home/go/bin/tool": true, "home/go/src/other/a": false,
 		"home/code/app/bin/rails": true, "home/code/app/lib/a": false, "home/code/app/.git/HEAD": false,
+		"home/work/other/.env": false, "home/work/other/.git/HEAD": false,
+		"home/.dotfiles/bin/up": true, "home/.dotfiles/lib/a": false, "home/.dotfiles/.git/HEAD": false,
+		"home/.venvs/t/bin/python": true, "home/.venvs/t/lib/a": true, "home/.venvs/other/lib/a": false,
 		"home/jdk/release": true, "home/certificates/corp.pem": true, "home/certificates/corp.key": false,
 		"home/.profile": false, "repo/.env": false, "beside": false,
 	}
 	layout := map[string]string{
 		"home/.local/bin/lint": "->../share/lint/versions/2", "home/.local/bin/cli": "->@/home/tools/node_modules/cli/main.js",
-		"home/.local/bin/tool": "->@/home/Downloads/tool", "home/.local/bin/own": "->@/repo/.env",
+		"home/.local/bin/script": "#!@/home/.venvs/t/bin/python\n",
+		"home/.local/bin/tool":   "->@/home/Downloads/tool", "home/.local/bin/own": "->@/repo/.env",
 	}
 	for file := range files {
 		layout[file] = "text"
 	}
 	s := newScene(t, Delegate, layout)
 	e := s.enclose("PATH=@/home/.langenv/shims:@/home/.nvm/versions/node/v22/bin:@/home/sdk/kit/bin:@/home/.local/bin:"+
-		"@/home/.fly/bin:@/home/go/bin:@/home/code/app/bin:@/home:@:.", "JAVA_HOME=@/home/jdk", "PYTHONPATH=@/home",
+		"@/home/.fly/bin:@/home/.dotfiles/bin:@/home/go/bin:@/home/code/app/bin:@/home:@:.", "JAVA_HOME=@/home/jdk", "PYTHONPATH=@/home:@/home/work/other",
 		"NODE_EXTRA_CA_CERTS=@/home/certificates/corp.pem", "GOPATH=@/home/go")
 	s.wantReads(e, files)
 	if s.inHome(".langenv/versions/1/lib/a") != "text" || s.inHome(".profile") != "missing" || e.Get("HOME") != s.PrivateHome {
@@ -113,6 +117,17 @@ func TestAToolsFoldersOfPackagesAreOpen(t *testing.T) {
 	s.wantReads(s.enclose("CLASSPATH=@/home/jars/*:@/home/*"), map[string]bool{
 		"home/jars/a.jar": true, "home/wheels/a.whl": true, "home/crates/a.crate": true, "home/.profile": false,
 	})
+}
+
+func TestALinkThatACommandMadeOpensNothing(t *testing.T) {
+	s := newScene(t, Check, map[string]string{
+		"home/Documents/diary": "", "home/kit/bin/a": "", "home/kit/lib/a": "", "home/key": "",
+		"task/bin": "->@/home/Documents", "task/tools/a": "->@/home/kit/bin/a", "task/lib": "->@/home/Documents",
+		"temp/key": "->@/home/key",
+	})
+	s.Opened.Variables = map[string]*string{"KEY": new("$TMPDIR/key")}
+	e := s.enclose("PATH=@/repo/bin:@/repo/tools", "PYTHONPATH=@/repo/lib")
+	s.wantReads(e, map[string]bool{"home/Documents/diary": false, "home/kit/lib/a": false, "home/key": false})
 }
 
 func TestVariables(t *testing.T) {
@@ -173,6 +188,7 @@ func TestSettingsLoseTheirLogins(t *testing.T) {
 			"<settings>\n\n</settings>",
 		},
 		".gradle/gradle.properties": {"ossrhPassword=abc\nsigning.key=abc\norg.gradle.caching=true\n", "org.gradle.caching=true\n"},
+		".condarc":                  {"channels: [https://conda.test/t/ab-0123456789abcdef0123/corp]\n", "channels: [https://conda.test/corp]\n"},
 		".bundle/config":            {"BUNDLE_GEMS__CORP__TEST: \"me:pw\"\nBUNDLE_JOBS: \"4\"\n", "BUNDLE_JOBS: \"4\"\n"},
 	} {
 		for role, want := range map[Role]string{Delegate: c.given, Check: c.given, Setup: strings.NewReplacer("\ufeff", "", "\r", "").Replace(c.whole)} {
@@ -271,7 +287,7 @@ func TestHostsComeFromTheUsersSettings(t *testing.T) {
 	s := newScene(t, Check, map[string]string{"home/.npmrc": "registry=http://" + string(mirror) + "\nhttps-proxy=http://" + string(company)})
 	s.Repository.Committed = map[string]string{"yarn.lock": `  resolved "https://locked.test/a.tgz"`}
 	s.Opened = Opened{Connect: []hosts.Destination{"docs.test"}, Variables: map[string]*string{"OWN": new("http://localhost:1")}}
-	e := s.enclose("GOPROXY=https://go.test", "UNKNOWN=https://unknown.test")
+	e := s.enclose("GOPROXY=https://go.test", "UNKNOWN=https://unknown.test", "JAVA_OPTS=-Ddb=jdbc:postgresql://db.test/dev")
 	if got, want := fmt.Sprint(e.Proxy.Chosen, e.Policy.Network.Direct, e.Policy.Network.Shut[:1]),
 		fmt.Sprintf("[docs.test go.test %s locked.test] [docs.test %[1]s] [%d]", mirror, company.Port()); got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -307,7 +323,7 @@ func TestTrustIsCarriedOnlyForTheSameFile(t *testing.T) {
 func TestRefusalsAreTriedAgainstTheMachine(t *testing.T) {
 	server := usersServer(t)
 	s := newScene(t, Check, map[string]string{"home/.aws/config": "", "home/My Notes/a": "", "repo/.env": "", "out/a": ""})
-	e := s.enclose("DATABASE_URL=postgres://db.test/shop", "UNUSED=some words")
+	e := s.enclose("DATABASE_URL=postgres://db.test/shop", "UNUSED=some words", "GH_TOKEN=made-up-1")
 	for output, want := range map[string]string{
 		"cat: @/own/.aws/config: No such file or directory":                    "sandbox: {readable: [~/.aws/config]}",
 		"ENOENT: no such file or directory, open '@/home/My Notes/a'":          `sandbox: {readable: ["~/My Notes/a"]}`,
@@ -317,6 +333,7 @@ func TestRefusalsAreTriedAgainstTheMachine(t *testing.T) {
 		"KeyError: 'DATABASE_URL'":                                             "env: {DATABASE_URL: $DATABASE_URL}",
 		"getaddrinfo EAI_AGAIN api.test":                                       "sandbox: {connect: [api.test]}",
 		fmt.Sprint("connect ECONNREFUSED 127.0.0.1:", server.Port()):           fmt.Sprintf("sandbox: {connect: [%q]}", server),
+		"GH_TOKEN is not set":                                                  "env: {GH_TOKEN: $GH_TOKEN}",
 		"connect ECONNREFUSED 127.0.0.1:1":                                     "",
 		"cat: @/own/.never: No such file or directory":                         "",
 		"/bin/sh: cannot open @/task/b: Permission denied":                     "",
@@ -327,5 +344,13 @@ func TestRefusalsAreTriedAgainstTheMachine(t *testing.T) {
 		if got != s.spell.Replace(want) {
 			t.Errorf("%s: got %q", output, got)
 		}
+	}
+}
+
+func TestNoLineIsOfferedThatWouldNotWork(t *testing.T) {
+	s := newScene(t, Delegate, nil)
+	s.Private = true
+	if got := s.enclose("NPM_TOKEN=made-up-1").Refusals("", "NPM_TOKEN is not set", []hosts.Destination{"api.openai.com"}); got != nil {
+		t.Errorf("got %v", got)
 	}
 }

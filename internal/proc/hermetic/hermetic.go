@@ -27,6 +27,9 @@ type Place struct {
 	Home     string
 	// Setup is the commands that give the worktree tools of its own, if there are any.
 	Setup string
+
+	// changeable is all that any command may write to, besides the worktree.
+	changeable []string
 }
 
 // Environment is a command's variables.
@@ -124,7 +127,8 @@ func (e *Environment) List() []string {
 // OpenTools lets the command read the folders of installed tools in a checkout that the words lead into.
 func (e *Environment) OpenTools(words ...string) {
 	for _, word := range words {
-		if checkout, inside := e.place.locate(word); checkout != "" && toolFolder(checkout, inside) != "" {
+		checkout, inside := e.place.locate(word)
+		if checkout != "" && toolFolder(checkout, inside) != "" {
 			e.opened = append(e.opened, toolFolder(checkout, inside))
 		}
 	}
@@ -136,7 +140,7 @@ func (e *Environment) OpenNamed(words ...string) {
 	e.OpenTools(words...)
 	for _, word := range words {
 		info, err := os.Stat(word)
-		if err != nil || !filepath.IsAbs(word) || !info.Mode().IsRegular() {
+		if err != nil || !filepath.IsAbs(word) || !info.Mode().IsRegular() || e.place.isChangeable(word) {
 			continue
 		}
 		if checkout, inside := e.place.locate(word); checkout != "" && toolFolder(checkout, inside) != "" {
@@ -170,14 +174,14 @@ func (e *Environment) move(name, value string) string {
 func (e *Environment) movePath(path string, isSearched bool) []string {
 	checkout, inside := e.place.locate(path)
 	// Where the home folder is a checkout, its paths are the user's tools and settings.
-	if checkout == "" || holds(checkout, e.place.Home) ||
-		slices.ContainsFunc(e.place.Shared, func(folder string) bool { return holds(folder, path) }) {
+	if checkout == "" || sandbox.Contains(checkout, e.place.Home) ||
+		slices.ContainsFunc(e.place.Shared, func(folder string) bool { return sandbox.Contains(folder, path) }) {
 		return []string{path}
 	}
 	own := filepath.Join(e.place.Worktree, inside)
 	tools := toolFolder(checkout, inside)
 	isReadable := slices.ContainsFunc(e.place.Readable, func(opened string) bool {
-		return holds(opened, filepath.Join(checkout, inside))
+		return sandbox.Contains(opened, filepath.Join(checkout, inside))
 	})
 	switch {
 	case isReadable && isSearched:
@@ -235,11 +239,11 @@ func (p Place) locate(path string) (checkout, inside string) {
 		sandbox.Resolved(path),
 	}
 	for _, spelling := range spellings {
-		if holds(p.Worktree, spelling) {
+		if sandbox.Contains(p.Worktree, spelling) {
 			return "", ""
 		}
 		for _, candidate := range p.Checkouts {
-			if holds(candidate, spelling) && len(candidate) > len(checkout) {
+			if sandbox.Contains(candidate, spelling) && len(candidate) > len(checkout) {
 				checkout, inside = candidate, cmp.Or(strings.TrimPrefix(spelling[len(candidate):], "/"), ".")
 			}
 		}
@@ -250,9 +254,15 @@ func (p Place) locate(path string) (checkout, inside string) {
 	return checkout, inside
 }
 
-// holds compares two clean, absolute paths.
-func holds(folder, path string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
+// isChangeable reports whether a path lies where commands write, or leads through a link there.
+// Such a path is a command's own word, and opens nothing.
+func (p Place) isChangeable(path string) (found bool) {
+	isWritten := func(path string) bool {
+		return sandbox.Contains(p.Worktree, path) ||
+			slices.ContainsFunc(p.changeable, func(folder string) bool { return sandbox.Contains(folder, path) })
+	}
+	end := sandbox.Follow(path, func(link, _ string) { found = found || isWritten(link) })
+	return found || end == "" || isWritten(end)
 }
 
 // isPlainData reports whether path is no folder, and no program that may have been built from the checkout's sources.

@@ -34,7 +34,7 @@ func (e *Enclosure) openSockets(users *Environment) {
 		}
 	}
 	for name := range c.Opened.Variables {
-		if path := strings.TrimPrefix(e.Get(name), "unix://"); isSocket(path) {
+		if path := strings.TrimPrefix(e.Get(name), "unix://"); isSocket(path) && !e.place.isChangeable(path) {
 			e.Policy.Sockets = append(e.Policy.Sockets, path)
 		}
 	}
@@ -79,7 +79,7 @@ func (e *Enclosure) openNetwork(settings []setting) {
 func (e *Enclosure) namedHosts(settings []setting) (configured, found []hosts.Destination) {
 	c := e.command
 	var byConfig []string
-	byTools := slices.Concat(c.Needs.Settings, c.Repository.Remotes)
+	byTools := slices.Clone(c.Needs.Settings)
 	for _, name := range slices.Sorted(maps.Keys(e.values)) {
 		if e.configured[name] {
 			byConfig = append(byConfig, e.values[name])
@@ -88,9 +88,12 @@ func (e *Enclosure) namedHosts(settings []setting) (configured, found []hosts.De
 		}
 	}
 	for _, s := range settings {
-		byTools = append(byTools, s.given)
+		// These two set variables for any purpose, and not only where packages come from.
+		if !strings.Contains(s.place, "mise") && !strings.Contains(s.place, "direnv") {
+			byTools = append(byTools, s.given)
+		}
 	}
-	found = hosts.In(strings.Join(byTools, "\n"))
+	found = append(hosts.OnTheWeb(strings.Join(byTools, "\n")), hosts.In(strings.Join(c.Repository.Remotes, "\n"))...)
 	for _, content := range c.Repository.Committed {
 		found = append(found, hosts.InLockfile(content)...)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"glider/internal/lib/durable"
+	"glider/internal/proc/sandbox"
 )
 
 // A Python environment records where its projects came from in files, and not in variables.
@@ -47,7 +48,7 @@ func (e *Environment) installedCopies(toolFolders []string) (copies []string) {
 			record, _ := os.ReadFile(filepath.Join(install.about, "RECORD"))
 			for line := range strings.Lines(string(record)) {
 				file, _, _ := strings.Cut(line, ",")
-				if path := filepath.Join(site, file); filepath.IsLocal(file) && !holds(install.about, path) {
+				if path := filepath.Join(site, file); filepath.IsLocal(file) && !sandbox.Contains(install.about, path) {
 					copies = append(copies, path)
 				}
 			}
@@ -66,7 +67,7 @@ func (e *Environment) sitePackages(toolFolders []string) (sites []string) {
 		}
 	}
 	for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
-		if !holds(e.place.Worktree, prefix) {
+		if !sandbox.Contains(e.place.Worktree, prefix) {
 			sites = append(sites, glob(prefix, "lib/python3*/site-packages")...)
 		}
 	}
@@ -83,7 +84,7 @@ func editableSources(site string) (sources []string) {
 	// Some installs go through an import hook, which finds what is at the top of the project.
 	for _, install := range installs(site) {
 		if install.isEditable && !slices.ContainsFunc(sources, func(source string) bool {
-			return holds(install.source, source)
+			return sandbox.Contains(install.source, source)
 		}) {
 			sources = append(sources, install.source)
 		}

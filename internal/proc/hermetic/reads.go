@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"glider/internal/lib/durable"
+	"glider/internal/proc/sandbox"
 )
 
 // Tracked returns the full names of a checkout's tracked files: all, or those at or below the paths.
@@ -21,7 +22,7 @@ func (e *Environment) Reads(tracked Tracked) (hidden, readable []string, err err
 			return holder != checkout
 		})
 		opened = slices.Compact(slices.Sorted(slices.Values(opened)))
-		isHome := holds(checkout, e.place.Home)
+		isHome := sandbox.Contains(checkout, e.place.Home)
 		if isHome {
 			opened = nil
 		} else {
@@ -78,7 +79,7 @@ func toolFoldersIn(tree string) (folders []string) {
 func (p Place) Leak(output string) string {
 	isSource := func(path string) bool {
 		checkout, inside := p.locate(path)
-		return checkout != "" && !holds(checkout, p.Home) && toolFolder(checkout, inside) == "" &&
+		return checkout != "" && !sandbox.Contains(checkout, p.Home) && toolFolder(checkout, inside) == "" &&
 			!strings.HasPrefix(inside, ".git/")
 	}
 	for _, checkout := range p.Checkouts {

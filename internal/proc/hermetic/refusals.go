@@ -165,7 +165,7 @@ func (e *Enclosure) refusedPath(path, line string, mayRead func(string) bool) (K
 		existing = filepath.Dir(existing)
 	}
 	checkout, _ := c.locate(folder)
-	if checkout != "" && !holds(checkout, c.Home) || unix.Access(existing, unix.W_OK) != nil {
+	if checkout != "" && !sandbox.Contains(checkout, c.Home) || unix.Access(existing, unix.W_OK) != nil {
 		return "", ""
 	}
 	return Writable, e.spell(folder)
@@ -200,7 +200,8 @@ func (e *Enclosure) refusedServer(line string, listening func() []int) hosts.Des
 
 // spell returns a path as the config should have it: from the top of a checkout, or of the home folder.
 func (e *Enclosure) spell(path string) string {
-	if checkout, inside := e.place.locate(path); checkout != "" && !holds(checkout, e.place.Home) && !isSocket(path) {
+	checkout, inside := e.place.locate(path)
+	if checkout != "" && !sandbox.Contains(checkout, e.place.Home) && !isSocket(path) {
 		return inside
 	}
 	if inside, isInside := e.home.inside(path); isInside {

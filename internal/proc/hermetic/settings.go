@@ -126,7 +126,7 @@ var (
 func withoutLogins(settings string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(loginBlock().ReplaceAllString(settings, "")) {
-		line = urlLogin().ReplaceAllString(line, "$1")
+		line = urlLogin().ReplaceAllString(line, "$1$2")
 		if !hasSecret(line) {
 			kept.WriteString(line)
 		}

@@ -18,12 +18,13 @@ const (
 		~/Library/Application Support/glab-cli, $XDG_CONFIG_HOME/tea, ~/Library/Application Support/tea, ~/.tea`
 	keyStores = `~/.ssh, ~/.gnupg, $GNUPGHOME, ~/.aws, $AWS_SHARED_CREDENTIALS_FILE, ~/.azure, ~/.config/gcloud
 		$GOOGLE_APPLICATION_CREDENTIALS, ~/.kube, $KUBECONFIG, ~/.docker/config.json, $DOCKER_CONFIG/config.json
-		~/.git-credentials, $XDG_CONFIG_HOME/git/credentials, $XDG_DATA_HOME/keyrings`
+		$XDG_DATA_HOME/keyrings`
 	// Setup reads these to install private packages.
 	packageStores = `~/.netrc, $NETRC, ~/.cargo/credentials, ~/.cargo/credentials.toml, $CARGO_HOME/credentials.toml
 		~/.gem/credentials, $XDG_DATA_HOME/gem/credentials, ~/.composer/auth.json, $XDG_CONFIG_HOME/composer/auth.json
 		$XDG_CONFIG_HOME/pypoetry/auth.toml, $XDG_DATA_HOME/uv/credentials, $XDG_CONFIG_HOME/containers/auth.json
-		~/.m2/settings-security.xml, ~/.gradle/init.gradle, ~/.gradle/init.d`
+		~/.m2/settings-security.xml, ~/.gradle/init.gradle, ~/.gradle/init.d
+		~/.git-credentials, $XDG_CONFIG_HOME/git/credentials`
 	// What ssh needs besides its agent.
 	sshSettings = `~/.ssh/config, ~/.ssh/config.d, ~/.ssh/known_hosts`
 	// The sockets of agents, which sign or answer for whoever connects.

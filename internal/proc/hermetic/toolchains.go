@@ -1,6 +1,7 @@
 package hermetic
 
 import (
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -31,8 +32,12 @@ func (e *Environment) toolchains() (paths []string) {
 		if !e.place.mayOpen(entry) || slices.Contains(systemPrograms, entry) {
 			continue
 		}
-		paths = append(paths, entry, e.place.rootOf(entry), e.place.rootOf(sandbox.Resolved(entry)))
+		root := e.place.rootOf(entry)
+		paths = append(paths, entry, root, e.place.rootOf(sandbox.Resolved(entry)))
 		paths = append(paths, e.place.linkedFrom(entry)...)
+		if root == "" && sandbox.Contains(e.place.Home, sandbox.Resolved(entry)) {
+			paths = append(paths, e.place.interpretersIn(entry)...)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.values)) {
 		isTools := isToolchains(name) || certificateName().MatchString(name)
@@ -69,22 +74,62 @@ func pathsIn(value string) (paths []string) {
 }
 
 // linkedFrom returns what the links in a folder of programs lead to.
-func (p Place) linkedFrom(folder string) (paths []string) {
+func (p Place) linkedFrom(folder string) []string {
 	entries, _ := os.ReadDir(folder) // PATH may name what is not there
-	roots := map[string]string{}
+	var links []string
 	for _, entry := range entries {
-		if entry.Type()&os.ModeSymlink == 0 {
+		if entry.Type()&os.ModeSymlink != 0 {
+			links = append(links, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return p.installationsOf(links)
+}
+
+var firstLine = text.Pattern(`^#!\s*(/\S+)`)
+
+// interpretersIn returns what the scripts in a folder of programs start with.
+func (p Place) interpretersIn(folder string) (paths []string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() {
 			continue
 		}
-		link := filepath.Join(folder, entry.Name())
-		program := sandbox.Resolved(link)
-		if slices.Contains(systemPrograms, filepath.Dir(program)) || !p.mayRun(program) {
+		if parts := firstLine().FindStringSubmatch(startOf(filepath.Join(folder, entry.Name()))); parts != nil {
+			paths = append(paths, parts[1])
+		}
+	}
+	interpreters := slices.Compact(slices.Sorted(slices.Values(paths)))
+	paths = p.installationsOf(interpreters)
+	// That of a Python environment is a link, and finds its packages from where the link is.
+	for _, interpreter := range interpreters {
+		paths = append(paths, p.rootOf(filepath.Dir(interpreter)))
+	}
+	return paths
+}
+
+func startOf(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 256))
+	return string(start)
+}
+
+// installationsOf returns the programs, and the installations that they lead to.
+func (p Place) installationsOf(programs []string) (paths []string) {
+	roots := map[string]string{}
+	for _, program := range programs {
+		target := sandbox.Resolved(program)
+		folder := filepath.Dir(target)
+		if slices.Contains(systemPrograms, folder) || !p.mayRun(target) || p.isChangeable(program) {
 			continue
 		}
-		if _, known := roots[filepath.Dir(program)]; !known {
-			roots[filepath.Dir(program)] = p.rootOf(filepath.Dir(program))
+		if _, known := roots[folder]; !known {
+			roots[folder] = p.rootOf(folder)
 		}
-		paths = append(paths, link, roots[filepath.Dir(program)])
+		paths = append(paths, program, roots[folder])
 	}
 	return paths
 }
@@ -93,7 +138,8 @@ func (p Place) linkedFrom(folder string) (paths []string) {
 func (p Place) mayRun(program string) bool {
 	checkout, inside := p.locate(program)
 	info, err := os.Stat(program)
-	return err == nil && !info.IsDir() && (checkout == "" || holds(checkout, p.Home) || toolFolder(checkout, inside) != "")
+	return err == nil && !info.IsDir() &&
+		(checkout == "" || sandbox.Contains(checkout, p.Home) || toolFolder(checkout, inside) != "")
 }
 
 // rootOf returns the installation that a folder of programs is part of, or "" if it seems to stand alone.
@@ -105,9 +151,7 @@ func (p Place) rootOf(folder string) string {
 	if app := p.appFolder(folder); app != "" {
 		candidates = append(candidates, app)
 	}
-	// A project's own bin folder may be on PATH, and its sources are no toolchain.
-	if prefix := filepath.Dir(folder); isPrograms(folder) && hasAny(prefix, prefixParts) &&
-		(!durable.Exists(filepath.Join(prefix, ".git")) || strings.HasPrefix(filepath.Base(prefix), ".")) {
+	if prefix := filepath.Dir(folder); isPrograms(folder) && hasAny(prefix, prefixParts) {
 		candidates = append(candidates, prefix)
 	}
 	root := ""
@@ -145,16 +189,20 @@ func hasAny(folder string, names []string) bool {
 
 // mayOpen is false for a place that holds more than a toolchain, and for one in a checkout.
 func (p Place) mayOpen(path string) bool {
-	if !filepath.IsAbs(path) || !durable.Exists(path) {
+	if !filepath.IsAbs(path) || p.isChangeable(path) {
 		return false
 	}
 	path = sandbox.Resolved(path)
-	if checkout, _ := p.locate(path); checkout != "" && !holds(checkout, p.Home) || holds(p.Worktree, path) {
+	if checkout, _ := p.locate(path); checkout != "" && !sandbox.Contains(checkout, p.Home) {
+		return false
+	}
+	// Version managers are often clones. Any other repository is one of the user's projects.
+	if durable.Exists(filepath.Join(path, ".git")) && !hasAny(path, managerParts) && !hasAny(path, []string{"libexec"}) {
 		return false
 	}
 	kept := append([]string{p.Worktree, sandbox.Resolved(os.TempDir()), "/tmp", "/run", "/var/tmp"}, p.Checkouts...)
 	for _, shared := range []string{".local/share", ".local/state", ".config", ".cache", "Library/Application Support"} {
 		kept = append(kept, filepath.Join(p.Home, shared))
 	}
-	return !slices.ContainsFunc(kept, func(kept string) bool { return holds(path, kept) })
+	return !slices.ContainsFunc(kept, func(kept string) bool { return sandbox.Contains(path, kept) })
 }

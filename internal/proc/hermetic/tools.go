@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"glider/internal/lib/durable"
+	"glider/internal/proc/sandbox"
 )
 
 // sharedOutput names the variables that give every tree one folder for what is built from its sources.
@@ -71,7 +72,7 @@ func (e *Environment) FitTools(dir, pnpmStore string) {
 }
 
 func (e *Environment) hasAbove(dir, name string) bool {
-	for ; holds(e.place.Worktree, dir); dir = filepath.Dir(dir) {
+	for ; sandbox.Contains(e.place.Worktree, dir); dir = filepath.Dir(dir) {
 		if durable.Exists(filepath.Join(dir, name)) {
 			return true
 		}

@@ -36,8 +36,9 @@ var movers = strings.Fields(`XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CA
 	NUGET_PACKAGES COMPOSER_HOME COMPOSER_CACHE_DIR MISE_CACHE_DIR MISE_STATE_DIR`)
 
 var (
-	aSwitch  = text.Pattern(`^(?i:true|false|yes|no|on|off|\d{0,4})$`)
-	urlLogin = text.Pattern(`(\w://)[^\s/@"']*@`)
+	aSwitch = text.Pattern(`^(?i:true|false|yes|no|on|off|\d{0,4})$`)
+	// conda puts its token at the start of the path.
+	urlLogin = text.Pattern(`(\w://)[^\s/@"']*@|(\w://[^\s/"']+)/t/[\w-]{16,}`)
 )
 
 func isAmong(patterns []string, name string) bool {
@@ -52,12 +53,14 @@ func isToolchains(name string) bool { return isAmong(toolchainVariables, name) }
 
 // configure sets the config's variables. They may pass a credential on, but to a delegate only a model's key.
 func (e *Enclosure) configure() {
-	c := e.command
 	e.cutOwnTokens()
-	e.Configure(c.Opened.Variables, func(name, value string) bool {
-		class := secrets.ClassOf(name, value)
-		return c.Role == Delegate && !c.Opened.Visible && class != "" && class != secrets.Model
-	})
+	e.Configure(e.command.Opened.Variables, e.command.neverHas)
+}
+
+// neverHas reports whether not even the config passes a variable on to the command.
+func (c Command) neverHas(name, value string) bool {
+	class := secrets.ClassOf(name, value)
+	return c.Role == Delegate && !c.Opened.Visible && class != "" && class != secrets.Model
 }
 
 // cutOwnTokens takes the tokens that Glider itself uses on a forge out of the variables that only repeat them.
@@ -89,17 +92,19 @@ func (e *Enclosure) withhold(mayRead func(path string) bool, settings []setting)
 			e.note("%s was kept from %s by `sandbox.secrets`, as it is %s", name, c.Role, class)
 		case logins[name], isAmong(setupVariables, name), !named[name] && !isNeeded(name, value, mayRead):
 			unneeded = append(unneeded, name)
-		case !secrets.IsSecretVariable(name, value) || isProxyVariable(name):
+		case !secrets.IsSecretVariable(name, value) && !urlLogin().MatchString(value), isProxyVariable(name):
 			continue
 		// Without its registry, a tool would look for a private package's name in the public one.
-		case !secrets.IsSecretVariable(name, urlLogin().ReplaceAllString(value, "$1")):
-			e.values[name] = urlLogin().ReplaceAllString(value, "$1")
+		case !secrets.IsSecretVariable(name, urlLogin().ReplaceAllString(value, "$1$2")):
+			e.values[name] = urlLogin().ReplaceAllString(value, "$1$2")
 			e.note("%s had a login in it, which was kept from %s", name, c.Role)
 			continue
 		default:
 			unneeded = append(unneeded, name)
 		}
-		e.withheld = append(e.withheld, name)
+		if !c.neverHas(name, value) {
+			e.withheld = append(e.withheld, name)
+		}
 		delete(e.values, name)
 		e.Notes = slices.DeleteFunc(e.Notes, func(note string) bool { return note == name+wasMoved })
 		// A package manager fails on a config that names a variable which is not set.

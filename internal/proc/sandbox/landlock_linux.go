@@ -39,7 +39,11 @@ func WhatHolds(refusal error) Holding {
 
 func holdingOf(abi int, refusal error) Holding {
 	if refusal == nil {
-		return Holding{Name: fmt.Sprintf("Landlock, ABI %d, with namespaces", abi)}
+		holding := Holding{Name: fmt.Sprintf("Landlock, ABI %d, with namespaces", abi)}
+		if abi < firstWithSockets {
+			holding.Open = []string{"the sockets in folders that a task may read"}
+		}
+		return holding
 	}
 	open := []string{"your files' names, modes and times", "UDP and other hosts' ports from 1024 up"}
 	if abi < firstWithPorts {

@@ -193,7 +193,7 @@ func TestAProgramThatCannotStartIsAnError(t *testing.T) {
 }
 
 func TestWhatEachKernelLeavesOpen(t *testing.T) {
-	if got := holdingOf(2, nil); len(got.Open) > 0 {
+	if got := holdingOf(9, nil); len(got.Open) > 0 || len(holdingOf(8, nil).Open) != 1 {
 		t.Errorf("with namespaces: %q", got.Open)
 	}
 	for abi, want := range map[int]string{

@@ -26,6 +26,8 @@ type Recipe struct {
 	// Setup runs the setup commands, or is nil if there are none. SetupKey identifies them and their inputs.
 	Setup    func() error
 	SetupKey string
+	// Withheld, if set, is called before Setup, and gives the changes whose content that may not see.
+	Withheld func() ([]git.Change, error)
 	// Keep lists the folders in which setup's work may survive from one use of the slot to the next.
 	Keep []verify.Path
 	// Refs gives the refs that git shows to commands, or is nil if it shows none.
@@ -190,11 +192,25 @@ func (s *Slot) setUp(ctx context.Context, recipe Recipe, next *baseline) (revert
 	if err := s.outlast(next.paths); err != nil {
 		return nil, err
 	}
+	var withheld []verify.Path
+	if recipe.Withheld != nil {
+		changes, err := recipe.Withheld()
+		if err != nil {
+			return nil, err
+		}
+		if withheld, err = s.withhold(changes); err != nil {
+			return nil, err
+		}
+	}
+	isWithheld := func(file verify.Path) bool { return has(withheld, file) }
 	stopWatching := s.watchReads(next.paths)
 	err = recipe.Setup()
 	next.Reads = stopWatching()
 	if err != nil {
 		return nil, err
+	}
+	if len(withheld) > 0 && (!next.Reads.Known || slices.ContainsFunc(next.Reads.Files, isWithheld)) {
+		return nil, ErrWantedWithheld
 	}
 	if err := unshareLinks(s.Root); err != nil {
 		return nil, fmt.Errorf("copy the files that setup hard-linked: %w", err)
@@ -204,6 +220,7 @@ func (s *Slot) setUp(ctx context.Context, recipe Recipe, next *baseline) (revert
 		return nil, err
 	}
 	reverted, err = s.putBack(ctx, next, now, touched)
+	reverted, touched = slices.DeleteFunc(reverted, isWithheld), slices.DeleteFunc(slices.Clone(touched), isWithheld)
 	// What setup makes elsewhere, such as generated code, may depend on any file, so that setup runs every time.
 	if !slices.ContainsFunc(others, func(child verify.Path) bool {
 		return next.submoduleOf(child) != "" || !now.at(child).isFolder() && !isKept(child, recipe.Keep)

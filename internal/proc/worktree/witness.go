@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,10 +11,11 @@ import (
 
 	"glider/internal/proc/git"
 	"glider/queue"
+	"glider/verify"
 )
 
 // Witness is a folder that remembers what setup read of commits that the user made.
-// On a commit that differs in none of that, setup runs the same code.
+// On a commit that differs in none of that, setup is likely to run the same code.
 type Witness string
 
 // mostRemembered is how many commits a witness keeps.
@@ -46,17 +48,47 @@ func (w Witness) Remember(s *Slot, setupKey string) error {
 	return os.WriteFile(filepath.Join(string(w), fmt.Sprintf("%.16s-%.16s", setupKey, b.Commit)), content, 0o600)
 }
 
-// Vouches reports whether setup would read on the commit just what it read on one of the user's.
-func (w Witness) Vouches(ctx context.Context, repo *git.Repo, commit queue.Commit, setupKey string) bool {
-	return slices.ContainsFunc(w.records(setupKey), func(record string) bool {
+// Vouches reports whether setup read nothing, on one of the user's commits, in which this commit differs from that.
+// It returns those differences.
+func (w Witness) Vouches(
+	ctx context.Context, repo *git.Repo, commit queue.Commit, setupKey string,
+) (changes []git.Change, vouches bool) {
+	for _, record := range w.records(setupKey) {
 		content, _ := os.ReadFile(record)
 		b := decodeBaseline(content)
 		if b == nil {
-			return false
+			continue
 		}
 		changes, err := repo.Changes(ctx, b.Commit, commit)
-		return err == nil && !b.outdatesSetup(changes)
-	})
+		if err == nil && !b.outdatesSetup(changes) {
+			return changes, true
+		}
+	}
+	return nil, false
+}
+
+// ErrWantedWithheld is a setup that opened a file whose content was kept from it.
+var ErrWantedWithheld = errors.New("setup read a file that the task changed")
+
+// withhold takes the changes' content out of the worktree, and returns their paths. A witness does not see a look
+// for a file that was not there, and setup may take another way this time.
+func (s *Slot) withhold(changes []git.Change) (paths []verify.Path, err error) {
+	for _, change := range changes {
+		switch {
+		case change.After.Kind() == verify.Absent:
+			continue
+		case change.Before.Kind() == verify.Absent:
+			err = os.Remove(s.file(change.Path))
+		default:
+			err = os.Truncate(s.file(change.Path), 0)
+		}
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, change.Path)
+	}
+	slices.Sort(paths)
+	return paths, nil
 }
 
 // records returns the files for a key, or with "" all, the newest first.

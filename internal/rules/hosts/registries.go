@@ -25,13 +25,18 @@ var anyURL = text.Pattern(`(?i)\b([a-z][a-z0-9]*)\\?://(?:[^\s/@"']*@)?([\w.-]+|
 // A comment, or the name of an XML schema, is no setting.
 var notASetting = text.Pattern(`(?m)^\s*(#|;|// ).*$|(?s:<!--.*?-->)|(xmlns(:\w+)?|xsi:\w+)\s*=\s*"[^"]*"|"\$schema".*`)
 
-// In returns the destination of every URL in a tool's settings, once each.
-func In(settings string) []Destination {
+// In returns the destination of every URL in a text, once each.
+func In(settings string) []Destination { return find(settings, "") }
+
+// OnTheWeb is In for http and https, by which packages and models are reached. A database's URL opens nothing.
+func OnTheWeb(settings string) []Destination { return find(settings, "http") }
+
+func find(settings, scheme string) []Destination {
 	var found []Destination
 	seen := map[string]bool{}
 	for _, parts := range anyURL().FindAllStringSubmatch(notASetting().ReplaceAllString(settings, ""), -1) {
 		address := strings.ToLower(parts[1]) + "://" + parts[2] + parts[3]
-		if seen[address] || strings.HasPrefix(address, "file:") {
+		if seen[address] || strings.HasPrefix(address, "file:") || !strings.HasPrefix(address, scheme) {
 			continue
 		}
 		seen[address] = true
@@ -46,7 +51,7 @@ func In(settings string) []Destination {
 var sourceLine = text.Pattern(`(?i)^\W*(resolved|resolution|tarball|registry|source|remote|url\s*=|sdist\s*=|` +
 	`(extra-)?index-url|i )|registry[\w-]*\W*[=:]|^distributionUrl`)
 
-// InLockfile is In for the lines of a project's file that say where packages come from.
+// InLockfile is OnTheWeb for the lines of a project's file that say where packages come from.
 func InLockfile(content string) []Destination {
 	var sources strings.Builder
 	last := ""
@@ -61,5 +66,5 @@ func InLockfile(content string) []Destination {
 			}
 		}
 	}
-	return In(sources.String())
+	return OnTheWeb(sources.String())
 }
