@@ -12,6 +12,7 @@ import (
 
 	"glider/internal/testkit/forgetest"
 	"glider/internal/testkit/mockmodel"
+	"glider/internal/testkit/testrepo"
 	"glider/queue"
 )
 
@@ -21,13 +22,14 @@ func TestForgeFromAnIssueToAMerge(t *testing.T) {
 	r := newRig(t, "claude", map[string]string{
 		"internal/retry/limit": "1\n", ".glider/config.yaml": "checks: ['grep -qx [1-9] internal/retry/limit']\n",
 	})
+	testrepo.Check(t, testrepo.OpenFolder(r.home))
 	site := forgetest.NewGitea(t)
 	m := &team{machine: &machine{t: t, dir: filepath.Dir(r.repo), env: append(r.env, site.Env()...)}, site: site}
 	m.sh(m.joinForge())
 	issue := site.OpenIssue(forgetest.Owner, "Retry more than once", "One try is too few.")
 
 	r.play(mockmodel.Shell("env > ~/open/env; echo 9 > internal/retry/limit"), mockmodel.Text("It now tries nine times."))
-	id := m.sh(fmt.Sprintf("mkdir -p ~/open; glider queue add --issue %d --allow internal/retry", issue))
+	id := m.sh(fmt.Sprintf("glider queue add --issue %d --allow internal/retry", issue))
 	m.sh("glider work --drain; glider pr open " + id)
 	request := m.onlyRequest()
 	m.has("the request", request.Title+request.Body, "Retry more than once", "nine times", fmt.Sprint("Closes #", issue), "tokens in")
