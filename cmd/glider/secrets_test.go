@@ -113,11 +113,12 @@ func TestClusterHidesAndHoldsSecrets(t *testing.T) {
 	c.addWorker("spare", "mkdir .ssh; echo of-the-worker > .ssh/id")
 
 	// The worker has no .env, so only the primary can know this value.
-	held := c.awaitState(c.add("cat ~/.ssh/id; echo s3cr3t-of-the-primary > a", "--allow", "a", "--check", "true"), queue.NeedsAttention)
+	held := c.awaitState(c.add("echo s3cr3t-of-the-primary > a", "--allow", "a", "--check", "true"), queue.NeedsAttention)
 	c.expect("the machine", held.Machine, "spare")
 	c.expect("the detail", held.Detail, "it adds the value of API_KEY in .env at a:1")
 	if _, err := sandbox.Available(); err == nil {
-		c.expectIn("the warnings", strings.Join(held.Warnings, "\n"), "may not read ~/.ssh/id")
+		refused := c.awaitState(c.add("cat ~/.ssh/id", "--allow", "b"), queue.Failed)
+		c.expectIn("the warnings", strings.Join(refused.Warnings, "\n"), "may not read ~/.ssh/id")
 	}
 	c.sh("glider queue allow --secret " + string(held.ID))
 	c.awaitState(string(held.ID), queue.Ready)

@@ -206,10 +206,15 @@ func Index(r *runner.Runner, task *queue.Task) { _ = history.Record(r.Project.St
 
 // Apply writes an event and the runner's warnings into the task, and into its log. It saves nothing.
 func Apply(r *runner.Runner, task *queue.Task, e lifecycle.Event) error {
+	Record(r, task, e)
+	r.Logf("%s", text.Headline(fmt.Sprint(e.To, " ", e.Reason, " ", e.Detail), 400))
+	return lifecycle.Advance(task, e)
+}
+
+// Record writes the runner's warnings into the task, with what its agents were refused if the event is a bad end.
+func Record(r *runner.Runner, task *queue.Task, e lifecycle.Event) {
 	if e.To == queue.Failed || e.To == queue.NeedsAttention {
 		r.WarnOfRefusals()
 	}
 	r.Record(task)
-	r.Logf("%s", text.Headline(fmt.Sprint(e.To, " ", e.Reason, " ", e.Detail), 400))
-	return lifecycle.Advance(task, e)
 }

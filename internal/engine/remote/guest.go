@@ -48,8 +48,9 @@ func (g guest) Ended(outcome supervise.Outcome) error {
 
 // SaveOutcome leaves what follows from it to the primary.
 func (g guest) SaveOutcome(decision gate.Decision) error {
-	g.a.Runner.Record(g.a.Task)
-	return g.a.Apply(decision.As(lifecycle.Finish))
+	end := decision.As(lifecycle.Finish)
+	gate.Record(g.a.Runner, g.a.Task, end)
+	return g.a.Apply(end)
 }
 
 func outcomeFile(dir string) string { return filepath.Join(dir, "outcome.json") }
