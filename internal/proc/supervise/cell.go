@@ -12,6 +12,7 @@ import (
 	"glider/internal/lib/durable"
 	"glider/internal/lib/lock"
 	"glider/internal/proc/adapter"
+	"glider/internal/proc/login"
 	"glider/internal/proc/proxy"
 	"glider/internal/proc/sandbox"
 	"glider/internal/rules/hosts"
@@ -41,6 +42,8 @@ type Job struct {
 	Secrets *secrets.Finder
 	// Outlives keeps the command running if its caller dies, and saves the outcome for whoever comes to collect it.
 	Outlives bool
+	// Logins are kept in step with the user's own files while the command runs.
+	Logins []login.Copy
 }
 
 // Ending is how a command came to stop.

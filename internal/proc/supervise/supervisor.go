@@ -65,7 +65,12 @@ func serve(orders *bufio.Reader) error {
 	}()
 	// The default would let garbage grow to 4 MB before it collects any.
 	debug.SetGCPercent(25)
+	releaseLogins, err := keepLogins(job.Logins)
+	if err != nil {
+		return err
+	}
 	outcome, err := run(job, cell, stop)
+	releaseLogins()
 	if err != nil {
 		return err
 	}
