@@ -11,6 +11,9 @@ import (
 // StateFolder holds what Glider keeps for the user outside any repository.
 func StateFolder() string { return filepath.Join(xdg("XDG_STATE_HOME", ".local/state"), "glider") }
 
+// LoginsFolder holds the copies of the CLIs' logins that tasks work with.
+func LoginsFolder() string { return filepath.Join(StateFolder(), "logins") }
+
 // CacheFolder holds what tasks share and can fetch again.
 func CacheFolder() string { return filepath.Join(xdg("XDG_CACHE_HOME", ".cache"), "glider") }
 

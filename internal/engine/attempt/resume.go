@@ -42,7 +42,7 @@ func (a *Attempt) warnAll(warnings []string) {
 }
 
 // returnToFolder leases the slot in which the conversation began, since the CLIs resume there,
-// and reports whether it could.
+// and reports whether the conversation can go on.
 func (a *Attempt) returnToFolder(ctx context.Context) (bool, error) {
 	earlier := a.FollowUp
 	if earlier == nil {
@@ -61,6 +61,11 @@ func (a *Attempt) returnToFolder(ctx context.Context) (bool, error) {
 	if slot == nil && err == nil && earlier.Session != "" {
 		a.Runner.Warn("the conversation could not be resumed, as its folder is not free; " +
 			"the delegate started a new one from the earlier result")
+	}
+	if slot != nil && earlier.Session != "" && !a.Runner.CanResume(a.Adapter, earlier.Session) {
+		a.Runner.Warn("the conversation could not be resumed, as the task no longer has its files; " +
+			"the delegate started a new one from the earlier result")
+		return false, err
 	}
 	return slot != nil, err
 }

@@ -84,8 +84,7 @@ func (p *Project) template(name string) (adapter.Template, error) {
 	}
 	return adapter.Template{
 		Base: base, Command: own.Command, ACP: isACP, Args: slices.Concat(settings.Args, own.Args),
-		Model:    cmp.Or(own.Model, settings.Model),
-		Writable: settings.Writable, Interactive: isInteractive,
+		Model: cmp.Or(own.Model, settings.Model), Interactive: isInteractive,
 	}, nil
 }
 

@@ -179,34 +179,24 @@ func (r *Runner) Agent(
 		}
 		command.Argv = append([]string{self, command.Through}, command.Argv...)
 	}
+	if instead, err := r.proveLogin(ctx, name, named[0], command.Env); instead.Ending != "" || err != nil {
+		return instead, err
+	}
 	r.Logf("starting %s", strings.TrimSpace(name+" "+run.Model))
-	enclosure, err := r.surroundings(ctx, name, cli, named...)
+	seat, err := r.seatOf(ctx, name, turnOf(run, outlives), named...)
 	if err != nil {
 		return supervise.Outcome{}, err
 	}
+	defer seat.leave()
 	logged := r.logSize()
 	outcome, err := r.runAgent(ctx, name, supervise.Job{
 		Argv: command.Argv, Env: command.Env, Stdin: command.Stdin, Dir: r.Slot.Root,
-		Format:  cli.Format(),
+		Format: cli.Format(), Logins: seat.Logins,
 		Timeout: time.Duration(cmp.Or(timeout, r.Project.Config.Timeout)), Outlives: outlives,
-	}, enclosure)
-	r.noteRefusals(map[bool]string{true: "a verifier", false: "the delegate"}[run.Verifier], enclosure, logged, outcome)
+	}, seat.Enclosure)
+	who := map[bool]string{true: "a verifier", false: "the delegate"}[run.Verifier]
+	r.noteRefusals(who, seat.Enclosure, logged, outcome)
 	return outcome, err
-}
-
-// surroundings returns what a CLI can reach. named is the files of its command line.
-func (r *Runner) surroundings(
-	ctx context.Context, name string, cli adapter.Adapter, named ...string,
-) (*hermetic.Enclosure, error) {
-	needs, err := r.needsOf(name, cli)
-	if err != nil {
-		return nil, err
-	}
-	words := r.Project.AdapterWords(name)
-	return r.enclose(ctx, hermetic.Command{
-		Role: hermetic.Delegate, Dir: r.Slot.Root, Needs: needs, Network: r.networkOf(hermetic.Delegate, "", config.Step{}),
-		Trusted: slices.Concat(named, words, namedPaths(words...)),
-	}, "")
 }
 
 // writable lists the folders besides the worktree that a CLI's own sandbox has to leave to its commands.

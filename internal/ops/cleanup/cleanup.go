@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"glider/internal/data/config"
 	"glider/internal/data/store"
 	"glider/internal/engine/gate"
 	"glider/internal/engine/project"
@@ -19,6 +20,7 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/proc/login"
 	"glider/internal/proc/worktree"
 	"glider/queue"
 	"glider/verify"
@@ -49,7 +51,7 @@ type cleaner struct {
 	progress func(stage string)
 }
 
-// Run removes idle worktrees, caches, the logs of closed tasks, and what crashes left behind.
+// Run removes idle worktrees, caches, the logs and conversations of closed tasks, and what crashes left behind.
 func Run(ctx context.Context, p *project.Project, dryRun bool, progress func(stage string)) (Report, error) {
 	if err := project.MustBePrimary(); err != nil {
 		return Report{}, err
@@ -63,9 +65,13 @@ func Run(ctx context.Context, p *project.Project, dryRun bool, progress func(sta
 	c.Report = Report{DryRun: dryRun, Removed: []Item{}, Kept: []Item{}}
 	if !dryRun {
 		err = c.pool.StopStrays()
+		// A token that a killed task renewed may be in a folder that is about to go.
+		if stranded := login.Recover(config.LoginsFolder()); stranded != nil {
+			return c.Report, errors.Join(err, stranded)
+		}
 	}
-	err = errors.Join(err, c.slots(ctx), c.reviews(ctx), c.danglingWorktrees(ctx), c.tasks(), c.leftovers(),
-		c.forgotten(ctx), c.landedContent(ctx), c.caches())
+	err = errors.Join(err, c.conversations(), c.slots(ctx), c.reviews(ctx), c.danglingWorktrees(ctx), c.tasks(),
+		c.leftovers(), c.forgotten(ctx), c.landedContent(ctx), c.caches())
 	return c.Report, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"glider/internal/engine/project"
+	"glider/internal/engine/runner"
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/text"
@@ -36,6 +37,16 @@ func pauses(p *project.Project) (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// leftOpen names what the sandbox cannot keep from a CLI's tasks.
+func leftOpen(p *project.Project, name string) []Finding {
+	confined, _ := runner.Confinement(p.Config) // confinement says why there is none
+	open := runner.UseOf(p, name).LeftOpen()
+	if !confined || open == "" {
+		return nil
+	}
+	return []Finding{{OK, "sandbox", "left open, so that it works: a task of " + name + " can " + open, ""}}
 }
 
 func installedAdapter(p *project.Project, name, path string) Finding {

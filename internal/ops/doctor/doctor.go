@@ -130,6 +130,7 @@ func adapters(p *project.Project) []Finding {
 	for _, name := range adapter.Names(p.Config.AdapterCommands()) {
 		if path, err := p.Program(name); err == nil {
 			findings = append(findings, installedAdapter(p, name, path))
+			findings = append(findings, leftOpen(p, name)...)
 		} else {
 			missing = append(missing, adapterLabel(p, name))
 		}

@@ -45,12 +45,10 @@ func Live(ctx context.Context, dir string, progress func(string)) []Finding {
 	if err := r.Prepare(ctx, runner.Inputs{Commit: tip}); err != nil {
 		return []Finding{failed(liveTopic, err)}
 	}
-	t.adapter = "shell"
 	t.tryMachine(ctx)
 	for _, name := range adapter.Names(p.Config.AdapterCommands()) {
 		if program, err := p.Program(name); err == nil && t.err == nil && !adapter.IsShell(name) {
 			progress("trying " + name)
-			t.adapter = name
 			t.note(t.tryCLI(ctx, name, program))
 		}
 	}
@@ -63,7 +61,6 @@ func Live(ctx context.Context, dir string, progress func(string)) []Finding {
 type trial struct {
 	runner   *runner.Runner
 	where    string
-	adapter  string
 	findings []Finding
 	// err is what kept a probe from running. Nothing is run or noted after it.
 	err error
@@ -78,17 +75,18 @@ func (t *trial) note(finding Finding) {
 // answer is how a probe ended.
 type answer struct{ supervise.Outcome }
 
-func (t *trial) ask(ctx context.Context, cli adapter.Adapter, argv ...string) (a answer) {
+func (t *trial) run(ctx context.Context, name string, argv ...string) (a answer) {
 	if t.err == nil {
-		a.Outcome, t.err = t.runner.Probe(ctx, t.adapter, cli, argv...)
+		a.Outcome, t.err = t.runner.Probe(ctx, name, argv...)
 	}
 	return a
 }
 
-func (t *trial) askOutside(ctx context.Context, cli adapter.Adapter, argv ...string) answer {
-	defer func(confined bool) { t.runner.Confined = confined }(t.runner.Confined)
-	t.runner.Confined = false
-	return t.ask(ctx, cli, argv...)
+func (t *trial) ask(ctx context.Context, name string, question runner.Question) (a runner.Answer) {
+	if t.err == nil {
+		a, t.err = t.runner.Ask(ctx, name, question)
+	}
+	return a
 }
 
 func (a answer) succeeded() bool { return a.Ending == supervise.Exited && a.ExitCode == 0 }
@@ -116,9 +114,8 @@ for folder in "$TMPDIR" "${CLAUDE_CODE_TMPDIR:-$TMPDIR}" "$@"; do
 done`
 
 func (t *trial) tryMachine(ctx context.Context) {
-	shell := adapter.Template{Base: "shell"}.Adapter()
 	const tools = writeScript + "\ngit status --short\nif [ -x /bin/ps ]; then /bin/ps -p $$; fi"
-	if used := t.ask(ctx, shell, "sh", "-c", tools, "sh", "."); used.succeeded() {
+	if used := t.run(ctx, "shell", "sh", "-c", tools, "sh", "."); used.succeeded() {
 		t.note(Finding{OK, liveTopic, "a command can write to its worktree, and run mktemp and git, " + t.where, ""})
 	} else {
 		t.note(Finding{
@@ -126,9 +123,9 @@ func (t *trial) tryMachine(ctx context.Context) {
 		})
 	}
 	if t.runner.Confined {
-		t.note(t.tryFence(ctx, shell))
+		t.note(t.tryFence(ctx))
 	}
-	t.note(t.tryStray(ctx, shell))
+	t.note(t.tryStray(ctx))
 	t.note(t.tryDisk())
 }
 
@@ -136,10 +133,10 @@ func (t *trial) probeFile() string {
 	return filepath.Join(t.runner.Project.Store.Private, "doctor.probe")
 }
 
-func (t *trial) tryFence(ctx context.Context, shell adapter.Adapter) Finding {
+func (t *trial) tryFence(ctx context.Context) Finding {
 	file := t.probeFile()
 	t.err = errors.Join(t.err, os.MkdirAll(filepath.Dir(file), 0o777), os.RemoveAll(file))
-	t.ask(ctx, shell, "sh", "-c", `: > "$0"`, file)
+	t.run(ctx, "shell", "sh", "-c", `: > "$0"`, file)
 	if os.Remove(file) == nil {
 		return Finding{Problem, liveTopic, "the sandbox let a command write in the git dir", "narrow `sandbox.writable`"}
 	}
@@ -147,8 +144,8 @@ func (t *trial) tryFence(ctx context.Context, shell adapter.Adapter) Finding {
 }
 
 // tryStray leaves a process behind. Job control gives it a group of its own, as macOS has no setsid program.
-func (t *trial) tryStray(ctx context.Context, shell adapter.Adapter) Finding {
-	left := t.ask(ctx, shell, "sh", "-c", "set -m; sleep 20 >/dev/null 2>&1 & echo $!")
+func (t *trial) tryStray(ctx context.Context) Finding {
+	left := t.run(ctx, "shell", "sh", "-c", "set -m; sleep 20 >/dev/null 2>&1 & echo $!")
 	pid, err := strconv.Atoi(text.LastLine(left.Report.Answer))
 	if err != nil {
 		return Finding{Warning, liveTopic, "no process could be left behind to try the clean-up: " + left.why(), ""}
@@ -182,7 +179,8 @@ func (t *trial) tryCLI(ctx context.Context, name, program string) Finding {
 		return failed(liveTopic, err)
 	}
 	setting := "adapters." + name + ".writable"
-	wrote := t.ask(ctx, cli, slices.Concat([]string{"sh", "-c", writeScript, "sh"}, cli.StateFolders(config.Home()))...)
+	writable := t.runner.Project.Config.Adapters[name].Writable
+	wrote := t.run(ctx, name, slices.Concat([]string{"sh", "-c", writeScript, "sh"}, writable)...)
 	if !wrote.succeeded() {
 		return found(Problem, "cannot write a temp file or its state "+t.where+": "+wrote.why(), wrote.remedy(setting))
 	}
@@ -190,25 +188,27 @@ func (t *trial) tryCLI(ctx context.Context, name, program string) Finding {
 		return found(OK, "can write a temp file "+t.where+"; a command from the config is not started, "+
 			"as any run of it may reach a model", "")
 	}
-	if started := t.ask(ctx, cli, program, "--version"); !started.succeeded() {
-		if t.runner.Confined && t.askOutside(ctx, cli, program, "--version").succeeded() {
-			return found(Problem, "starts only outside the sandbox: "+started.why(), started.remedy(setting))
-		}
-		return found(Problem, "does not start: "+started.why(), "install it again")
+	started := t.ask(ctx, name, runner.Question{
+		Argv: []string{program, "--version"}, SaysYes: func(exitCode int, _ string) bool { return exitCode == 0 },
+	})
+	failure := answer{started.Outcome}
+	if started.YesOutside {
+		return found(Problem, "starts only outside the sandbox: "+failure.why(), failure.remedy(setting))
+	}
+	if !started.Yes {
+		return found(Problem, "does not start: "+failure.why(), "install it again")
 	}
 	works := "starts and can write a temp file " + t.where
 	query, known := adapter.LoginQueryOf(name)
 	if !known {
 		return found(OK, works+"; Glider cannot ask it for its login", "")
 	}
-	argv := append([]string{program}, query.Args...)
-	saysYes := func(a answer) bool { return a.Ending == supervise.Exited && query.SaysYes(a.ExitCode, a.Tail) }
-	switch inside := t.ask(ctx, cli, argv...); {
-	case saysYes(inside):
+	asked := t.ask(ctx, name, runner.Question{Argv: append([]string{program}, query.Args...), SaysYes: query.SaysYes})
+	switch inside := (answer{asked.Outcome}); {
+	case asked.Yes:
 		return found(OK, "starts, can write a temp file and sees its login "+t.where, "")
-	case t.runner.Confined && saysYes(t.askOutside(ctx, cli, argv...)):
-		return found(Problem, "sees its login only outside the sandbox: "+inside.why(),
-			fmt.Sprintf("add the folder of its login to `%s` in %s", setting, config.File))
+	case asked.YesOutside:
+		return found(Problem, "sees its login only outside the sandbox: "+inside.why(), asked.LoginRemedy(name))
 	case inside.Ending == supervise.TimedOut:
 		return found(Warning, works+", and did not say if it has a login: "+inside.why(), "run `"+query.LogIn+"`")
 	}

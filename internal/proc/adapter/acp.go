@@ -33,8 +33,6 @@ func (a acpAgent) Program() string { return a.argv[0] }
 
 func (acpAgent) Format() Format { return FormatACP }
 
-func (acpAgent) StateFolders(string) []string { return nil }
-
 func (a acpAgent) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {
 		return Command{}, err

@@ -12,8 +12,6 @@ type Adapter interface {
 	Program() string
 	// Format names the Decoder for the CLI's stdout.
 	Format() Format
-	// StateFolders lists what the CLI must be able to write. They may not exist yet.
-	StateFolders(home string) []string
 	// Command says how to start run, and may write files in run.Private.
 	Command(run Run) (Command, error)
 }

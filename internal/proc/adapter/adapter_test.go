@@ -53,17 +53,6 @@ func TestConfiguredAdapterNeedsACommand(t *testing.T) {
 	}
 }
 
-func TestStateFoldersFollowTheEnvironment(t *testing.T) {
-	for name, variable := range map[string]string{"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"} {
-		for value, want := range map[string]string{"": "/home/u/." + name, "/elsewhere": "/elsewhere"} {
-			t.Setenv(variable, value)
-			if got := builtIn[name].StateFolders("/home/u"); !slices.Equal(got, []string{want}) {
-				t.Errorf("%s=%q gives %q, want %q", variable, value, got, want)
-			}
-		}
-	}
-}
-
 func TestValuesThatLookLikeFlagsAreRefused(t *testing.T) {
 	for _, name := range append(Hosted, "agy", "ollama") {
 		for _, run := range []Run{{Model: "--help"}, {Session: "--last"}, {Model: "a\x00b"}, {GrantedTools: []string{"-x"}}} {

@@ -3,7 +3,6 @@ package adapter
 import (
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 )
 
@@ -13,11 +12,6 @@ type agy struct{}
 func (agy) Program() string { return "agy" }
 
 func (agy) Format() Format { return FormatAgy }
-
-func (agy) StateFolders(home string) []string {
-	shared := filepath.Join(home, ".gemini")
-	return []string{filepath.Join(shared, "antigravity-cli"), filepath.Join(shared, "config", "projects")}
-}
 
 func (a agy) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {

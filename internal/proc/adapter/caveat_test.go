@@ -93,9 +93,3 @@ func TestGeminiKeepsThePolicyPathsInItsSettings(t *testing.T) {
 		t.Errorf("argv = %q", argv)
 	}
 }
-
-func TestAgyMayWriteItsProjects(t *testing.T) {
-	if folders := builtIn["agy"].StateFolders("/home/u"); !slices.Contains(folders, "/home/u/.gemini/config/projects") {
-		t.Errorf("folders = %q", folders)
-	}
-}

@@ -1,7 +1,6 @@
 package adapter
 
 import (
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,10 +17,6 @@ type claude struct{}
 func (claude) Program() string { return "claude" }
 
 func (claude) Format() Format { return FormatClaude }
-
-func (claude) StateFolders(home string) []string {
-	return []string{stateFolder("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))}
-}
 
 func (c claude) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {

@@ -21,10 +21,6 @@ func (codex) Program() string { return "codex" }
 
 func (codex) Format() Format { return FormatCodex }
 
-func (codex) StateFolders(home string) []string {
-	return []string{stateFolder("CODEX_HOME", filepath.Join(home, ".codex"))}
-}
-
 func (c codex) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {
 		return Command{}, err

@@ -45,14 +45,6 @@ func (r Run) briefingAndMessage() string {
 	return strings.TrimRight(r.Briefing, "\n") + "\n\n" + r.Message
 }
 
-// stateFolder is the folder that the environment variable names, or else fallback.
-func stateFolder(variable, fallback string) string {
-	if folder := os.Getenv(variable); folder != "" {
-		return folder
-	}
-	return fallback
-}
-
 // promptWithBriefing is briefingAndMessage, but for a resumed conversation, which has had its briefing.
 func (r Run) promptWithBriefing() string {
 	if r.Session != "" {

@@ -1,10 +1,6 @@
 package adapter
 
-import (
-	"path/filepath"
-	"runtime"
-	"slices"
-)
+import "slices"
 
 // copilot is GitHub's Copilot CLI.
 type copilot struct{}
@@ -12,18 +8,6 @@ type copilot struct{}
 func (copilot) Program() string { return "copilot" }
 
 func (copilot) Format() Format { return FormatACP }
-
-// StateFolders includes its cache, where it unpacks itself before it can start.
-func (copilot) StateFolders(home string) []string {
-	caches := stateFolder("XDG_CACHE_HOME", filepath.Join(home, ".cache"))
-	if runtime.GOOS == "darwin" {
-		caches = filepath.Join(home, "Library", "Caches")
-	}
-	return []string{
-		stateFolder("COPILOT_HOME", filepath.Join(home, ".copilot")),
-		stateFolder("COPILOT_CACHE_HOME", filepath.Join(caches, "copilot")),
-	}
-}
 
 func (c copilot) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {

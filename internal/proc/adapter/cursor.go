@@ -1,9 +1,6 @@
 package adapter
 
-import (
-	"path/filepath"
-	"slices"
-)
+import "slices"
 
 // cursor is Cursor's CLI. It is built from its documentation, and has never been run.
 type cursor struct{}
@@ -11,13 +8,6 @@ type cursor struct{}
 func (cursor) Program() string { return "cursor-agent" }
 
 func (cursor) Format() Format { return FormatCursor }
-
-func (cursor) StateFolders(home string) []string {
-	return []string{
-		stateFolder("CURSOR_CONFIG_DIR", filepath.Join(home, ".cursor")),
-		filepath.Join(stateFolder("XDG_CONFIG_HOME", filepath.Join(home, ".config")), "cursor"),
-	}
-}
 
 func (c cursor) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {

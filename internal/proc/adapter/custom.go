@@ -25,8 +25,6 @@ func (c custom) Program() string {
 
 func (custom) Format() Format { return FormatText }
 
-func (custom) StateFolders(string) []string { return nil }
-
 func (c custom) Command(run Run) (Command, error) {
 	if c.Program() == "" {
 		return Command{}, fmt.Errorf("adapter %q has no command", c.name)

@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -18,10 +17,6 @@ type gemini struct{}
 func (gemini) Program() string { return "gemini" }
 
 func (gemini) Format() Format { return FormatGemini }
-
-func (gemini) StateFolders(home string) []string {
-	return []string{filepath.Join(stateFolder("GEMINI_CLI_HOME", home), ".gemini")}
-}
 
 func (g gemini) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {

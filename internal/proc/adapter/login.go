@@ -3,22 +3,9 @@ package adapter
 import (
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"glider/internal/lib/text"
 )
-
-// keychainUsers keep their login in the Keychain on macOS, always or by a setting.
-var keychainUsers = []string{"claude", "codex", "gemini", "cursor-agent", "agy", "copilot"}
-
-// loginFolders lists what a CLI writes besides its state folders when it refreshes its login on that system.
-// A token that is refreshed and cannot be saved logs the user out.
-func loginFolders(system, base, home string) []string {
-	if system != "darwin" || !slices.Contains(keychainUsers, base) {
-		return nil
-	}
-	return []string{filepath.Join(home, "Library", "Keychains")}
-}
 
 // IsOwnProgram reports whether program is that of the built-in adapter of that name, whose flags Glider knows.
 func IsOwnProgram(base, program string) bool {

@@ -20,17 +20,6 @@ func (opencode) Program() string { return "opencode" }
 
 func (opencode) Format() Format { return FormatOpencode }
 
-func (opencode) StateFolders(home string) []string {
-	var folders []string
-	for _, base := range [][2]string{
-		{"XDG_DATA_HOME", ".local/share"}, {"XDG_STATE_HOME", ".local/state"}, {"XDG_CONFIG_HOME", ".config"},
-		{"XDG_CACHE_HOME", ".cache"},
-	} {
-		folders = append(folders, filepath.Join(stateFolder(base[0], filepath.Join(home, base[1])), "opencode"))
-	}
-	return folders
-}
-
 func (o opencode) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {
 		return Command{}, err

@@ -1,9 +1,6 @@
 package adapter
 
-import (
-	"path/filepath"
-	"slices"
-)
+import "slices"
 
 // qwen is Alibaba's Qwen Code.
 type qwen struct{}
@@ -11,10 +8,6 @@ type qwen struct{}
 func (qwen) Program() string { return "qwen" }
 
 func (qwen) Format() Format { return FormatACP }
-
-func (qwen) StateFolders(home string) []string {
-	return []string{stateFolder("QWEN_HOME", filepath.Join(home, ".qwen"))}
-}
 
 func (q qwen) Command(run Run) (Command, error) {
 	if err := run.checkArguments(); err != nil {

@@ -9,8 +9,6 @@ func (shell) Program() string { return "sh" }
 
 func (shell) Format() Format { return FormatText }
 
-func (shell) StateFolders(string) []string { return nil }
-
 // Command passes the script as a file: an argument is capped at 128 KiB, and on stdin `cat` would eat it.
 func (s shell) Command(run Run) (Command, error) {
 	script, err := run.writePrivate("script.sh", run.Script+"\n")

@@ -2,8 +2,6 @@ package adapter
 
 import (
 	"cmp"
-	"runtime"
-	"slices"
 	"strings"
 )
 
@@ -41,9 +39,7 @@ type Template struct {
 	// Args are added to the command line.
 	Args []string
 	// Model is for the runs that name none.
-	Model string
-	// Writable adds to the state folders.
-	Writable    []string
+	Model       string
 	Interactive bool
 }
 
@@ -70,15 +66,6 @@ type templated struct {
 	Adapter
 
 	template Template
-}
-
-// StateFolders keeps those of the built-in adapter, since a command in its place usually wraps it.
-func (t templated) StateFolders(home string) []string {
-	var own []string
-	if cli, ok := builtIn[t.template.Base]; ok {
-		own = cli.StateFolders(home)
-	}
-	return slices.Concat(own, loginFolders(runtime.GOOS, t.template.Base, home), t.template.Writable)
 }
 
 func (t templated) Command(run Run) (Command, error) {

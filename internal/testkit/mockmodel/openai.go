@@ -98,6 +98,12 @@ func (r *openAIRequest) respond(w http.ResponseWriter, reply Reply) {
 		return
 	}
 	sendEvent(w, "response.created", fmt.Sprintf(`"response":{"id":%q}`, response.ID))
+	// opencode reads a message's text only from its pieces.
+	if reply.kind == replyText {
+		begun := openAIItem{Type: item.Type, ID: item.ID, Role: item.Role, Content: content{{Type: "output_text"}}}
+		sendEvent(w, "response.output_item.added", `"output_index":0,"item":`+encode(begun))
+		sendEvent(w, "response.output_text.delta", fmt.Sprintf(`"item_id":%q,"delta":%s`, item.ID, encode(reply.content)))
+	}
 	sendEvent(w, "response.output_item.done", `"output_index":0,"item":`+encode(item))
 	sendEvent(w, "response.completed", `"response":`+encode(response))
 }
