@@ -34,21 +34,19 @@ func withACPAdapters(t *testing.T, files map[string]string, test func(*testing.T
 
 // inWorktree is the absolute path of a file in the worktree of the task that runs, since these CLIs take no other.
 func (r *rig) inWorktree(name string) string {
-	folder, _ := os.ReadFile(filepath.Join(r.home, ".cache", "worktree"))
+	folder, _ := os.ReadFile(filepath.Join(r.home, "open", "worktree"))
 	return filepath.Join(strings.TrimSpace(string(folder)), name)
 }
 
-const noteWorktree = "pwd > ~/.cache/worktree"
+const noteWorktree = "pwd > ~/open/worktree"
 
 func TestCLIOverACPWorksIsDeniedAndResumes(t *testing.T) {
 	files := map[string]string{
 		".cursor/agents/poet.md": "---\nname: poet\n---\nWrite \"verse\" \\ only, s'il vous plaît 🌱.\n",
-		".glider/config.yaml":    "sandbox: {secrets: hidden}\n",
 	}
 	withACPAdapters(t, files, func(t *testing.T, r *rig) {
-		r.writeHome(".ssh/id_made_up", "x\n")
-		r.sh("mkdir -p ~/.cache")
-		note := mockmodel.Write(r.home+"/.cache/note", "x\n")
+		r.openFolder()
+		note := mockmodel.Write(r.home+"/open/note", "x\n")
 		r.follow(func(c mockmodel.Conversation) mockmodel.Reply {
 			if strings.Contains(c.Prompt, "You may now use") {
 				return mockmodel.Steps(note, mockmodel.Text("月"))(c)
@@ -66,7 +64,7 @@ func TestCLIOverACPWorksIsDeniedAndResumes(t *testing.T) {
 			t.Errorf("model %q, denied %q", turn.Model, task.DeniedTools)
 		}
 
-		r.sh("test ! -e ~/.cache/note && glider queue allow " + string(task.ID) + " --tool edit && glider work --drain")
+		r.sh("test ! -e ~/open/note && glider queue allow " + string(task.ID) + " --tool edit && glider work --drain")
 		resumed := r.show(string(task.ID))
 		r.wantState(resumed, queue.Ready, "")
 		r.wantText("the resumed conversation", r.lastTurn().Body, "詩を書いて", "wrote-42", "You may now use edit")
@@ -74,7 +72,7 @@ func TestCLIOverACPWorksIsDeniedAndResumes(t *testing.T) {
 			spent.InputTokens != 2*mockmodel.InputTokens || spent.OutputTokens != 2*mockmodel.OutputTokens {
 			t.Errorf("session %q after %q, answer %q, spending %+v", resumed.Session, task.Session, resumed.Answer, resumed.Spending)
 		}
-		if got := r.sh("glider merge " + string(task.ID) + " >&2 && cat poems/a ~/.cache/note"); got != "moon\nx\n" {
+		if got := r.sh("glider merge " + string(task.ID) + " >&2 && cat poems/a ~/open/note"); got != "moon\nx\n" {
 			t.Errorf("the merged file and the note hold %q", got)
 		}
 	})
@@ -100,13 +98,14 @@ func TestCLIOverACPIsReadOnly(t *testing.T) {
 
 func TestCLIOverACPIsCancelled(t *testing.T) {
 	withACPAdapters(t, nil, func(_ *testing.T, r *rig) {
-		r.play(mockmodel.Shell("echo $$ > ~/.cache/pid; echo x > begun; tail -f begun"), mockmodel.Text("Done."))
-		id := strings.TrimSpace(r.sh("mkdir -p ~/.cache && glider queue add Wait --allow begun"))
+		r.play(mockmodel.Shell("echo $$ > ~/open/pid; echo x > begun; tail -f begun"), mockmodel.Text("Done."))
+		r.openFolder()
+		id := strings.TrimSpace(r.sh("glider queue add Wait --allow begun"))
 		r.sh(fmt.Sprintf(`glider work --drain & worker=$!
-			until glider queue logs %[1]s | grep -q 'tail -f' && test -s ~/.cache/pid; do kill -0 $worker; sleep 0.3; done
+			until glider queue logs %[1]s | grep -q 'tail -f' && test -s ~/open/pid; do kill -0 $worker; sleep 0.3; done
 			glider queue cancel %[1]s
 			wait
-			if kill -0 $(cat ~/.cache/pid); then exit 1; fi`, id))
+			if kill -0 $(cat ~/open/pid); then exit 1; fi`, id))
 		r.wantState(r.show(id), queue.Cancelled, "")
 		r.sh("git show " + string(r.show(id).Result) + ":begun")
 	})

@@ -19,14 +19,14 @@ func TestCLIDoctorSeesEachLoginAndAsksNoModel(t *testing.T) {
 			`"scopes":["user:inference"],"subscriptionType":"max"}}' > ~/.claude/.credentials.json`,
 		"codex":    `echo '{"OPENAI_API_KEY":"made-up"}' > ~/.codex/auth.json`,
 		"gemini":   `echo GEMINI_API_KEY=made-up > ~/.gemini/.env`,
-		"opencode": `echo '{"anthropic":{"type":"api","key":"made-up"}}' > ~/.local/share/opencode/auth.json`,
+		"opencode": `mkdir -p ~/.local/share/opencode; echo '{"anthropic":{"type":"api","key":"made-up"}}' > ~/.local/share/opencode/auth.json`,
 	} {
 		t.Run(cli, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, cli, nil)
 			r.env = slices.DeleteFunc(r.env, func(variable string) bool { return strings.Contains(variable, "_API_KEY=") })
 			r.wantText("the report", r.run(0, "glider", "doctor", "--live"), cli+" starts and can write a temp file", "reports no login")
-			r.sh(logIn + " && mkdir -p .glider && echo 'sandbox: {secrets: hidden}' > .glider/config.yaml")
+			r.sh(logIn)
 			r.wantText("the report", r.run(0, "glider", "doctor", "--live"), cli+" starts, can write a temp file and sees its login")
 			if requests := r.model.Requests(); len(requests) > 0 {
 				t.Errorf("the model was asked: %+v", requests)

@@ -44,16 +44,17 @@ func TestCLIIsDeniedAToolAndThenGrantedIt(t *testing.T) {
 	t.Parallel()
 	// claude has to ask before it writes outside its workspace, and nobody is there to answer.
 	r := newRig(t, "claude", nil)
+	r.openFolder()
 	r.follow(func(c mockmodel.Conversation) mockmodel.Reply {
-		return mockmodel.Steps(mockmodel.Write(r.home+"/.cache/note", "x\n"), mockmodel.Shell("echo done > result"), mockmodel.Text("Done."))(c)
+		return mockmodel.Steps(mockmodel.Write(r.home+"/open/note", "x\n"), mockmodel.Shell("echo done > result"), mockmodel.Text("Done."))(c)
 	})
 	task := r.delegate(4, "Write a note", "--allow", "result")
 	r.wantState(task, queue.NeedsAttention, queue.ReasonToolDenied)
 	r.wantText("queue why", r.run(0, "glider", "queue", "why", string(task.ID)), "--tool Write")
 
-	r.sh("test ! -e ~/.cache/note && glider queue allow " + string(task.ID) + " --tool Write && glider work --drain")
+	r.sh("test ! -e ~/open/note && glider queue allow " + string(task.ID) + " --tool Write && glider work --drain")
 	r.wantState(r.show(string(task.ID)), queue.Ready, "")
-	r.sh("test -e ~/.cache/note")
+	r.sh("test -e ~/open/note")
 }
 
 func TestCLIWithABadKeyPausesItsAdapter(t *testing.T) {

@@ -35,7 +35,7 @@ func TestCLIOpensInATmuxWindow(t *testing.T) {
 			socket, stop, err := startTmux(r.env)
 			t.Cleanup(stop)
 			r.check(err)
-			// By default claude keeps this file directly in the home folder, where the sandbox lets nothing write.
+			// By default claude keeps this file directly in the home folder.
 			r.env = append(slices.DeleteFunc(r.env, func(entry string) bool { return strings.HasPrefix(entry, "CLAUDE_CONFIG_DIR=") }), "TMUX="+socket+",0,0", "LANG=C.UTF-8")
 			r.check(os.WriteFile(filepath.Join(r.home, ".claude.json"), []byte(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":["made-up-key"]}}`), 0o600))
 			r.play(mockmodel.Write("note", "x\n"), mockmodel.Text("It is written."))

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"glider/internal/testkit/mockmodel"
+	"glider/internal/testkit/testrepo"
 	"glider/queue"
 )
 
@@ -99,10 +100,15 @@ func (r *rig) install(dir string) {
 	r.check(os.Symlink(program, filepath.Join(dir, "bin", r.cli)))
 	modelEnv, err := r.model.Configure(r.home)
 	r.check(err)
-	// An empty build cache would have every test compile the standard library.
-	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
-	r.check(err)
-	r.env = append(append(env, modelEnv...), "GOCACHE="+strings.TrimSpace(string(goCache)), "GOPROXY=off", "GOTOOLCHAIN=local")
+	r.env = append(append(env, modelEnv...), "GOPROXY=off", "GOTOOLCHAIN=local")
+	// The CLIs have to work with no sandbox setting.
+	r.check(os.Remove(filepath.Join(r.home, ".config", "glider", "config.yaml")))
+}
+
+// openFolder lets tasks write to ~/open, for a test that has to see a write outside the worktree.
+func (r *rig) openFolder() {
+	r.t.Helper()
+	r.check(testrepo.OpenFolder(r.home))
 }
 
 func (r *rig) check(err error) {
