@@ -104,6 +104,7 @@ func TestCLIClaudeRunsItsUsersHooksAgentsAndPlugins(t *testing.T) {
 	r.writeHome("market/kit/.claude-plugin/plugin.json", `{"name":"kit","version":"1.0.0"}`)
 	r.writeHome("market/kit/skills/prune/SKILL.md", "---\nname: prune\ndescription: Prunes the pears\n---\nPrune.\n")
 	r.sh("claude plugin marketplace add ~/market && claude plugin install kit@mine")
-	r.delegate(0, "Say something", "--read-only")
+	r.play(mockmodel.Shell("echo x > out"), mockmodel.Text("Done."))
+	r.delegate(0, "Write it", "--allow", "out")
 	r.wantText("what the model was told", r.lastTurn().Body, "by-the-home-path", "by-the-whole-path", "Scouts the orchard", "Prunes the pears")
 }

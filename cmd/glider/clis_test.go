@@ -55,6 +55,8 @@ func writeByShell(path, content string) mockmodel.Reply {
 func TestCLIDoesTheMainJob(t *testing.T) {
 	withEachCLI(t, retryModule, func(t *testing.T, r *rig) {
 		r.sh("glider init && git add -A && git commit -qm 'Set up Glider'")
+		// codex waits half a minute for a command, which a cold cache can take on a busy machine.
+		r.delegate(0, "go test -run none testing/iotest", "--adapter", "shell", "--read-only")
 		r.play(writeByShell("internal/retry/retry_test.go", retryTest(3)), mockmodel.Shell("go test ./internal/retry"), mockmodel.Text("Covered the retries."))
 		printed := r.sh(`
 			id=$(glider queue add test-writer "Cover the retry path" --allow internal/retry --check "go test ./internal/retry")

@@ -108,7 +108,7 @@ func (l *layout) show(from, to string) error {
 	}
 	content, err := os.ReadFile(from)
 	if err != nil {
-		return err
+		return nil //nolint:nilerr // nor could the CLI have read it
 	}
 	return os.WriteFile(to, content, info.Mode().Perm()|0o600)
 }

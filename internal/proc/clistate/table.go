@@ -153,8 +153,8 @@ var table = map[string]cli{
 		folders: []folder{{
 			home: ".qwen", moved: "$QWEN_HOME",
 			configs: "settings.json .env",
-			settings: instructionsAndScripts + "extensions extension-store locales output-styles workflows bin " +
-				"trustedFolders.json installation_id",
+			settings: instructionsAndScripts + "extensions extension-store/*.json locales output-styles workflows " +
+				"bin trustedFolders.json installation_id",
 			kept: "projects tmp todos plans file-history", conversation: "projects/*/chats/{id}*",
 			logins: "oauth_creds.json",
 		}},
