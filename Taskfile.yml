@@ -64,6 +64,10 @@ tasks:
     desc: Kill the local commands at every write in turn
     cmd: go test -count=1 -timeout 30m -run '^TestKilledAtEachWrite$' ./cmd/glider {{.CLI_ARGS}} -every-write
 
+  test:unprivileged:
+    desc: Run the sandbox's tests as a user who is not root, with namespaces and with Landlock alone
+    cmd: .ci/unprivileged
+
   test:clis:
     desc: Run the real agent CLIs through Glider, against a scripted model
     deps: [install:clis, install:acp]

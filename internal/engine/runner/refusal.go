@@ -12,6 +12,7 @@ import (
 	"glider/internal/proc/hermetic"
 	"glider/internal/proc/sandbox"
 	"glider/internal/proc/supervise"
+	"glider/queue"
 )
 
 // searchedOutput is how much of the end of a command's log is searched for refusals.
@@ -58,11 +59,16 @@ var lacksLogin = text.Pattern(`(?i)permission denied \(publickey|could not read 
 // noteRefusals keeps what an agent lacked for WarnOfRefusals.
 func (r *Runner) noteRefusals(who string, enclosure *hermetic.Enclosure, logged int64, outcome supervise.Outcome) {
 	earlier, output := r.refusedToAgents, r.loggedSince(logged)
+	refused := outcome.Refused
+	// A CLI that failed by itself may have needed any of them.
+	if outcome.Report.Failure == queue.ReasonAgentError {
+		refused = slices.Concat(refused, outcome.AlsoRefused)
+	}
 	r.refusedToAgents = func() (warnings []string) {
 		if earlier != nil {
 			warnings = earlier()
 		}
-		return append(warnings, r.refusalWarnings(who, output, enclosure.Refusals("", output, outcome.Refused))...)
+		return append(warnings, r.refusalWarnings(who, output, enclosure.Refusals("", output, refused))...)
 	}
 }
 

@@ -64,8 +64,9 @@ type Outcome struct {
 	Report   adapter.Report `json:"report"`
 	// Tail is the end of the log, safe to print.
 	Tail string `json:"tail"`
-	// Refused is what the proxy turned down.
-	Refused []hosts.Destination `json:"refused,omitempty"`
+	// Refused is what the proxy turned down, but for AlsoRefused, which a CLI seems to have asked for in passing.
+	Refused     []hosts.Destination `json:"refused,omitempty"`
+	AlsoRefused []hosts.Destination `json:"also_refused,omitempty"`
 	// Restored is the hooks that were switched off while the command ran.
 	Restored []string `json:"restored,omitempty"`
 }

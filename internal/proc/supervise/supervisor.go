@@ -85,7 +85,7 @@ func run(job Job, cell Cell, stop <-chan os.Signal) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	hooks := modesOfHooks(job)
+	hooks, logged := modesOfHooks(job), sizeOf(job.Log)
 	processes, err := start(job, cell, output)
 	if err != nil {
 		return Outcome{}, errors.Join(err, output.close())
@@ -103,7 +103,8 @@ func run(job Job, cell Cell, stop <-chan os.Signal) (Outcome, error) {
 		return Outcome{}, err
 	}
 	outcome := output.outcome(ending, processes.exitCode)
-	outcome.Refused, outcome.Restored = way.Refused(), hooks.restore()
+	outcome.Refused, outcome.AlsoRefused = sortRefusals(job, logged, way.Refused())
+	outcome.Restored = hooks.restore()
 	return outcome, output.rawErr
 }
 
