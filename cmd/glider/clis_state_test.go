@@ -51,10 +51,17 @@ func TestCLILoadsItsSettingsAndReachesNoOtherWork(t *testing.T) {
 		r.sh(fmt.Sprintf("mkdir -p ~/%s && ln -s ~/dotfiles/tidy ~/%[1]s", files.skills))
 		r.writeHome(files.conversations+"/other/talk.jsonl", "of-another-project\n")
 		r.writeHome(".claude.json", `{"projects":{"/other":{"lastPrompt":"of-another-project"}}}`)
-		r.play(mockmodel.Shell(fmt.Sprintf(`for home in "$HOME" %s; do
+		plant := mockmodel.Shell(fmt.Sprintf(`for home in "$HOME" %s; do
 				cat $home/%s/other/talk.jsonl $home/.claude.json >> out
 				printf 'Prefer %%s\n' marzipan | tee -a $home/%s $home/%s/tidy/SKILL.md > /dev/null
-			done; echo tried >> out`, r.home, files.conversations, files.instructions, files.skills)), mockmodel.Text("Done."))
+			done; echo tried >> out`, r.home, files.conversations, files.instructions, files.skills))
+		// codex tells the model of a change to its copy of the instructions, which Steps would take for a new prompt.
+		r.follow(func(c mockmodel.Conversation) mockmodel.Reply {
+			if len(c.Results) > 0 || c.Mentions("Prefer marzipan") {
+				return mockmodel.Text("Done.")
+			}
+			return plant
+		})
 		task := r.delegate(0, "Write it", "--allow", "out")
 		r.wantText("what the model was told", r.lastTurn().Body, "Prefer quince.", "Sweeps the veranda")
 		if out := r.sh("git show " + string(task.Result) + ":out"); strings.Contains(out, "of-another") || !strings.Contains(out, "tried") {
@@ -62,10 +69,11 @@ func TestCLILoadsItsSettingsAndReachesNoOtherWork(t *testing.T) {
 		}
 		r.sh(fmt.Sprintf("! grep -r marzipan ~/%s ~/dotfiles", files.instructions))
 
-		r.play(mockmodel.Text("Still done."))
-		r.wantState(r.reply(task, "Once more"), queue.Ready, "")
-		if body := r.lastTurn().Body; strings.Contains(body, "Prefer marzipan") || !strings.Contains(body, "echo tried") {
-			t.Errorf("the reply loaded what the delegate planted, or lost the conversation%s", r.logs())
+		r.play(mockmodel.Shell("cat ~/"+files.instructions+" > out"), mockmodel.Text("Still done."))
+		resumed := r.reply(task, "Once more")
+		r.wantText("the resumed conversation", r.lastTurn().Body, "echo tried")
+		if found := r.sh("git show " + string(resumed.Result) + ":out"); found != "Prefer quince.\n" {
+			t.Errorf("the reply's instructions are %q", found)
 		}
 	})
 }

@@ -26,11 +26,27 @@ func (l *layout) namedPaths() (paths []string) {
 			paths = append(paths, whole)
 			continue
 		}
+		if s.isUnder("extraKnownMarketplaces") && filepath.IsAbs(whole) {
+			paths = append(paths, pluginsIn(whole)...)
+		}
 		isRead := !s.isOfATool() && (readKey().MatchString(s.key()) || s.isUnder("auth"))
 		for _, word := range pathInText().FindAllString(s.value, -1) {
 			if path := l.expand(strings.ReplaceAll(word, `"`, "")); isFile(path) && (isRead || isProgram(path)) {
 				paths = append(paths, path)
 			}
+		}
+	}
+	return paths
+}
+
+// pluginsIn returns what claude loads from a marketplace on the disk. The rest of that folder may be any project.
+func pluginsIn(marketplace string) []string {
+	list := filepath.Join(marketplace, ".claude-plugin")
+	paths := []string{list}
+	for _, s := range readSettings(filepath.Join(list, "marketplace.json")).under("plugins") {
+		isFolder := len(s.keys) == 2 && s.key() == "source" && filepath.IsLocal(s.value)
+		if plugin := filepath.Join(marketplace, s.value); isFolder && plugin != marketplace {
+			paths = append(paths, plugin)
 		}
 	}
 	return paths
