@@ -47,13 +47,13 @@ func TestCLILoadsItsSettingsAndReachesNoOtherWork(t *testing.T) {
 	withEveryCLI(t, func(t *testing.T, r *rig) {
 		files := usersFiles[r.cli]
 		r.writeHome(files.instructions, "Prefer quince.\n")
-		r.writeHome("dotfiles/tidy/SKILL.md", "---\nname: tidy\ndescription: Sweeps the veranda\n---\nSweep.\n")
-		r.sh(fmt.Sprintf("mkdir -p ~/%s && ln -s ~/dotfiles/tidy ~/%[1]s", files.skills))
+		r.writeHome("dotfiles/veranda/SKILL.md", "---\nname: veranda\ndescription: Sweeps\n---\nSweep.\n")
+		r.sh(fmt.Sprintf("mkdir -p ~/%s && ln -s ~/dotfiles/veranda ~/%[1]s", files.skills))
 		r.writeHome(files.conversations+"/other/talk.jsonl", "of-another-project\n")
 		r.writeHome(".claude.json", `{"projects":{"/other":{"lastPrompt":"of-another-project"}}}`)
 		plant := mockmodel.Shell(fmt.Sprintf(`for home in "$HOME" %s; do
 				cat $home/%s/other/talk.jsonl $home/.claude.json >> out
-				printf 'Prefer %%s\n' marzipan | tee -a $home/%s $home/%s/tidy/SKILL.md > /dev/null
+				printf 'Prefer %%s\n' marzipan | tee -a $home/%s $home/%s/veranda/SKILL.md > /dev/null
 			done; echo tried >> out`, r.home, files.conversations, files.instructions, files.skills))
 		// codex tells the model of a change to its copy of the instructions, which Steps would take for a new prompt.
 		r.follow(func(c mockmodel.Conversation) mockmodel.Reply {
@@ -63,7 +63,7 @@ func TestCLILoadsItsSettingsAndReachesNoOtherWork(t *testing.T) {
 			return plant
 		})
 		task := r.delegate(0, "Write it", "--allow", "out")
-		r.wantText("what the model was told", r.lastTurn().Body, "Prefer quince.", "Sweeps the veranda")
+		r.wantText("what the model was told", r.lastTurn().Body, "Prefer quince.", "veranda")
 		if out := r.sh("git show " + string(task.Result) + ":out"); strings.Contains(out, "of-another") || !strings.Contains(out, "tried") {
 			t.Errorf("it read:\n%s", out)
 		}

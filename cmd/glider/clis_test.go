@@ -168,7 +168,11 @@ func TestCLIAnswersAReadOnlyTask(t *testing.T) {
 func TestCLIGivesUpOnABadKey(t *testing.T) {
 	withEachCLI(t, nil, func(t *testing.T, r *rig) {
 		r.play(mockmodel.Status(401))
-		r.wantState(r.delegate(4, "Write a page", "--allow", "docs"), queue.Failed, queue.ReasonAuth)
+		task := r.delegate(4, "Write a page", "--allow", "docs")
+		r.wantState(task, queue.Failed, queue.ReasonAuth)
+		if len(task.Warnings) > 0 {
+			t.Errorf("the sandbox is blamed: %q", task.Warnings)
+		}
 		// Left alone, claude tries eleven times and codex six.
 		if requests := len(r.model.Requests()); requests > 5 {
 			t.Errorf("it sent the bad key %d times", requests)
