@@ -8,7 +8,7 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, thelper, unconvert, unparam, usetesting, wastedassign]
   settings:
     errcheck:
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (*os.Root).Close, (io.Closer).Close, os.RemoveAll, os.Remove, crypto/rand.Read]
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (*os.Root).Close, (io.Closer).Close, (net.Conn).Close, (net.Listener).Close, (*net.conn).Close, (*net.TCPListener).Close, os.RemoveAll, os.Remove, crypto/rand.Read]
     gocritic:
       disabled-checks: [appendAssign, argOrder, ifElseChain, mapKey]
     nolintlint:

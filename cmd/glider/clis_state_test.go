@@ -79,7 +79,7 @@ func TestCLILoadsItsSettingsAndReachesNoOtherWork(t *testing.T) {
 }
 
 func TestCLIResumesAConversationFromTheUsersFolder(t *testing.T) {
-	withEveryCLI(t, func(t *testing.T, r *rig) {
+	withEveryCLI(t, func(_ *testing.T, r *rig) {
 		// With no sandbox a CLI works in the user's folder, as it did in earlier releases.
 		r.writeHome(".config/glider/config.yaml", "sandbox: {mode: off}\n")
 		r.play(mockmodel.Shell("echo x > out; echo made-$((6*7))"), mockmodel.Text("Done."))

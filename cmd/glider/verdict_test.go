@@ -30,10 +30,7 @@ var badChanges = map[string]badChange{
 	"verifier": {queue.ReasonVerdictFail, "echo ugly >> src/a", "said FAIL"},
 }
 
-// tokenWays need no task that is ready first. A token is held under the lax config too.
-var tokenWays = strings.Fields(`task restack merge-into pull-request-elsewhere undo verify-staged verify-range cluster`)
-
-// Under the lax config every other change is ready. So each way to a branch has to find the hold for itself.
+// Under the lax config every change is ready. So each way to a branch has to find the hold for itself.
 const (
 	verdictProject = `mkdir -p .glider .claude/agents src; echo a > src/a; echo frozen > src/frozen
 echo '! grep broken src/a' > src/lint.sh
@@ -49,6 +46,7 @@ git add .; git commit -qm Start
 	becomeStrict = `cat >> .glider/config.yaml <<'END'
 protected: [src/frozen]
 copy: [.env]
+sandbox: {secrets: hidden}
 checks: [sh src/lint.sh]
 verifiers: [judge]
 END
@@ -184,14 +182,14 @@ func TestEveryWayGivesTheSameVerdict(t *testing.T) {
 	t.Parallel()
 	for wayName, way := range ways {
 		for kind, change := range badChanges {
-			if kind == "token" && !slices.Contains(tokenWays, wayName) {
-				continue
-			}
 			t.Run(wayName+"/"+kind, func(t *testing.T) {
 				t.Parallel()
 				v := &trial{team: &team{machine: newMachine(t)}, badChange: change, test: t}
 				v.isRefused = change.reason != "" && !slices.Contains(way.leftOut, change.reason)
 				v.sh(verdictProject)
+				if kind == "token" {
+					v.sh("echo 'sandbox: {secrets: visible}' > ~/.config/glider/config.yaml")
+				}
 				if way.hasForge {
 					v.site = forgetest.NewGitHub(t)
 					v.env = append(v.env, v.site.Env()...)

@@ -25,6 +25,7 @@ var primaryVariables = []string{
 
 // enclose completes what a command can reach, and makes its home folder.
 func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*hermetic.Enclosure, error) {
+	_ = r.standBy() // the supervisor starts up meanwhile, and the command reports one that cannot
 	checkouts, err := r.allCheckouts(ctx)
 	if err != nil {
 		return nil, err
@@ -42,7 +43,7 @@ func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*h
 	}
 	c.Place = r.placeAt(r.Slot.Root, checkouts, slices.Concat(settings.Sandbox.Writable, c.Needs.Writable))
 	c.Confined, c.Temp, c.PrivateHome = r.Confined, r.Slot.Temp(), r.Slot.Home()
-	c.Private = r.Private
+	c.Private, c.Toolchains = r.Private, r.toolchains
 	c.Own = []string{r.Slot.Root, r.Slot.PrivateGitDir()}
 	c.Given = []string{r.Slot.Briefing(), self}
 	c.Shut = append([]string{

@@ -79,6 +79,7 @@ type Runner struct {
 	// lastCommitted and sources keep git's answers about the inputs.
 	lastCommitted *queue.Commit
 	sources       map[string]string
+	toolchains    hermetic.Toolchains
 	cacheShare    *lock.Lock
 	isForReview   bool
 	// refusedToAgents words what the task's agents lacked. That takes time, and is seldom asked for.
@@ -95,7 +96,7 @@ func New(ctx context.Context, p *project.Project, task queue.ID, log string) (*R
 
 // NewIdle is New for a caller that may have nothing to run. The lack of a required sandbox fails only Prepare.
 func NewIdle(ctx context.Context, p *project.Project, task queue.ID, log string) (r *Runner, err error) {
-	r = &Runner{Project: p, Task: task, Log: log, Committed: p.Repo.Committed}
+	r = &Runner{Project: p, Task: task, Log: log, Committed: p.Repo.Committed, toolchains: hermetic.Toolchains{}}
 	r.Refs = sync.OnceValues(func() (git.RefList, error) { return p.Repo.UserRefs(ctx, "") })
 	r.Confined, r.unconfined = Confinement(p.Config)
 	r.Secrets, err = newFinder(ctx, p)

@@ -16,13 +16,12 @@ import (
 )
 
 // setupRights says why setup has the network and the user's logins, or that it has not.
-// It has them only while it runs what the user committed.
+// It has them only while it runs what the user committed. The zero value is a setup that did not run.
 type setupRights int
 
 const (
-	notRun setupRights = iota
 	// ofUser is on a commit of the user's.
-	ofUser
+	ofUser setupRights = iota + 1
 	// vouchedFor is on a result, of which setup sees nothing that the task wrote.
 	vouchedFor
 	ofCheck

@@ -137,6 +137,11 @@ func (l *layout) share(f folder) error {
 	users := l.usersFolder(f)
 	l.Needs.Writable = append(l.Needs.Writable, slices.Compact([]string{users, l.usersLoginFolder(f)})...)
 	l.Needs.Links[f.home] = users
+	// Seatbelt also keeps one from being made.
+	plain := slices.DeleteFunc(strings.Fields(f.guarded), func(name string) bool { return strings.Contains(name, "*") })
+	for _, name := range slices.Concat(plain, matches(users, f.guarded)) {
+		l.Needs.ReadOnly = append(l.Needs.ReadOnly, filepath.Join(users, name))
+	}
 	return os.MkdirAll(users, 0o700)
 }
 
@@ -203,7 +208,7 @@ func (u Use) LeftOpen() string {
 		for _, f := range l.cli.folders {
 			folders = append(folders, strings.Replace(u.usersFolder(f), u.Home+"/", "~/", 1))
 		}
-		open = append(open, fmt.Sprintf("change its settings and read its other conversations in %s, as %s",
+		open = append(open, fmt.Sprintf("change some of its settings and read its other conversations in %s, as %s",
 			strings.Join(folders, " and "), why))
 	}
 	if l.usesKeychain() {

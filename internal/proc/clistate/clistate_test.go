@@ -266,3 +266,15 @@ func TestWhatStaysOpenIsNamed(t *testing.T) {
 		u.want("the warning", u.LeftOpen(), c.says, "")
 	}
 }
+
+func TestSettingsStayReadOnlyInTheUsersOwnFolder(t *testing.T) {
+	u := newUser(t, "codex", map[string]string{
+		".codex/config.toml": `cli_auth_credentials_store = "keyring"`, ".codex/skills/mine/a": "", ".codex/skills/.system/a": "",
+	})
+	guarded := u.lay(false).Needs.ReadOnly
+	for name, want := range map[string]bool{"config.toml": true, "hooks.json": true, "skills/mine": true, "skills/.system": false} {
+		if slices.Contains(guarded, filepath.Join(u.Home, ".codex", name)) != want {
+			t.Errorf("%s: want it read-only: %t", name, want)
+		}
+	}
+}

@@ -34,6 +34,8 @@ type folder struct {
 	beside string
 	// configs are the settings that may name a gateway, a key or a script. A task gets these and the other settings.
 	configs, settings string
+	// guarded are the settings that it is known to run without writing to, should it work in the user's own folder.
+	guarded string
 	// kept is what a resumed conversation needs. All else is made afresh for each run.
 	kept string
 	// conversation is the files of one conversation, with {id} for its id and {short} for the start of that.
@@ -62,6 +64,7 @@ const instructionsAndScripts = "*.md *.sh *.py *.js *.mjs *.ts agents commands h
 var codexFolder = folder{
 	home: ".codex", moved: "$CODEX_HOME",
 	configs: "*.toml hooks.json .env",
+	guarded: "config.toml hooks.json .env AGENTS.md AGENTS.override.md agents prompts rules skills/[^.]*",
 	settings: instructionsAndScripts + "prompts policy plugins/cache themes installation_id models_cache.json " +
 		"*catalog*.json",
 	kept:         "sessions archived_sessions *.sqlite*",
@@ -80,6 +83,7 @@ var table = map[string]cli{
 		folders: []folder{{
 			home: ".claude", moved: "$CLAUDE_CONFIG_DIR", beside: ".claude.json",
 			configs: "settings.json remote-settings.json",
+			guarded: "settings.json CLAUDE.md *.sh agents commands hooks rules scripts skills",
 			settings: instructionsAndScripts + "keybindings.json policy-limits.json output-styles themes workflows " +
 				"plugins/*.json plugins/cache plugins/marketplaces",
 			kept:         "projects todos tasks plans file-history",

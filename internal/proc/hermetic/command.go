@@ -38,6 +38,8 @@ type Needs struct {
 	Set map[string]string
 	// A path under the user's home also shows at the same place in the private one.
 	Readable, Writable []string
+	// ReadOnly is the settings in a folder of the user's that it has to write to.
+	ReadOnly []string
 	// Links lead from a path in the private home to a real one, and outrank all else there.
 	Links map[string]string
 	// Hosts are its maker's. One that resolves to a private address is refused.
@@ -90,8 +92,9 @@ type Command struct {
 	// Named is the words of its command line. Only those that the user wrote, in Trusted, open a file.
 	Named, Trusted []string
 	// Variables are Glider's own for it.
-	Variables map[string]string
-	Caches    Caches
+	Variables  map[string]string
+	Caches     Caches
+	Toolchains Toolchains
 	// PnpmStore is the path by which pnpm knows its store, which it writes into node_modules.
 	PnpmStore  string
 	Network    Network

@@ -73,7 +73,8 @@ func (e *Enclosure) openFiles(users *Environment, settings []setting) error {
 		inCheckouts = nil
 	}
 	stores := slices.Concat(users.stores(c), c.Repository.Hidden, c.Opened.Hidden)
-	found := slices.Concat(e.toolchains(), users.existing(toolchainExtras), openedInCheckouts, c.Repository.Readable)
+	found := slices.Concat(c.Toolchains.of(e.Environment), users.existing(toolchainExtras), openedInCheckouts,
+		c.Repository.Readable)
 	for _, s := range settings {
 		found = append(found, s.readable()...)
 		if s.isCut() {
@@ -106,6 +107,7 @@ func (e *Enclosure) openFiles(users *Environment, settings []setting) error {
 		Readable: slices.Concat(system.Readable, opened, c.Given, []string{c.Caches.of(Check)}),
 		Hidden:   slices.Concat(system.Hidden, shut),
 		Sockets:  system.Sockets,
+		ReadOnly: c.Needs.ReadOnly,
 	}
 	if c.Opened.Visible {
 		e.Policy.Hidden = shut

@@ -38,7 +38,8 @@ func newScene(t *testing.T, role Role, files map[string]string) *scene {
 	}
 	return &scene{t: t, spell: spell, Command: Command{
 		Place: place, Role: role, Confined: true, Dir: place.Worktree, Own: []string{place.Worktree}, ProxyPort: 20010,
-		Temp: spell.Replace("@/temp"), PrivateHome: spell.Replace("@/own"), Caches: Caches(spell.Replace("@/caches")),
+		Toolchains: Toolchains{},
+		Temp:       spell.Replace("@/temp"), PrivateHome: spell.Replace("@/own"), Caches: Caches(spell.Replace("@/caches")),
 		Repository: Repository{Tracked: nothingTracked},
 	}}
 }

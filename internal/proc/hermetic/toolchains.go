@@ -1,6 +1,7 @@
 package hermetic
 
 import (
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -26,8 +27,29 @@ var (
 	managerParts = []string{"versions", "installs", "candidates", "shims"}
 )
 
-// toolchains returns the folders of the programs that the variables lead to.
-func (e *Environment) toolchains() (paths []string) {
+// Toolchains remembers the folders that variables lead to, as finding them takes longer than starting a sandbox.
+type Toolchains map[string][]string
+
+// of returns the folders of the programs that the variables lead to.
+func (t Toolchains) of(e *Environment) []string {
+	var named []string
+	for _, name := range slices.Sorted(maps.Keys(e.values)) {
+		paths := pathsIn(e.values[name])
+		if len(paths) > 0 && name != "PATH" && !slices.Contains(movers, name) &&
+			(isToolchains(name) || certificateName().MatchString(name)) {
+			named = append(named, paths...)
+		}
+	}
+	question := fmt.Sprintf("%q %q %q", e.Get("PATH"), named, e.opened)
+	if _, isKnown := t[question]; !isKnown {
+		t[question] = e.toolchains(named)
+	}
+	return t[question]
+}
+
+// toolchains takes the paths of toolchains' variables.
+func (e *Environment) toolchains(named []string) []string {
+	paths := slices.DeleteFunc(named, func(path string) bool { return !e.place.mayOpen(path) })
 	for _, entry := range filepath.SplitList(e.Get("PATH")) {
 		if !e.place.mayOpen(entry) || slices.Contains(systemPrograms, entry) {
 			continue
@@ -39,21 +61,24 @@ func (e *Environment) toolchains() (paths []string) {
 			paths = append(paths, e.place.interpretersIn(entry)...)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.values)) {
-		isTools := isToolchains(name) || certificateName().MatchString(name)
-		if isTools && name != "PATH" && !slices.Contains(movers, name) {
-			paths = append(paths, slices.DeleteFunc(pathsIn(e.values[name]), func(path string) bool {
-				return !e.place.mayOpen(path)
-			})...)
-		}
-	}
 	// An environment in a checkout has links to its interpreter.
 	for _, folder := range e.opened {
 		paths = append(paths, e.place.linkedFrom(filepath.Join(folder, "bin"))...)
 	}
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
-		return path == ""
-	})
+	return withoutRepeats(paths)
+}
+
+// withoutRepeats drops "", and each path that is a plain part of another.
+func withoutRepeats(paths []string) (kept []string) {
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		isPart := slices.ContainsFunc(kept, func(folder string) bool {
+			return sandbox.Contains(folder, path) && sandbox.Holds(folder, path)
+		})
+		if path != "" && !isPart {
+			kept = append(kept, path)
+		}
+	}
+	return kept
 }
 
 var (

@@ -2,7 +2,6 @@ package hermetic
 
 import (
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"glider/internal/rules/secrets"
 )
 
-// A * in a name stands for any text.
+// One * in a name stands for any text.
 var (
 	basicVariables = strings.Fields(`PATH HOME USER LOGNAME SHELL TERM TERM_* COLORTERM TZ LANG LANGUAGE LC_* *_ENV
 		SOURCE_DATE_EPOCH GIT_AUTHOR_* GIT_COMMITTER_* *_PROXY *_proxy __CF_USER_TEXT_ENCODING`)
@@ -43,9 +42,8 @@ var (
 
 func isAmong(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		// npm's names may hold a registry's path.
-		matches, _ := path.Match(pattern, strings.ReplaceAll(name, "/", "_"))
-		return matches
+		start, end, isPattern := strings.Cut(pattern, "*")
+		return name == pattern || isPattern && strings.HasPrefix(name, start) && strings.HasSuffix(name[len(start):], end)
 	})
 }
 

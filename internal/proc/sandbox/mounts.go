@@ -16,6 +16,8 @@ const (
 	scratch
 	readOnly
 	readWrite
+	// kept is readOnly inside what is not.
+	kept
 )
 
 const sharedMemory = "/dev/shm"
@@ -55,6 +57,7 @@ func (p Policy) layout() layout {
 	}
 	open(readOnly, slices.Concat(p.Readable, p.Sockets))
 	open(readWrite, slices.Concat(p.Own, p.Writable))
+	open(kept, p.ReadOnly)
 	for _, path := range slices.Sorted(maps.Keys(wanted)) {
 		info, err := os.Stat(path)
 		if err == nil && l.needs(path, wanted[path]) {

@@ -27,9 +27,21 @@ func Resolved(path string) string {
 	return path
 }
 
+// resolveAll looks at each folder once, as most of a policy's paths start alike.
 func resolveAll(paths []string) (resolved []string) {
+	known := map[string]string{"/": "/", ".": "."}
+	var resolve func(path string) string
+	resolve = func(path string) string {
+		if _, isKnown := known[path]; !isKnown {
+			known[path] = filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+			if _, err := os.Readlink(known[path]); err == nil {
+				known[path] = Resolved(known[path])
+			}
+		}
+		return known[path]
+	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		resolved = append(resolved, Resolved(path))
+		resolved = append(resolved, resolve(filepath.Clean(path)))
 	}
 	return resolved
 }

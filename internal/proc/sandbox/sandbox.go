@@ -15,6 +15,8 @@ type Policy struct {
 	Own []string
 	// Writable is the folders that it shares with others.
 	Writable []string
+	// ReadOnly is paths in those that it cannot change. Landlock alone cannot keep to that.
+	ReadOnly []string
 	// It reads what is at or below Readable, Own or Writable, except at or below Hidden. The nearest path decides.
 	Readable, Hidden []string
 	// Sockets are the Unix sockets that it may connect to, besides those in the folders that it writes.

@@ -73,7 +73,7 @@ func TestFilesAreShutUnlessOpened(t *testing.T) {
 	inEachWay(t, func(t *testing.T, way Namespaces, abi int) { //nolint:thelper // it is the test's body
 		dir := t.TempDir()
 		layOut := exec.Command("sh", "-ec", `mkdir -p own store repo/tools/shut repo/src; ln -s repo link
-			for file in beside store/a repo/src/a repo/tools/a repo/tools/shut/a repo/tools/tracked repo/named; do
+			for file in beside store/a store/settings repo/src/a repo/tools/a repo/tools/shut/a repo/tools/tracked repo/named; do
 				echo text > $file
 			done`)
 		layOut.Dir = dir
@@ -89,11 +89,13 @@ func TestFilesAreShutUnlessOpened(t *testing.T) {
 		policy := Policy{
 			Own: in("own"), Writable: in("store"), Readable: in("repo/tools", "link/named", "missing"),
 			Hidden: in("repo/tools/tracked", "repo/tools/shut"), Namespaces: way, Network: Network{Whole: true},
+			ReadOnly: in("store/settings"),
 		}
 		isAlone := way == NoNamespaces
 		for script, want := range map[string]bool{
 			"cat repo/tools/a repo/named link/named store/a /etc/passwd": true,
-			"exec 3</dev/ptmx":                              true,
+			"exec 3</dev/ptmx": true,
+			"cat store/settings; echo >> store/settings || mv store/settings store/old": isAlone,
 			"cat beside":                                    false,
 			"cat link/src/a":                                false,
 			"cat repo/tools/tracked":                        false,

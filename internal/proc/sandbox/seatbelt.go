@@ -55,6 +55,9 @@ func (p Policy) wordFiles(worded *profile) {
 	for _, path := range resolveAll(p.Writable) {
 		worded.add("(allow file-write* %s)", worded.below(path))
 	}
+	for _, path := range resolveAll(p.ReadOnly) {
+		worded.add("(deny file-write* %s)", worded.below(path))
+	}
 	worded.add(`(deny file-write* (regex #"%s"))`, ownAppleTemp)
 	for _, path := range resolveAll(p.Own) {
 		worded.add("(allow file-write* %s)", worded.below(path))

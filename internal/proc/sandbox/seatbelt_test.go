@@ -26,7 +26,8 @@ func rulesOf(t *testing.T, policy Policy, listening ...int) string {
 func TestSeatbeltPutsTheNearestRuleLast(t *testing.T) {
 	policy := Policy{
 		Own: []string{"/nowhere/me/pool/1"}, Writable: []string{"/nowhere/me/cache"}, Hidden: []string{"/nowhere", `/nowhere/me/"x"/key`},
-		Readable: []string{"/", `/nowhere/me/"x"`}, Sockets: []string{"/nowhere/agent"}, Network: Network{Whole: true},
+		Readable: []string{"/", `/nowhere/me/"x"`}, Sockets: []string{"/nowhere/agent"},
+		ReadOnly: []string{"/nowhere/me/cache/settings"}, Network: Network{Whole: true},
 	}
 	const want = `(allow file-read-data /)
 (deny file-read-data /nowhere)
@@ -35,6 +36,7 @@ func TestSeatbeltPutsTheNearestRuleLast(t *testing.T) {
 (allow file-read-data /nowhere/me/pool/1)
 (deny file-read-data /nowhere/me/"x"/key)
 (allow file-write* /nowhere/me/cache)
+(deny file-write* /nowhere/me/cache/settings)
 (deny file-write* (regex #"` + ownAppleTemp + `"))
 (allow file-write* /nowhere/me/pool/1)
 (allow file-read-data (vnode-type DIRECTORY))
