@@ -22,8 +22,13 @@ var slowTests = []string{
 	"^TestRequestsOnGitLab$",
 	"^TestRequestsOnGitHub$/^(fork|round|stack|verified-stack)$",
 	"^TestScripts$/^(board_watch|continuity|limits|many_writers_and_workers|sixteen_at_once|trailing_flag)$",
+	"^TestScripts$/^(batches|best_of|chains_keep_results|ci|events|globs|hidden_edits|plans|second_round|warm_setup)$",
+	"^TestScripts$/^(hooks_ordinary_git|hooks_refuse|hooks_review_and_stage|adapter_templates|gc_after_a_killed_merge)$",
+	"^TestSafety$/^(merge_train|merge_train_blame|merge_concurrent|merge_together_fails|pass_reuse|review_edits)$",
+	"^TestSafety$/^(shared_files|shared_files_keep_work|history_damage|models_need_a_sandbox|output_flood|worker_wakes)$",
 	"^TestKeep$/^(review_editing|review_exec|review_looking)$",
 	"^TestSecretsWithNoNamespaces$",
+	"^TestSecrets$/^(forge|setup)$",
 	"^TestInteractiveCLIIsTimedOut",
 	"^TestSafety$/^(sandbox_go|sandbox_npm)$",
 }

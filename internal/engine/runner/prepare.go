@@ -16,7 +16,6 @@ import (
 	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
-	"glider/internal/proc/sandbox"
 	"glider/internal/proc/worktree"
 	"glider/internal/rules/toolchain"
 	"glider/queue"
@@ -102,9 +101,6 @@ func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
 		if r.Slot, err = r.Project.Pool().Lease(); err != nil {
 			return err
 		}
-	}
-	if r.Confined {
-		go sandbox.GivenNamespaces() //nolint:errcheck // tried ahead, while the worktree is scanned
 	}
 	// Only the last try's warnings are about the outcome.
 	warnings := slices.Clone(r.Warnings)

@@ -211,8 +211,12 @@ func (r *Runner) run(ctx context.Context, job supervise.Job, enclosure *hermetic
 	job.Log, job.Secrets, job.Env = r.Log, r.Secrets, append(enclosure.List(), job.Env...)
 	if r.Confined {
 		job.Sandbox, job.Proxy = &enclosure.Policy, enclosure.Proxy
-		job.Sandbox.Namespaces, _ = sandbox.GivenNamespaces() // doctor says why there are none
-		job.Hooks, _ = r.Project.Repo.HooksFolder()           // the settings have been read by now
+		job.Sandbox.Namespaces = sandbox.WhereGiven
+		// A start that fails would take the terminal as its own first.
+		if job.Terminal != "" {
+			job.Sandbox.Namespaces, _ = sandbox.GivenNamespaces()
+		}
+		job.Hooks, _ = r.Project.Repo.HooksFolder() // the settings have been read by now
 	}
 	if err := r.standBy(); err != nil {
 		return supervise.Outcome{}, err

@@ -168,12 +168,8 @@ func GivenNamespaces() (Namespaces, error) { return probeNamespaces() }
 
 // Containers and AppArmor each refuse at another step, so the only sure test is to try it.
 var probeNamespaces = sync.OnceValues(func() (Namespaces, error) {
-	ways := []Namespaces{AsUser}
-	if os.Geteuid() == 0 {
-		ways = []Namespaces{AsRoot, AsUser}
-	}
 	var refusal error
-	for _, way := range ways {
+	for _, way := range possibleWays() {
 		refusal = try(way)
 		if refusal == nil {
 			return way, nil
@@ -184,6 +180,13 @@ var probeNamespaces = sync.OnceValues(func() (Namespaces, error) {
 	}
 	return NoNamespaces, fmt.Errorf("this system gives no namespaces (%w)", refusal)
 })
+
+func possibleWays() []Namespaces {
+	if os.Geteuid() == 0 {
+		return []Namespaces{AsRoot, AsUser}
+	}
+	return []Namespaces{AsUser}
+}
 
 func try(way Namespaces) error {
 	null, err := os.Open(os.DevNull)

@@ -56,14 +56,24 @@ func holdingOf(abi int, refusal error) Holding {
 	return Holding{Name: fmt.Sprintf("Landlock, ABI %d, alone, as %v", abi, refusal), Open: open}
 }
 
-// ShutsModes reports whether a command under the policy is kept from changing the modes of files outside.
-func (p Policy) ShutsModes() bool { return p.Namespaces != NoNamespaces }
-
 // Start is os.StartProcess under the policy. argv[0] is a path.
 func (p Policy) Start(argv []string, attributes *os.ProcAttr) (started Started, err error) {
+	if p.Namespaces == WhereGiven {
+		p.Namespaces = possibleWays()[0]
+		if started, err = p.startInside(argv, *attributes); err == nil {
+			return started, nil
+		}
+		// Only a machine that refuses a trial too gets less. Any other failure is the command's own.
+		given, _ := GivenNamespaces()
+		if given == p.Namespaces {
+			return started, err
+		}
+		p.Namespaces = given
+	}
 	if p.Namespaces != NoNamespaces {
 		return p.startInside(argv, *attributes)
 	}
+	started.MayChangeModes = true
 	if started.Doors, err = p.Network.openProxy(); err != nil {
 		return started, fmt.Errorf("the sandbox could not start: %w", err)
 	}

@@ -22,7 +22,7 @@ type Policy struct {
 	// Sockets are the Unix sockets that it may connect to, besides those in the folders that it writes.
 	Sockets []string
 	Network Network
-	// Namespaces is what GivenNamespaces returned.
+	// Namespaces is WhereGiven, or what GivenNamespaces returned.
 	Namespaces Namespaces
 }
 
@@ -48,12 +48,16 @@ const (
 	AsRoot Namespaces = "root"
 	// AsUser makes them inside a user namespace.
 	AsUser Namespaces = "user"
+	// WhereGiven leaves the choice to Start, which spares a machine that gives them a trial run.
+	WhereGiven Namespaces = "where given"
 )
 
 // Started is a command in its sandbox, and the listeners through which it reaches outside.
 type Started struct {
 	Process *os.Process
 	Doors   []Door
+	// MayChangeModes is true if nothing keeps it from changing the modes of files outside.
+	MayChangeModes bool
 }
 
 // Door is a listener that the command can connect to. Its Host is "" for the proxy.

@@ -37,9 +37,6 @@ func GivenNamespaces() (Namespaces, error) {
 	return NoNamespaces, errors.New("macOS has one loopback for all")
 }
 
-// ShutsModes is true, as Seatbelt takes a change of mode for a write.
-func (Policy) ShutsModes() bool { return true }
-
 var appleTemp = sync.OnceValue(func() string {
 	printed, _ := exec.Command("/usr/bin/getconf", "DARWIN_USER_TEMP_DIR").Output()
 	return string(printed)

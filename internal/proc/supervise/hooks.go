@@ -11,9 +11,9 @@ import (
 // modes are those of files, by their paths.
 type modes map[string]fs.FileMode
 
-// modesOfHooks has the user's git hooks and their folder, where the sandbox leaves a command free to change them.
+// modesOfHooks has the user's git hooks and their folder.
 func modesOfHooks(job Job) modes {
-	if job.Hooks == "" || job.Sandbox == nil || job.Sandbox.ShutsModes() {
+	if job.Hooks == "" {
 		return nil
 	}
 	found := modes{}

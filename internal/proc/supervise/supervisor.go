@@ -91,7 +91,7 @@ func run(job Job, cell Cell, stop <-chan os.Signal) (Outcome, error) {
 		return Outcome{}, errors.Join(err, output.close())
 	}
 	way := proxy.New(job.Proxy)
-	for _, door := range processes.doors {
+	for _, door := range processes.started.Doors {
 		if door.Host == "" {
 			go way.Serve(door.Listener)
 		} else {
@@ -104,7 +104,9 @@ func run(job Job, cell Cell, stop <-chan os.Signal) (Outcome, error) {
 	}
 	outcome := output.outcome(ending, processes.exitCode)
 	outcome.Refused, outcome.AlsoRefused = sortRefusals(job, logged, way.Refused())
-	outcome.Restored = hooks.restore()
+	if processes.started.MayChangeModes {
+		outcome.Restored = hooks.restore()
+	}
 	return outcome, output.rawErr
 }
 

@@ -20,8 +20,7 @@ type tree struct {
 	exitCode int
 	// onTerminal is true for an interactive CLI.
 	onTerminal bool
-	// doors are its sandbox's ways out.
-	doors []sandbox.Door
+	started    sandbox.Started
 }
 
 func startTree(policy *sandbox.Policy, argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
@@ -40,7 +39,7 @@ func startTree(policy *sandbox.Policy, argv []string, attributes *os.ProcAttr, m
 	if err != nil {
 		return nil, err
 	}
-	t.leader, t.doors = started.Process.Pid, started.Doors
+	t.leader, t.started = started.Process.Pid, started
 	return t, started.Process.Release()
 }
 
