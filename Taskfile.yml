@@ -30,7 +30,7 @@ tasks:
     desc: Run what the quick tests leave out, such as the crash tests and the cluster
     cmds:
       - go test -timeout 30m ./cmd/glider {{.CLI_ARGS}} -slow
-      - go test -run TestATrainLandsWhatOneByOneDoes ./internal/engine/merge -seeds 12
+      - go test -run '^Test(ATrainLandsWhatOneByOne|ACheckThatReadsTheChange|ACheckGoesWith)' ./internal/engine/merge -seeds 12 -slow
 
   test:all:
     desc: Run the quick and the slow tests, which are all that need only Go and git

@@ -17,6 +17,15 @@ import (
 
 var seeds = flag.Uint64("seeds", 3, "how many seeded trains to compare with --one-by-one")
 
+var slow = flag.Bool("slow", false, "also run the long tables of checks that read the change")
+
+func skipUnlessSlow(t *testing.T) {
+	t.Helper()
+	if !*slow {
+		t.Skip("it runs with -slow")
+	}
+}
+
 // Every check here, once it fails, fails on each later commit too. So the two ways have to agree in everything.
 const (
 	mixedConfig = `checks:
@@ -100,6 +109,7 @@ func TestATrainLandsWhatOneByOneDoes(t *testing.T) {
 }
 
 func TestACheckThatReadsTheChangeGetsEachTasksOwn(t *testing.T) {
+	skipUnlessSlow(t)
 	for name, base := range map[string]string{
 		"by a variable that is named": "$GLIDER_BASE",
 		"by one that is not":          `$(name=BASE; eval "echo \$GLIDER_$name")`,
@@ -175,6 +185,7 @@ func TestASetupThatFailsForOneTaskStopsOnlyThatOne(t *testing.T) {
 }
 
 func TestACheckGoesWithThoseWhoseFilesItUses(t *testing.T) {
+	skipUnlessSlow(t)
 	const (
 		listChange = `mkdir -p out; git diff --name-only $GLIDER_BASE HEAD > out/list; git ls-tree -r --name-only $GLIDER_BASE > out/old`
 		judgeList  = `test -s out/list && ! { grep -q only out/list && grep -q only out/old; }`
