@@ -86,18 +86,19 @@ func TestBrowserOnClaudeShowsItsCostOverTwoRounds(t *testing.T) {
 
 func TestBrowserOnClaudeGrantsADeniedTool(t *testing.T) {
 	b, r := newBrowserOnCLI(t, "claude", nil)
-	r.play(mockmodel.Write(r.home+"/.cache/note", "x\n"), mockmodel.Shell("echo done > result"), mockmodel.Text("Done."))
+	r.openFolder()
+	r.play(mockmodel.Write(r.home+"/open/note", "x\n"), mockmodel.Shell("echo done > result"), mockmodel.Text("Done."))
 	b.visit(b.add(`{"prompt": "Write a note", "allowed_paths": ["result"]}`, queue.NeedsAttention))
 	b.see(".standing", "tool denied")
 	b.see(".standing", "Write")
 	b.screenshot("denied")
-	b.sh("test ! -e ~/.cache/note")
+	b.sh("test ! -e ~/open/note")
 	b.press("g")
 	b.see("[name=tools]", "Write")
 	b.confirm()
 	b.see(".task-head .state", "ready")
 	b.see(".facts", "GrantedWrite")
-	b.sh("test -e ~/.cache/note")
+	b.sh("test -e ~/open/note")
 }
 
 func TestBrowserOnCodexAnswersAQuestionAndKnowsNoCost(t *testing.T) {

@@ -34,7 +34,7 @@ func TestBrowserNeverLosesAComment(t *testing.T) {
 	// With no click, so the focus and the caret have stayed too.
 	b.press(" thought")
 	b.see(".comment textarea", "Half a thought")
-	b.write("home/go", "")
+	b.write("home/open/go", "")
 	b.see(".task-head .state", "ready")
 
 	b.press(kb.Escape + "s")
@@ -133,7 +133,7 @@ func TestBrowserKeepsASelectionInAStreamingLog(t *testing.T) {
 		holding(".log span", "line 2 é") + `.lastChild)`)
 	b.want(selected, "line 2 é")
 	b.until(firstOf(".log") + ".textContent.length > " + b.eval(firstOf(".log")+".textContent.length"))
-	b.write("home/go", "")
+	b.write("home/open/go", "")
 	b.see(".code.added", "done")
 	if now := b.eval("getSelection().getRangeAt(0)"); now != selected {
 		t.Errorf("the selection was %q, and is %q", selected, now)

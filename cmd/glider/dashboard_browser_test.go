@@ -37,7 +37,7 @@ func TestBrowserQueuesWatchesCommentsAndMerges(t *testing.T) {
 	b.screenshot("running")
 	b.press("o")
 	b.see(".row .note", "holding")
-	b.write("home/go", "")
+	b.write("home/open/go", "")
 	b.see(".row .note", "1 check passed")
 	b.press("j" + kb.Enter)
 	b.see(".code.added mark.syntax-string", "world")
@@ -188,7 +188,7 @@ func Do(ctx context.Context, attempts int, fn func() error) (err error) {
 
 // pricedCLI stands in for a CLI that reports its cost.
 const pricedCLI = `#!/bin/sh
-cat > /dev/null; . "$HOME/play" >&2
+cat > /dev/null; . "$HOME/open/play" >&2
 echo '{"type":"result","subtype":"success","result":"The wait now doubles after each failure, and ends with the context.","total_cost_usd":0.42,` +
 	`"usage":{"input_tokens":18000,"output_tokens":2400},"modelUsage":{"m":{"inputTokens":18000,"outputTokens":2400}}}'
 `
@@ -201,8 +201,8 @@ func TestBrowserShowsEveryView(t *testing.T) {
 	})
 	b.write("bin/claude", pricedCLI)
 	b.check(os.Chmod(filepath.Join(b.dir, "bin", "claude"), 0o777))
-	b.write("home/retry.go", retryAfter)
-	b.play(`cp "$HOME/retry.go" retry/`)
+	b.write("home/open/retry.go", retryAfter)
+	b.play(`cp "$HOME/open/retry.go" retry/`)
 	ready := b.add(`{"prompt": "Back off between retries, and stop when the context ends", "agent": "fixer", "adapter": "claude",
 		"allowed_paths": ["retry"], "checks": ["grep -r Done retry"]}`, queue.Ready)
 	b.visit(ready)

@@ -28,7 +28,7 @@ func TestBrowserShowsARefusalAfterItsDialogHasClosed(t *testing.T) {
 	b.press(kb.Escape + "o")
 	b.see(".toast", "under way")
 	b.see(".overview", "touch a")
-	b.write("home/go", "")
+	b.write("home/open/go", "")
 	b.see(".refusal", "was not merged")
 	b.must(onScreen(firstOf(".refusal")))
 	b.screenshot("refusal")
