@@ -137,8 +137,7 @@ func (e *Enclosure) furnish(users *Environment, settings []setting) error {
 	e.carryTrust(users)
 	e.home.show(slices.Concat(c.Needs.Readable, c.Needs.Writable, c.Opened.Readable, c.Opened.Writable)...)
 	for _, path := range slices.Sorted(maps.Keys(c.Needs.Links)) {
-		maps.DeleteFunc(e.home.entries, func(below string, _ homeEntry) bool { return sandbox.Contains(path, below) })
-		e.home.link(path, c.Needs.Links[path])
+		e.home.replace(path, c.Needs.Links[path])
 	}
 	e.Set("XDG_CACHE_HOME", e.home.leadsTo(c.PrivateHome, ".cache"))
 	for name, value := range c.Needs.Set {

@@ -16,7 +16,7 @@ import (
 	"glider/internal/rules/hosts"
 )
 
-var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"}
+var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"}
 
 func isProxyVariable(name string) bool {
 	return strings.HasSuffix(strings.ToUpper(name), "_PROXY") && !strings.Contains(name, "/")
@@ -127,7 +127,7 @@ func (e *Enclosure) useProxy() {
 	port := e.command.ProxyPort
 	for _, name := range proxyVariables {
 		value, isConfigured := e.command.Opened.Variables[strings.ToUpper(name)]
-		if !strings.EqualFold(name, "ALL_PROXY") && (!isConfigured || value != nil) {
+		if !isConfigured || value != nil {
 			e.values[name] = fmt.Sprint("http://127.0.0.1:", port)
 		}
 	}

@@ -108,7 +108,7 @@ func (e *Enclosure) Refusals(commandLine, output string, refused []hosts.Destina
 	if e.command.Confined {
 		mayRead, listening := e.Policy.Reader(), sync.OnceValue(sandbox.Listening)
 		for line := range strings.Lines(output) {
-			for _, parts := range e.pathsOfTrouble(line) {
+			for _, parts := range pathsOfTrouble(line) {
 				add(e.refusedPath(parts[1]+strings.TrimRight(parts[2], ".;"), line, mayRead))
 			}
 			add(Connect, string(e.refusedServer(line, listening)))
@@ -122,7 +122,7 @@ func (e *Enclosure) Refusals(commandLine, output string, refused []hosts.Destina
 	return found
 }
 
-func (*Enclosure) pathsOfTrouble(line string) [][]string {
+func pathsOfTrouble(line string) [][]string {
 	if !strings.Contains(line, "/") || !lacksFile().MatchString(line) && !sandbox.LooksRefused(line) {
 		return nil
 	}
