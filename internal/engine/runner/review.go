@@ -3,14 +3,12 @@ package runner
 import (
 	"context"
 	"os"
-	"slices"
 	"strconv"
 
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/internal/proc/sandbox"
 	"glider/internal/proc/worktree"
-	"glider/verify"
 )
 
 // SetUpReview gives a review worktree the copies, and runs setup there as it runs for a check: inside the sandbox.
@@ -27,13 +25,10 @@ func (r *Runner) SetUpReview(
 		recipe.Setup = func(slot *worktree.Slot) error {
 			r.Slot = slot
 			defer func() { r.Slot = nil }() // it is no lease
-			rights, changes, err := r.rightsOfSetup(ctx, true)
+			// Nothing can be kept from it among a reviewer's files, so no result is vouched for.
+			rights, _, err := r.rightsOfSetup(ctx, false)
 			if err != nil {
 				return err
-			}
-			// Nothing can be kept from it among a reviewer's files, and a witness cannot tell that it looks for a new one.
-			if slices.ContainsFunc(changes, func(change git.Change) bool { return change.Before.Kind() == verify.Absent }) {
-				rights = ofCheck
 			}
 			return r.setUp(ctx, rights, starting)
 		}
