@@ -91,7 +91,8 @@ func (m *merging) boardOthers(ctx context.Context, queuedFor queue.Branch, ids [
 		if slices.Contains(m.passengers[len(m.passengers)-1].owned.Changed, config.File) {
 			return
 		}
-		owned, _ := m.home.Store.TryOwn(id) // its own merge waits for it, or gives the error
+		// A task shows as ready a moment before its worker lets go of it.
+		owned, _ := m.home.Store.Own(id) // its own merge gives the error
 		if owned == nil {
 			return
 		}

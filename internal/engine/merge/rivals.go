@@ -48,7 +48,10 @@ func rejectRivals(p *project.Project, winner *queue.Task) (rejected []queue.ID) 
 		if id == winner.ID || winner.State != queue.Merged {
 			continue
 		}
-		rival, _ := p.Store.TryOwn(id)
+		if rival, err := p.Store.Get(id); err != nil || rival.State.InProgress() {
+			continue
+		}
+		rival, _ := p.Store.Own(id)
 		if rival == nil {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"glider/internal/engine/merge"
 	"glider/internal/lib/fault"
@@ -144,6 +145,16 @@ func TestOtherChecksStillRunOnceForAll(t *testing.T) {
 	r.Sh("rm ~/open/runs")
 	r.mergeAll(merge.Options{}, ids...)
 	r.WantOutput("cat ~/open/runs; git reflog main | grep -c glider; ls src/tests | wc -l", "ran\n1\n5")
+}
+
+func TestATrainWaitsForAWorkerToLetGoOfAReadyTask(t *testing.T) {
+	r := newRig(t, "", "")
+	first, second := r.ready("touch src/first"), r.ready("touch src/second")
+	held, err := r.Open().Store.Own(second)
+	r.wantNoError(err)
+	time.AfterFunc(300*time.Millisecond, held.Release)
+	r.mergeAll(merge.Options{}, first, second)
+	r.WantOutput("git reflog main | grep -c glider; ls src", "1\nfirst\nsecond\nstart")
 }
 
 func TestATaskMayNotSwitchOffATestThatAnotherAdds(t *testing.T) {
