@@ -39,7 +39,8 @@ func init() {
 }
 
 // TestSecrets runs the stories of what the sandbox keeps from a task. They have a made-up ghp_$TOKEN_END, a loopback
-// $SERVER and a socket $AGENT, and the conditions [namespaces], [ports] and [sockets] where those are given or shut.
+// $SERVER and a socket $AGENT, and the conditions [namespaces], [layers], [ports] and [sockets] where those are given
+// or shut.
 func TestSecrets(t *testing.T) {
 	t.Parallel()
 	runSecrets(t, false)
@@ -83,12 +84,14 @@ func runSecrets(t *testing.T, isAlone bool) {
 		if isAlone {
 			refusal = os.ErrPermission
 		}
-		holds := sandbox.WhatHolds(refusal)
+		holds := sandbox.WhatHolds(refusal, os.TempDir())
 		switch open := strings.Join(holds.Open, "; "); name {
 		case "sockets":
 			return !strings.Contains(open, "your Unix sockets"), nil
 		case "ports":
 			return !strings.Contains(open, "ignores the proxy"), nil
+		case "layers":
+			return !strings.Contains(open, "the checks' cache"), nil
 		case "namespaces":
 			return refusal == nil, nil
 		}

@@ -24,6 +24,9 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 	if len(p.checks) == 0 {
 		return Outcome{}, nil
 	}
+	if err := p.warm(ctx, r); err != nil {
+		return Outcome{}, err
+	}
 	executions, err := execute(ctx, r, p.inputs, p.checks)
 	if err != nil {
 		return Outcome{}, err

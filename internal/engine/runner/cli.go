@@ -21,14 +21,18 @@ import (
 type turn int
 
 const (
-	// passing is a verifier's run or a probe, which starts with nothing of a delegate's and leaves nothing.
+	// passing is a run, such as a probe, that starts with none of a delegate's state and leaves none.
 	passing turn = iota
+	// judging is a verifier's. It is passing, and has none of the delegates' cache either.
+	judging
 	beginning
 	resuming
 )
 
 func turnOf(run adapter.Run, isDelegate bool) turn {
 	switch {
+	case run.Verifier:
+		return judging
 	case !isDelegate:
 		return passing
 	case run.Session == "":
@@ -36,6 +40,8 @@ func turnOf(run adapter.Run, isDelegate bool) turn {
 	}
 	return resuming
 }
+
+func (t turn) keepsState() bool { return t == beginning || t == resuming }
 
 // seat is all that one run of a CLI can reach.
 type seat struct {
@@ -49,7 +55,7 @@ type seat struct {
 // seatOf lays out a CLI's state, and encloses it. named is the files of its command line.
 func (r *Runner) seatOf(ctx context.Context, name string, turn turn, named ...string) (s seat, err error) {
 	use, state := r.useOf(name), r.Slot.PassingState()
-	if turn != passing {
+	if turn.keepsState() {
 		state = r.Slot.Conversation(r.Task, use.Name)
 	}
 	s.leave = func() { r.putAway(use, state, turn) }
@@ -64,10 +70,14 @@ func (r *Runner) seatOf(ctx context.Context, name string, turn turn, named ...st
 		s.Needs.Writable = append(s.Needs.Writable, folder)
 	}
 	words := r.Project.AdapterWords(name)
-	s.Enclosure, err = r.enclose(ctx, hermetic.Command{
+	command := hermetic.Command{
 		Role: hermetic.Delegate, Dir: r.Slot.Root, Needs: s.Needs, Trusted: slices.Concat(named, words, namedPaths(words...)),
-		Network: r.networkOf(hermetic.Delegate, "", config.Step{}),
-	}, "")
+		Network: r.networkOf(hermetic.Delegate, "", config.Step{}), Cache: hermetic.DelegateCache,
+	}
+	if turn == judging {
+		command.Cache, command.Layers = hermetic.CheckCache, r.checkLayers()
+	}
+	s.Enclosure, err = r.enclose(ctx, command, "")
 	return s, err
 }
 
@@ -76,7 +86,7 @@ func (r *Runner) putAway(use clistate.Use, state string, turn turn) {
 	if !r.recoverLogins(use) || !r.Confined || r.Slot.Cell.Alive() {
 		return
 	}
-	if turn == passing {
+	if !turn.keepsState() {
 		_ = durable.RemoveAll(state)
 		return
 	}

@@ -104,22 +104,6 @@ func (r *Runner) noteUnneeded(names []string) {
 	}
 }
 
-// caches are kept from `glider gc` until the runner is closed.
-func (r *Runner) caches() hermetic.Caches {
-	if r.cacheShare == nil && r.Confined {
-		r.cacheShare = r.Project.UseCaches()
-	}
-	return hermetic.Caches(r.Project.Caches())
-}
-
-// pnpmStore is the same in a review worktree for setup and for the reviewer, who has no private home.
-func (r *Runner) pnpmStore() string {
-	if r.Confined && !r.isForReview {
-		return hermetic.PnpmStoreIn(r.Slot.Home())
-	}
-	return r.caches().PnpmStore()
-}
-
 func (r *Runner) placeAt(root string, checkouts, writable []string) hermetic.Place {
 	var setup strings.Builder
 	for _, step := range r.inputs.setup {

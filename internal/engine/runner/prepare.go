@@ -13,6 +13,7 @@ import (
 
 	"glider/internal/data/config"
 	"glider/internal/engine/project"
+	"glider/internal/lib/durable"
 	"glider/internal/lib/shell"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
@@ -93,14 +94,9 @@ func namedFiles(steps []config.Step) []verify.Path {
 }
 
 // Prepare makes the runner's worktree hold exactly the inputs, and leases one if it has none.
-func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
-	if r.unconfined != nil {
-		return r.unconfined
-	}
-	if r.Slot == nil {
-		if r.Slot, err = r.Project.Pool().Lease(); err != nil {
-			return err
-		}
+func (r *Runner) Prepare(ctx context.Context, inputs Inputs) error {
+	if err := r.lease(); err != nil {
+		return err
 	}
 	// Only the last try's warnings are about the outcome.
 	warnings := slices.Clone(r.Warnings)
@@ -113,6 +109,14 @@ func (r *Runner) Prepare(ctx context.Context, inputs Inputs) (err error) {
 		r.Warnings = warnings
 		_, err = r.prepare(ctx, inputs, false)
 	}
+	return err
+}
+
+func (r *Runner) lease() (err error) {
+	if r.unconfined != nil || r.Slot != nil {
+		return r.unconfined
+	}
+	r.Slot, err = r.Project.Pool().Lease()
 	return err
 }
 
@@ -132,6 +136,9 @@ func (r *Runner) prepare(ctx context.Context, inputs Inputs, mayBeVouchedFor boo
 	go r.Refs() //nolint:errcheck // read ahead, while the worktree is scanned
 	recipe := worktree.Recipe{Commit: inputs.Commit, Copies: inputs.copies, SetupKey: inputs.SetupKey, Refs: r.shownRefs}
 	recipe.ForDelegate = inputs.ForDelegate
+	// Now that the user has committed what setup ran, what it fetches can last.
+	recipe.Anew = durable.Exists(r.Slot.SetupLayer()) && r.isUsersCommit(ctx)
+	r.inLayer = 0
 	// A supervisor that cannot be started ahead is started, or reported, by the first command.
 	recipe.Scanned = func() { _ = r.standBy() }
 	for _, folder := range r.Project.Config.Keep {

@@ -7,6 +7,7 @@ import (
 
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/proc/hermetic"
 	"glider/internal/proc/sandbox"
 	"glider/internal/proc/worktree"
 )
@@ -25,12 +26,8 @@ func (r *Runner) SetUpReview(
 		recipe.Setup = func(slot *worktree.Slot) error {
 			r.Slot = slot
 			defer func() { r.Slot = nil }() // it is no lease
-			// Nothing can be kept from it among a reviewer's files, so no result is vouched for.
-			rights, _, err := r.rightsOfSetup(ctx, false)
-			if err != nil {
-				return err
-			}
-			return r.setUp(ctx, rights, starting)
+			// Nothing can be kept from it among a reviewer's files.
+			return r.setUp(ctx, ofCheck, starting)
 		}
 	}
 	reverted, err := review.SetUp(ctx, recipe)
@@ -53,7 +50,7 @@ func (r *Runner) ReviewEnvironment(ctx context.Context, review *worktree.Review,
 	env.Set("GLIDER_PORT", strconv.Itoa(r.ports()))
 	env.Set("GLIDER_BASE", string(r.inputs.Base))
 	env.Configure(r.Project.Config.Env, func(string, string) bool { return false })
-	env.FitTools(sandbox.Resolved(dir), r.caches().PnpmStore())
+	env.FitTools(sandbox.Resolved(dir), r.caches().PnpmStore(hermetic.ReviewCache))
 	env.Set("PWD", dir)
 	return env.List(), nil
 }

@@ -82,6 +82,9 @@ type Runner struct {
 	toolchains    hermetic.Toolchains
 	cacheShare    *lock.Lock
 	isForReview   bool
+	isSettingUp   bool
+	// inLayer is the size of what checks have added to their cache since the slot was prepared.
+	inLayer int64
 	// refusedToAgents words what the task's agents lacked. That takes time, and is seldom asked for.
 	refusedToAgents func() []string
 	// standby is the supervisor of the next command, if it has been started ahead.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,11 +65,16 @@ func (r *Runner) learnSetup(ctx context.Context, inputs Inputs) bool {
 }
 
 // setUp tells starting of each command.
-func (r *Runner) setUp(ctx context.Context, rights setupRights, starting func(command string)) error {
+func (r *Runner) setUp(ctx context.Context, rights setupRights, starting func(command string)) (err error) {
+	r.isSettingUp = true
+	defer func() { r.isSettingUp = false }()
 	role := hermetic.Setup
 	if rights == ofCheck {
 		role = hermetic.Check
 		r.Logf("setup may run what you have not committed, so it has only a check's network, and no login")
+	} else if r.Confined {
+		// One that fails may still have fetched what a delegate needs to mend it.
+		defer func() { err = cmp.Or(err, r.caches().NoteSetup()) }()
 	}
 	for _, step := range r.inputs.setup {
 		starting(step.Run)

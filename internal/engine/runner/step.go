@@ -57,6 +57,7 @@ func (r *Runner) stepAs(
 	command := hermetic.Command{
 		Role: role, Dir: sandbox.Resolved(dir), Network: r.networkOf(role, kind, step), Named: namedPaths(step.Run),
 	}
+	command.Cache, command.Layers = r.cacheOf(ctx, role)
 	// A task's own checks are its author's text, and that may be an agent.
 	if slices.ContainsFunc(slices.Concat(r.Project.Config.Setup, r.Project.Config.Checks), func(own config.Step) bool {
 		return own.Run == step.Run
@@ -74,6 +75,9 @@ func (r *Runner) stepAs(
 	}, enclosure)
 	if err != nil {
 		return result, err
+	}
+	if kind == Check {
+		r.noteWarmth(step, command.Layers)
 	}
 	result.ExitCode, result.Output, result.LogFrom, result.LogTo = outcome.ExitCode, outcome.Tail, logged, r.logSize()
 	switch outcome.Ending {

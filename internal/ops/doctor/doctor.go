@@ -112,7 +112,7 @@ func confinement(p *project.Project) []Finding {
 			},
 		}
 	}
-	findings := []Finding{holding()}
+	findings := []Finding{holding(p)}
 	for _, folder := range p.Config.Sandbox.Writable {
 		if sandbox.Holds(folder, p.Repo.Common) || sandbox.Holds(folder, p.Config.Worktrees) {
 			findings = append(findings, Finding{

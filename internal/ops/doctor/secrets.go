@@ -10,9 +10,9 @@ import (
 )
 
 // holding says in one line what the sandbox is on this machine, and what it cannot shut.
-func holding() Finding {
+func holding(p *project.Project) Finding {
 	_, refusal := sandbox.GivenNamespaces()
-	holds := sandbox.WhatHolds(refusal)
+	holds := sandbox.WhatHolds(refusal, p.Config.Worktrees)
 	if len(holds.Open) == 0 {
 		return Finding{OK, "sandbox", holds.Name + ": your files, their modes, your sockets and the network are shut", ""}
 	}

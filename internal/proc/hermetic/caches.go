@@ -1,7 +1,6 @@
 package hermetic
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,24 +10,42 @@ import (
 	"glider/internal/lib/durable"
 )
 
-// Caches is the folder of a repository's two lasting caches: one for delegates, and one for setup and checks.
-// So no check trusts what a delegate wrote, and nothing writes to the user's own.
+// Caches is the folder of a repository's lasting caches. No command writes to the user's own.
 type Caches string
 
-func (c Caches) of(role Role) string {
-	if role == Delegate {
-		return filepath.Join(string(c), "delegates")
+// Cache is one of them. Each gets a copy of what setup's has, and nothing from any other.
+type Cache string
+
+// The caches.
+const (
+	// SetupCache is only for a command in the role Setup, which runs from it with the user's logins.
+	SetupCache    Cache = "setup"
+	CheckCache    Cache = "checks"
+	DelegateCache Cache = "delegates"
+	// ReviewCache is for setup in a review worktree, whose work has to last outside the sandbox.
+	ReviewCache Cache = "reviews"
+)
+
+// Folder returns a cache's.
+func (c Caches) Folder(cache Cache) string { return filepath.Join(string(c), string(cache)) }
+
+// readBy returns the other caches into which the worktree's installed packages may lead.
+func (c Caches) readBy(cache Cache) []string {
+	if cache == DelegateCache {
+		return []string{c.Folder(SetupCache), c.Folder(CheckCache)}
 	}
-	return filepath.Join(string(c), "checks")
+	return []string{c.Folder(SetupCache)}
 }
 
 // pnpmStore is the store's place in a home.
 const pnpmStore = ".pnpm-store"
 
-// PnpmStore is that of setup and checks.
-func (c Caches) PnpmStore() string { return filepath.Join(c.of(Check), cacheName(pnpmStore)) }
+// PnpmStore returns the real path of a cache's store.
+func (c Caches) PnpmStore(cache Cache) string {
+	return filepath.Join(c.Folder(cache), cacheName(pnpmStore))
+}
 
-// PnpmStoreIn is a path that leads to each role's own store. pnpm refuses one that has another name than setup's.
+// PnpmStoreIn is a path that leads to each command's own store. pnpm refuses one that has another name than setup's.
 func PnpmStoreIn(privateHome string) string { return filepath.Join(privateHome, pnpmStore) }
 
 // cachedFolders are those of a home that last from one command to the next.
@@ -59,11 +76,11 @@ func UsersCaches(home, gliders string) []string {
 	return slices.DeleteFunc(folders, func(folder string) bool { return !durable.Exists(folder) })
 }
 
-// useCaches leads the command's tools to its role's cache.
+// useCaches leads the command's tools to its cache.
 func (e *Enclosure) useCaches(users *Environment) error {
 	c := e.command
-	folder := c.Caches.of(c.Role)
-	if err := errors.Join(os.MkdirAll(c.Caches.of(Check), 0o700), os.MkdirAll(folder, 0o700)); err != nil {
+	folder := c.Caches.Folder(c.Cache)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return fmt.Errorf("make the tasks' caches: %w; set XDG_CACHE_HOME to a folder that you can write to", err)
 	}
 	_ = os.Chmod(folder, 0o700) // a command may have shut it
@@ -73,6 +90,9 @@ func (e *Enclosure) useCaches(users *Environment) error {
 		return err
 	}
 	defer cache.Close()
+	if err := c.Caches.borrow(c.Cache, cache); err != nil {
+		return err
+	}
 	for _, inHome := range cachedFolders {
 		_ = cache.Mkdir(cacheName(inHome), 0o777) // it is usually there, and a tool will say so if it is not
 		e.home.replace(inHome, filepath.Join(folder, cacheName(inHome)))
@@ -97,14 +117,11 @@ func (e *Enclosure) useCaches(users *Environment) error {
 	return nil
 }
 
-// lendDownloads links to the browsers and package managers that the user or setup has fetched, which are large,
+// lendDownloads links to the browsers and package managers that the user has fetched, which are large,
 // and come from hosts that only setup reaches.
 func (e *Enclosure) lendDownloads(cache *os.Root, users *Environment) {
 	for _, lender := range users.existing("$XDG_CACHE_HOME, ~/Library/Caches") {
 		e.Policy.Readable = append(e.Policy.Readable, linkDownloads(cache, lender)...)
-	}
-	if e.command.Role == Delegate {
-		linkDownloads(cache, filepath.Join(e.command.Caches.of(Check), cacheName(".cache")))
 	}
 }
 

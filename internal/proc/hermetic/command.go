@@ -92,8 +92,11 @@ type Command struct {
 	// Named is the words of its command line. Only those that the user wrote, in Trusted, open a file.
 	Named, Trusted []string
 	// Variables are Glider's own for it.
-	Variables  map[string]string
-	Caches     Caches
+	Variables map[string]string
+	Caches    Caches
+	// Cache is the one that it uses. Layers, if there are any, take its writes to that.
+	Cache      Cache
+	Layers     []string
 	Toolchains Toolchains
 	// PnpmStore is the path by which pnpm knows its store, which it writes into node_modules.
 	PnpmStore  string

@@ -100,11 +100,12 @@ func (e *Enclosure) openFiles(users *Environment, settings []setting) error {
 	}
 	written := slices.Concat(c.Needs.Writable, c.Opened.Writable)
 	system := sandbox.System()
+	cache := c.Caches.Folder(c.Cache)
 	e.Policy = sandbox.Policy{
 		Own:      append([]string{c.Temp, c.PrivateHome}, c.Own...),
-		Writable: slices.Concat(system.Writable, written, []string{c.Caches.of(c.Role)}),
-		// What setup has installed may lead into the cache that it used.
-		Readable: slices.Concat(system.Readable, opened, c.Given, []string{c.Caches.of(Check)}),
+		Writable: slices.Concat(system.Writable, written, []string{cache}),
+		Layered:  sandbox.Layered{Folder: cache, Layers: c.Layers},
+		Readable: slices.Concat(system.Readable, opened, c.Given, c.Caches.readBy(c.Cache)),
 		Hidden:   slices.Concat(system.Hidden, shut),
 		Sockets:  system.Sockets,
 		ReadOnly: c.Needs.ReadOnly,

@@ -41,6 +41,7 @@ func newScene(t *testing.T, role Role, files map[string]string) *scene {
 		Toolchains: Toolchains{},
 		Temp:       spell.Replace("@/temp"), PrivateHome: spell.Replace("@/own"), Caches: Caches(spell.Replace("@/caches")),
 		Repository: Repository{Tracked: nothingTracked},
+		Cache:      map[Role]Cache{Delegate: DelegateCache, Setup: SetupCache, Check: CheckCache}[role],
 	}}
 }
 
@@ -256,12 +257,19 @@ func TestEachRoleWritesOnlyItsOwnCache(t *testing.T) {
 	if err := os.WriteFile(s.PrivateHome+"/.npm/planted", nil, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	s.Role = Check
+	s.Role, s.Cache = Setup, SetupCache
+	setup := s.enclose()
+	s.Role, s.Cache = Check, CheckCache
 	check := s.enclose()
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "npm_config_cache", "XDG_CACHE_HOME"} {
 		if !delegate.Policy.MayWrite(delegate.Get(name)) || !check.Policy.MayWrite(check.Get(name)) ||
 			delegate.Policy.MayWrite(check.Get(name)) || check.Policy.Reader()(delegate.Get(name)) {
 			t.Errorf("%s is %s for a delegate, and %s for a check", name, delegate.Get(name), check.Get(name))
+		}
+		for _, other := range []*Enclosure{delegate, check} {
+			if other.Policy.MayWrite(setup.Get(name)) || setup.Policy.Reader()(other.Get(name)) {
+				t.Errorf("%s is %s for setup, and %s for another", name, setup.Get(name), other.Get(name))
+			}
 		}
 	}
 	lent := glob(check.Get("GOMODCACHE"), "cache/download/*")

@@ -14,41 +14,33 @@ import (
 
 const goModules = "go-modules"
 
-// lendGoModules copies the modules that the committed go.sum names from the user's cache, and for a delegate from
-// setup's. A private one may be had in no other way. Go unpacks each, and checks it against go.sum.
+// lendGoModules copies the modules that the committed go.sum names from the user's cache.
+// A private one may be had in no other way. Go unpacks each, and checks it against go.sum.
 func (e *Enclosure) lendGoModules(cache *os.Root, users *Environment) {
-	c := e.command
-	var lenders []*os.Root
-	for path, sums := range c.Repository.Committed {
-		if filepath.Base(path) != "go.sum" {
-			continue
-		}
-		if lenders == nil {
-			lenders = openRoots(users.goModuleCache(), filepath.Join(c.Caches.of(Check), goModules))
-		}
-		for line := range strings.Lines(sums) {
-			for _, file := range downloadsOf(line) {
-				lend(cache, lenders, file)
-			}
+	var sums strings.Builder
+	for path, content := range e.command.Repository.Committed {
+		if filepath.Base(path) == "go.sum" {
+			sums.WriteString(content + "\n")
 		}
 	}
-	for _, lender := range lenders {
-		_ = lender.Close()
+	if sums.Len() == 0 {
+		return
+	}
+	lender, err := os.OpenRoot(users.goModuleCache())
+	if err != nil {
+		return
+	}
+	defer lender.Close()
+	for line := range strings.Lines(sums.String()) {
+		for _, file := range downloadsOf(line) {
+			lend(cache, lender, file)
+		}
 	}
 }
 
 func (e *Environment) goModuleCache() string {
 	goPath, _, _ := strings.Cut(cmp.Or(e.goSetting("GOPATH"), filepath.Join(e.place.Home, "go")), ":")
 	return cmp.Or(e.goSetting("GOMODCACHE"), filepath.Join(goPath, "pkg", "mod"))
-}
-
-func openRoots(folders ...string) (roots []*os.Root) {
-	for _, folder := range folders {
-		if root, err := os.OpenRoot(folder); err == nil {
-			roots = append(roots, root)
-		}
-	}
-	return roots
 }
 
 // downloadsOf returns the files of a module cache that a line of go.sum vouches for.
@@ -70,17 +62,14 @@ func downloadsOf(line string) []string {
 	return []string{file + ".zip", file + ".info"}
 }
 
-// lend copies a file from the first lender that has it. Go fetches what could not be copied.
-func lend(cache *os.Root, lenders []*os.Root, file string) {
+// lend copies a file that the cache lacks.
+func lend(cache, lender *os.Root, file string) {
 	to := filepath.Join(goModules, file)
 	if _, err := cache.Lstat(to); err == nil {
 		return
 	}
-	for _, lender := range lenders {
-		info, err := lender.Lstat(file)
-		if err == nil && info.Mode().IsRegular() && copyWhole(cache, to, lender, file) == nil {
-			return
-		}
+	if info, err := lender.Lstat(file); err == nil && info.Mode().IsRegular() {
+		_ = copyWhole(cache, to, lender, file) // Go fetches what could not be copied
 	}
 }
 

@@ -64,6 +64,13 @@ func (e *Environment) FitTools(dir, pnpmStore string) {
 			e.Set(prefix+"package_import_method", "clone-or-copy")
 		}
 	}
+	// These would keep the environment outside the worktree, where only the command that made it has it.
+	if e.hasAbove(dir, "poetry.lock") || strings.Contains(e.place.Setup, "poetry") {
+		e.Set("POETRY_VIRTUALENVS_IN_PROJECT", "true")
+	}
+	if e.hasAbove(dir, "Pipfile") {
+		e.Set("PIPENV_VENV_IN_PROJECT", "1")
+	}
 	cargo, _ := os.ReadFile(filepath.Join(cmp.Or(e.Get("CARGO_HOME"), filepath.Join(e.place.Home, ".cargo")),
 		"config.toml"))
 	if strings.Contains(string(cargo), "target-dir") {

@@ -50,7 +50,7 @@ func become(socket *os.File) error {
 		return err
 	}
 	entrances := l.Policy.Network.entrances()
-	if err := l.Policy.changeRoot(hostsLines(entrances)); err != nil {
+	if err := l.Policy.changeRoot(hostsLines(entrances), l.Argv == nil); err != nil {
 		return err
 	}
 	if !l.Policy.Network.Whole {
@@ -111,6 +111,8 @@ func (p Policy) isolated(asked *syscall.SysProcAttr) *syscall.SysProcAttr {
 		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
 		attributes.AmbientCaps = []uintptr{
 			unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE,
+			// A layer's files are written with the rights of whoever mounted it.
+			unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN,
 		}
 	}
 	return &attributes
@@ -188,14 +190,17 @@ func possibleWays() []Namespaces {
 	return []Namespaces{AsUser}
 }
 
-func try(way Namespaces) error {
+func try(way Namespaces) error { return Policy{Namespaces: way}.try() }
+
+// try sets the sandbox up, and runs nothing in it.
+func (p Policy) try() error {
 	null, err := os.Open(os.DevNull)
 	if err != nil {
 		return err
 	}
 	defer null.Close()
-	trial := Policy{Readable: []string{"/proc"}, Namespaces: way}
-	started, err := trial.startInside(nil, os.ProcAttr{Dir: "/", Files: []*os.File{null, null, null}})
+	p.Readable = []string{"/proc"}
+	started, err := p.startInside(nil, os.ProcAttr{Dir: "/", Files: []*os.File{null, null, null}})
 	if err != nil {
 		return err
 	}

@@ -31,10 +31,15 @@ func usableABI() (int, error) {
 	return abi, nil
 }
 
-// WhatHolds is for a machine that has a sandbox. refusal is the error of GivenNamespaces.
-func WhatHolds(refusal error) Holding {
+// WhatHolds is for a machine that has a sandbox. refusal is the error of GivenNamespaces,
+// and layers is the folder below which those would be kept.
+func WhatHolds(refusal error, layers string) Holding {
 	abi, _ := usableABI()
-	return holdingOf(abi, refusal)
+	holding := holdingOf(abi, refusal)
+	if refusal == nil && tryLayers(layers) != nil {
+		holding.Open = append(holding.Open, sharedCache+", as "+layers+" cannot hold an overlayfs layer")
+	}
+	return holding
 }
 
 func holdingOf(abi int, refusal error) Holding {
@@ -45,9 +50,9 @@ func holdingOf(abi int, refusal error) Holding {
 		}
 		return holding
 	}
-	open := []string{"your files' names, modes and times", "UDP and other hosts' ports from 1024 up"}
+	open := []string{sharedCache, "your files' names, modes and times", "UDP and other hosts' ports from 1024 up"}
 	if abi < firstWithPorts {
-		open[1] = "the network, for a program that ignores the proxy"
+		open[2] = "the network, for a program that ignores the proxy"
 	}
 	open = append(open, "/dev/shm and your terminals")
 	if abi < firstWithSockets {

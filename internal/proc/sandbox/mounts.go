@@ -16,6 +16,8 @@ const (
 	scratch
 	readOnly
 	readWrite
+	// inLayer is readWrite, with the writes kept elsewhere.
+	inLayer
 	// kept is readOnly inside what is not.
 	kept
 )
@@ -57,6 +59,9 @@ func (p Policy) layout() layout {
 	}
 	open(readOnly, slices.Concat(p.Readable, p.Sockets))
 	open(readWrite, slices.Concat(p.Own, p.Writable))
+	if len(p.Layered.Layers) > 0 {
+		open(inLayer, []string{p.Layered.Folder})
+	}
 	open(kept, p.ReadOnly)
 	for _, path := range slices.Sorted(maps.Keys(wanted)) {
 		info, err := os.Stat(path)

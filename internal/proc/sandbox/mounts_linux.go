@@ -13,7 +13,7 @@ import (
 const hostsFile = "/etc/hosts"
 
 // changeRoot gives this process the policy's layout as its whole file tree. names are lines to add to /etc/hosts.
-func (p Policy) changeRoot(names string) error {
+func (p Policy) changeRoot(names string, isTrial bool) error {
 	dir, err := unix.Getwd()
 	if err != nil {
 		return err
@@ -30,7 +30,15 @@ func (p Policy) changeRoot(names string) error {
 	l := p.layout()
 	trees := make([]int, len(l.mounts))
 	for i, m := range l.mounts {
-		if trees[i], err = m.detached(); err != nil {
+		detached := m.detached
+		switch {
+		case m.access != inLayer:
+		case isTrial:
+			detached = p.Layered.detached
+		default:
+			detached = p.Layered.detachedOrPlain
+		}
+		if trees[i], err = detached(); err != nil {
 			return fmt.Errorf("open %s: %w", m.path, err)
 		}
 	}

@@ -17,6 +17,8 @@ type Policy struct {
 	Writable []string
 	// ReadOnly is paths in those that it cannot change. Landlock alone cannot keep to that.
 	ReadOnly []string
+	// Layered is one of those whose writes go elsewhere. That takes namespaces, and a file system that can hold a layer.
+	Layered Layered
 	// It reads what is at or below Readable, Own or Writable, except at or below Hidden. The nearest path decides.
 	Readable, Hidden []string
 	// Sockets are the Unix sockets that it may connect to, besides those in the folders that it writes.
@@ -24,6 +26,14 @@ type Policy struct {
 	Network Network
 	// Namespaces is WhereGiven, or what GivenNamespaces returned.
 	Namespaces Namespaces
+}
+
+// Layered is a folder that a command sees through layers, each of which holds changes to what is below it.
+type Layered struct {
+	Folder string
+	// Layers are folders, the lowest first. The last takes the command's writes. It is made if it is missing,
+	// and the sandbox keeps folders of its own beside it.
+	Layers []string
 }
 
 // Network is a command's share of the network. The zero value leaves it only its own servers.
@@ -74,6 +84,9 @@ type Holding struct {
 	// Open lists what they cannot shut.
 	Open []string
 }
+
+// sharedCache is what stays open where there are no layers.
+const sharedCache = "the checks' cache, to a task's code"
 
 // reads returns the policy's paths with their symlinks resolved. A path that is in both lists is readable.
 func (p Policy) reads() (hidden, readable []string) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"glider/internal/lib/durable"
 	"glider/internal/rules/hosts"
 )
 
@@ -118,6 +119,52 @@ func TestFilesAreShutUnlessOpened(t *testing.T) {
 			if got, _ := succeeds(t, policy, filepath.Join(dir, "own"), "cd ..; "+script); got != want {
 				t.Errorf("%s: want success: %t", script, want)
 			}
+		}
+	})
+}
+
+func TestWritesToALayeredFolderGoToItsTopLayer(t *testing.T) {
+	inEachWay(t, func(t *testing.T, way Namespaces, _ int) { //nolint:thelper // it is the test's body
+		dir := filepath.Join(t.TempDir(), "a,b:c")
+		t.Cleanup(func() { _ = durable.RemoveAll(dir) })
+		cache := filepath.Join(dir, "cache")
+		if err := os.MkdirAll(cache, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if way == NoNamespaces || tryLayers(dir) != nil {
+			t.Skip("there are no layers here")
+		}
+		run := func(script string, layers ...string) {
+			t.Helper()
+			policy := Policy{Writable: []string{cache}, Layered: Layered{Folder: cache}, Namespaces: way}
+			for _, layer := range layers {
+				policy.Layered.Layers = append(policy.Layered.Layers, filepath.Join(dir, layer))
+			}
+			if passed, _ := succeeds(t, policy, cache, script); !passed {
+				t.Errorf("with the layers %q, this fails: %s", layers, script)
+			}
+		}
+		run("mkdir shut gone; echo old | tee shut/a gone/a b; chmod 555 shut")
+		run("chmod 755 shut; echo new | tee shut/a c; rm -r gone b; mkdir gone; chmod 500 .", "first")
+		run(`test "$(cat shut/a c)" = "new
+new" -a ! -e b -a ! -e gone/a; chmod 700 .`, "first")
+		run(`test "$(cat shut/a)" = new -a ! -e b -a ! -e gone/a; echo newer > c; test ! -e ../first`, "first", "second")
+		run(`test "$(cat c)" = new`, "first")
+		run(`test "$(cat shut/a gone/a b)" = "old
+old
+old" -a ! -e c`, "another")
+		run(`test "$(cat shut/a gone/a b)" = "old
+old
+old" -a ! -e c`)
+
+		broken := Policy{
+			Writable: []string{cache}, Namespaces: way,
+			Layered: Layered{Folder: cache, Layers: []string{"/dev/null", filepath.Join(dir, "first")}},
+		}
+		files := []*os.File{os.Stdin, os.Stdout, os.Stderr}
+		if _, err := broken.Start([]string{"/bin/true"}, &os.ProcAttr{Dir: "/", Files: files}); err == nil ||
+			!strings.Contains(err.Error(), "/dev/null") {
+			t.Errorf("a layer that cannot be used did not stop the command: %v", err)
 		}
 	})
 }

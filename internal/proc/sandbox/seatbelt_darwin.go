@@ -25,10 +25,10 @@ func Available() (string, error) {
 }
 
 // WhatHolds is for a machine that has a sandbox.
-func WhatHolds(error) Holding {
+func WhatHolds(error, string) Holding {
 	return Holding{Name: "Seatbelt", Open: []string{
 		"your files' names", "your temp folder", "name lookups", "the Keychain's service",
-		"servers of yours that start during a command",
+		"servers of yours that start during a command", sharedCache,
 	}}
 }
 

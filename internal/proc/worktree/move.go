@@ -46,7 +46,7 @@ func (m *move) submodules() map[verify.Path]git.Entry {
 func (m *move) clearUntracked(recipe Recipe) (warm bool) {
 	untracked := m.last.paths.untracked()
 	var spared map[verify.Path]bool
-	warm = recipe.Setup != nil && m.last.Setup != "" && m.last.Setup == recipe.SetupKey
+	warm = recipe.Setup != nil && !recipe.Anew && m.last.Setup != "" && m.last.Setup == recipe.SetupKey
 	if warm {
 		spared = m.last.reusable(untracked, recipe.Keep)
 		warm = !m.last.outdatesSetup(m.changes) &&

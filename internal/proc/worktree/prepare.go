@@ -26,6 +26,8 @@ type Recipe struct {
 	// Setup runs the setup commands, or is nil if there are none. SetupKey identifies them and their inputs.
 	Setup    func() error
 	SetupKey string
+	// Anew has setup run even if what it last made is as good as new.
+	Anew bool
 	// Withheld, if set, is called before Setup, and gives the changes whose content that may not see.
 	Withheld func() ([]git.Change, error)
 	// Keep lists the folders in which setup's work may survive from one use of the slot to the next.
@@ -50,6 +52,11 @@ func (s *Slot) Prepare(ctx context.Context, recipe Recipe) (reverted []verify.Pa
 	next, err := s.reset(ctx, recipe)
 	if err != nil {
 		return nil, err
+	}
+	if next.Setup == "" {
+		if err := removeLayer(s.SetupLayer()); err != nil {
+			return nil, err
+		}
 	}
 	if recipe.Setup != nil && next.Setup == "" {
 		if reverted, err = s.setUp(ctx, recipe, next); err != nil {

@@ -121,5 +121,5 @@ func (s *Slot) removeScratch() error {
 		}
 	}
 	return errors.Join(os.RemoveAll(s.tempLink()), os.RemoveAll(s.Output()), durable.RemoveAll(s.Briefing()),
-		durable.RemoveAll(s.Home()))
+		durable.RemoveAll(s.Home()), removeLayer(s.CheckLayer()))
 }
