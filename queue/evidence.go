@@ -22,7 +22,10 @@ type Evidence struct {
 	WeakenedTests []string `json:"weakened_tests" yaml:"weakened_tests,omitempty"`
 	// WeakenedDigests identifies, for a line that does not tell all of its finding, the rest of it.
 	WeakenedDigests map[string]string `json:"-"        yaml:"weakened_digests,omitempty"`
-	Verdicts        []VerifierResult  `json:"verdicts" yaml:"verdicts,omitempty"`
+	// OldTests is the checks that fail with the start's tests. Each has a line in WeakenedTests.
+	OldTests []OldTests `json:"old_tests" yaml:"old_tests,omitempty"`
+	Observed `yaml:",inline"`
+	Verdicts []VerifierResult `json:"verdicts" yaml:"verdicts,omitempty"`
 	// Unverified is why a verifier did not pass the change.
 	Unverified *Hold `json:"-" yaml:"unverified,omitempty"`
 	// Proven is true if the task's result has passed the whole gate.
@@ -72,7 +75,9 @@ type CheckResult struct {
 	Flaky bool `json:"flaky" yaml:"flaky,omitempty"`
 	// Tests is how many tests the command said that it ran.
 	Tests int `json:"tests" yaml:"tests,omitempty"`
-	// TestsGained is how many more those are than it ran on the start. It is nil if the two were not compared.
+	// Skipped is how many more it said that it skipped.
+	Skipped int `json:"skipped" yaml:"skipped,omitempty"`
+	// TestsGained is how many more it ran than on the start. It is nil if the two were not compared.
 	TestsGained *int `json:"tests_gained" yaml:"tests_gained,omitempty"`
 	// The attempt's log has all that the command printed, from byte LogFrom up to LogTo. Both are 0 if that is not known.
 	LogFrom int64 `json:"log_from" yaml:"log_from,omitempty"`

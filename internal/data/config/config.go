@@ -38,6 +38,7 @@ type Config struct {
 	Jobs           int                `yaml:"jobs"`
 	Timeout        queue.Duration     `yaml:"timeout"`
 	Checks         []Step             `yaml:"checks"`
+	Tests          Tests              `yaml:"tests"`
 	Setup          []Step             `yaml:"setup"`
 	Env            Env                `yaml:"env"`
 	Verifiers      []string           `yaml:"verifiers"`
@@ -209,9 +210,9 @@ func (c *Config) validate() error {
 	case c.Timeout == 0:
 		return errors.New("timeout is empty; write a length of time such as 30m")
 	case slices.ContainsFunc(c.Setup, func(step Step) bool {
-		return step.Retries > 0 || step.Report != "" || step.Sees != "" || step.Network != ""
+		return step.Retries > 0 || step.Report != "" || step.Coverage != "" || step.Sees != "" || step.Network != ""
 	}):
-		return errors.New("network, retries, report and sees are for checks; remove them from setup")
+		return errors.New("coverage, network, retries, report and sees are for checks; remove them from setup")
 	}
 	for _, step := range slices.Concat(c.Checks, c.Setup) {
 		if err := step.validate(); err != nil {
@@ -236,7 +237,7 @@ func (c *Config) validate() error {
 
 // checkCommas catches `protected: a, b`, which is one path to YAML and would silently protect nothing.
 func (c *Config) checkCommas(root string) error {
-	paths := slices.Clone(c.Protected)
+	paths := slices.Concat(c.Protected, c.Tests.Paths, c.Tests.Except)
 	for _, folder := range c.Keep {
 		paths = append(paths, Pattern(folder))
 	}

@@ -43,6 +43,8 @@ type Step struct {
 	Retries int `yaml:"retries"`
 	// Report is a glob, from Dir, of the JUnit XML files that a check writes.
 	Report string `yaml:"report"`
+	// Coverage is a glob, from Dir, of the coverage reports that a check writes.
+	Coverage string `yaml:"coverage" json:",omitempty"`
 	// Sees is "" if it is to be worked out from the command.
 	Sees View `yaml:"sees" json:",omitempty"`
 	// Network is "" for that of the sandbox.

@@ -3,20 +3,14 @@ package checks
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"glider/internal/data/config"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
 	"glider/internal/proc/hermetic"
-	"glider/internal/proc/supervise"
 	"glider/internal/proc/worktree"
 	"glider/internal/rules/testdiff"
 	"glider/queue"
@@ -133,7 +127,7 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 	}
 	defer root.Close()
 	// A report that was there before says nothing of this run.
-	for _, report := range c.reports(root) {
+	for _, report := range c.written(root, c.Report) {
 		if err := root.Remove(report); err != nil {
 			return done, err
 		}
@@ -150,7 +144,7 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 		return done, err
 	}
 	done.Took = time.Since(started)
-	reports := c.reports(root)
+	reports := c.written(root, c.Report)
 	if err := done.readTests(r.Slot.Output(), root, reports); err != nil {
 		return done, err
 	}
@@ -166,46 +160,4 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 	}
 	done.Added = slices.DeleteFunc(done.Added, func(file verify.Path) bool { return slices.Contains(done.reports, file) })
 	return done, err
-}
-
-var globCharacter = text.Pattern(`[\\*?\[\]{}]`)
-
-// reports returns the plain files that the check's report names.
-func (c check) reports(root *os.Root) []string {
-	if c.Report == "" {
-		return nil
-	}
-	pattern := path.Join(globCharacter().ReplaceAllString(string(c.Dir), `\$0`), c.Report)
-	matches, _ := doublestar.Glob(root.FS(), pattern, doublestar.WithNoFollow())
-	return slices.DeleteFunc(matches, func(match string) bool {
-		info, err := root.Lstat(match)
-		return err != nil || !info.Mode().IsRegular()
-	})
-}
-
-func (e *execution) readTests(output string, root *os.Root, reports []string) error {
-	file, err := os.Open(output)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	e.Run = testdiff.ReadOutput(file)
-	if info, err := file.Stat(); err == nil && info.Size() >= supervise.MaxRaw && len(reports) == 0 {
-		e.Doubt = "it printed more than " + text.Size(supervise.MaxRaw)
-	}
-	for _, report := range reports {
-		if err := addReport(&e.Run, root.FS(), report); err != nil {
-			e.Doubt = fmt.Sprintf("its report %s is not JUnit XML (%s)", text.Inline(report), text.Headline(err.Error(), 100))
-		}
-	}
-	e.Tests = e.Run.Ran()
-	return nil
-}
-
-func addReport(run *testdiff.Run, files fs.FS, report string) error {
-	file, err := files.Open(report)
-	if err != nil {
-		return err
-	}
-	return errors.Join(run.AddJUnit(file), file.Close())
 }

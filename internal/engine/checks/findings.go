@@ -17,6 +17,9 @@ type Outcome struct {
 	Weakened []string
 	// Digests identifies, for a line that does not tell all of its finding, the rest of it.
 	Digests map[string]string
+	// OldTests is the checks that fail with the start's tests.
+	OldTests []queue.OldTests
+	Observed queue.Observed
 }
 
 // addFindings gives each finding a line. Those past the limit share one.

@@ -169,11 +169,8 @@ func outline(
 	ctx context.Context, p *project.Project, request queue.Request, change Change, steps []config.Step,
 ) (Plan, error) {
 	plan := Plan{project: p, request: request, change: change}
-	if len(steps) == 0 {
-		return plan, nil
-	}
 	var err error
-	if plan.trees, err = openTrees(ctx, p.Repo, change); err != nil {
+	if plan.trees, err = openTrees(ctx, p, change); err != nil {
 		return plan, err
 	}
 	for _, step := range steps {
@@ -216,10 +213,10 @@ func (p Plan) Adopt(reported Outcome, finder *secrets.Finder) (outcome Outcome, 
 
 // InDiff returns what is known with what the diff alone shows of weakened tests. It runs nothing.
 func (p Plan) InDiff(known Outcome, finder *secrets.Finder) (Outcome, error) {
-	if len(p.checks) == 0 {
-		return known, nil
+	outcome := Outcome{
+		Results: known.Results, Digests: map[string]string{}, OldTests: known.OldTests, Observed: known.Observed,
 	}
-	outcome := Outcome{Results: known.Results, Digests: map[string]string{}}
+	p.observeDiff(&outcome.Observed, finder)
 	p.addFindings(&outcome, p.weakenedInDiff(), finder)
 	for _, line := range known.Weakened {
 		if slices.Contains(outcome.Weakened, line) {
@@ -231,6 +228,15 @@ func (p Plan) InDiff(known Outcome, finder *secrets.Finder) (Outcome, error) {
 		}
 	}
 	return outcome, p.trees.err
+}
+
+// observeDiff adds what needs no run of a check.
+func (p Plan) observeDiff(observed *queue.Observed, finder *secrets.Finder) {
+	observed.Unchecked = p.unchecked()
+	observed.Suppressions = testdiff.Suppressions(p.trees.change())
+	for i, suppression := range observed.Suppressions {
+		observed.Suppressions[i].Text = finder.Mask(suppression.Text)
+	}
 }
 
 func (p Plan) weakenedInDiff() []testdiff.Finding {

@@ -22,7 +22,7 @@ const unconfined = "the checks ran with no sandbox, so nothing kept them from te
 // Run runs the checks on the change, and on its start where the results mean little without that.
 func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 	if len(p.checks) == 0 {
-		return Outcome{}, nil
+		return p.InDiff(Outcome{}, r.Secrets)
 	}
 	if err := p.warm(ctx, r); err != nil {
 		return Outcome{}, err
@@ -45,9 +45,14 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 		return Outcome{}, err
 	}
 	var outcome Outcome
+	outcome.Observed.NotRun = p.judgeNewTests(executions, starts)
+	if err := p.addCoverage(ctx, &outcome.Observed, executions, starts); err != nil {
+		return Outcome{}, err
+	}
 	var inDiff []testdiff.Finding
 	if !p.isSum {
 		inDiff = p.weakenedInDiff()
+		p.observeDiff(&outcome.Observed, r.Secrets)
 	}
 	p.addFindings(&outcome, inDiff, r.Secrets)
 	for i, c := range p.checks {

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"glider/internal/engine/project"
 	"glider/internal/proc/git"
 	"glider/internal/rules/testdiff"
 	"glider/queue"
@@ -29,6 +30,7 @@ type trees struct {
 	ctx     context.Context
 	repo    *git.Repo
 	changed []verify.Path
+	layout  testdiff.Layout
 	// same holds the files that have been read, and that both sides have alike.
 	same map[verify.Path]file
 }
@@ -49,8 +51,9 @@ type tree struct {
 	paths   []verify.Path
 }
 
-func openTrees(ctx context.Context, repo *git.Repo, change Change) (*trees, error) {
-	t := &trees{ctx: ctx, repo: repo, changed: change.Paths, same: map[verify.Path]file{}}
+func openTrees(ctx context.Context, p *project.Project, change Change) (*trees, error) {
+	repo := p.Repo
+	t := &trees{ctx: ctx, repo: repo, layout: p.Config.Tests.Layout(), changed: change.Paths, same: map[verify.Path]file{}}
 	side := func(commit queue.Commit) *tree {
 		return &tree{trees: t, commit: commit, entries: map[verify.Path]git.Entry{}, own: map[verify.Path]file{}}
 	}
@@ -76,7 +79,7 @@ func (t *trees) readHashes() error {
 }
 
 func (t *trees) change() testdiff.Change {
-	return testdiff.Change{Before: t.before, After: t.after, Changed: t.changed}
+	return testdiff.Change{Before: t.before, After: t.after, Changed: t.changed, Layout: t.layout}
 }
 
 // Read returns a text file.

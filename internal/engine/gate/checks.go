@@ -69,6 +69,7 @@ func (g *passage) takeChecks(outcome checks.Outcome, key string) {
 func outcomeOf(evidence queue.Evidence) checks.Outcome {
 	return checks.Outcome{
 		Results: evidence.CheckResults, Weakened: evidence.WeakenedTests, Digests: evidence.WeakenedDigests,
+		OldTests: evidence.OldTests, Observed: evidence.Observed,
 	}
 }
 
@@ -88,5 +89,7 @@ func (g *passage) compareTests(ctx context.Context) error {
 	}
 	g.evidence.WeakenedTests = outcome.Weakened
 	g.evidence.WeakenedDigests = outcome.Digests
+	g.evidence.OldTests = outcome.OldTests
+	g.evidence.Observed = outcome.Observed
 	return nil
 }

@@ -65,6 +65,7 @@ func Run(ctx context.Context, r *runner.Runner, from, to queue.Commit, terms Ter
 	r.Connect, r.Private = terms.Connect, terms.Request.Private
 	g := &passage{r: r, terms: terms, from: from, to: to, changes: changes}
 	g.evidence.Changed = git.Paths(changes)
+	g.evidence.Observed = terms.Known.Observed
 	if terms.Grants.Waiver != "" {
 		// What is waived stays on record.
 		g.evidence.CheckResults = terms.Known.CheckResults

@@ -24,6 +24,8 @@ type Tree interface {
 type Change struct {
 	Before, After Tree
 	Changed       []verify.Path
+	// Layout says which files are tests.
+	Layout Layout
 }
 
 // Check is a shell command and the folder that it runs in, which is "" or "." for the root.
@@ -58,6 +60,7 @@ func InDiff(c Change, checks []Check) []Finding {
 	c = c.remembering()
 	found := pairTests(c).findings()
 	found = append(found, addedHooks(c)...)
+	found = append(found, silencedFiles(c)...)
 	found = append(found, nestedModules(c, checks)...)
 	for _, check := range checks {
 		found = append(found, editedDefinition(c, check)...)
