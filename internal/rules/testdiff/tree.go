@@ -20,7 +20,9 @@ func remember(tree Tree) Tree {
 }
 
 func (c Change) remembering() Change {
-	return Change{Before: remember(c.Before), After: remember(c.After), Changed: c.Changed}
+	c.Before = remember(c.Before)
+	c.After = remember(c.After)
+	return c
 }
 
 func (r *remembered) Paths() []verify.Path { return r.paths() }
