@@ -148,6 +148,7 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 	if err := done.readTests(r.Slot.Output(), root, reports); err != nil {
 		return done, err
 	}
+	done.Run.MaskReasons(r.Secrets.Mask)
 	if c.Report != "" && len(reports) == 0 {
 		done.Doubt = "it wrote no report at " + text.Inline(c.Report)
 	}

@@ -15,7 +15,9 @@ type junitCase struct {
 	Error   *struct {
 		Message string `xml:"message,attr"`
 	} `xml:"error"`
-	Skipped *struct{} `xml:"skipped"`
+	Skipped *struct {
+		Message string `xml:"message,attr"`
+	} `xml:"skipped"`
 }
 
 // AddJUnit adds the results in one JUnit XML file. They take the place of what the output gave.
@@ -34,6 +36,9 @@ func (r *Run) AddJUnit(report io.Reader) error {
 			c.Name = "" // pytest names the module, which is no test
 		}
 		results.add(c.Class, c.Name, c.outcome())
+		if c.Skipped != nil {
+			results.note(result{c.Class, c.Name, skipped, c.Skipped.Message})
+		}
 	}
 	return nil
 }

@@ -33,6 +33,7 @@ type output struct {
 type result struct {
 	suite, name string
 	outcome     tally
+	reason      string // for a skip
 }
 
 // lineForm is one kind of line. The hint, which the line must contain, spares most lines the pattern.

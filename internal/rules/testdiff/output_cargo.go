@@ -15,7 +15,8 @@ var cargoForms = []lineForm{
 		func(o *output, m []string) { o.binary = m[1] + " (" + m[2] + ")" }),
 	form("Doc-tests ", `^ +(Doc-tests \S+)$`, func(o *output, m []string) { o.binary = m[1] }),
 	form("running ", `^running [1-9]\d* tests?$`, func(o *output, _ []string) { o.begin(cmp.Or(o.binary, "cargo")) }),
-	form("test ", `^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b`, (*output).cargoTest),
+	form("test ", `^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b(?:, (.*))?`,
+		(*output).cargoTest),
 	form("test result: ", `^test result: \w+\. (\d+ passed; \d+ failed; \d+ ignored)`, (*output).cargoSummary),
 }
 
@@ -28,6 +29,7 @@ func (o *output) cargoTest(m []string) {
 		name = "examples[" + docTestLine().ReplaceAllString(name, "") + "]"
 	}
 	o.run.of(byCargo).add(o.binary, name, outcomeOf(m[2]))
+	o.run.of(byCargo).note(result{o.binary, name, outcomeOf(m[2]), m[3]})
 }
 
 func (o *output) cargoSummary(m []string) {

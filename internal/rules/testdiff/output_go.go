@@ -1,19 +1,55 @@
 package testdiff
 
-import "strings"
+import (
+	"strings"
+
+	"glider/internal/lib/text"
+)
 
 type goState struct {
 	goTests   []result // of the package that has not ended yet
 	goVerbose bool
+	goRunning string // the test that is printing
+	goLogs    map[testID]string
 }
 
 // A test that prints no newline at its end leaves its text before the verdict.
 const goVerdictForm = `^( *)(?:\S.*?)??--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$`
 
 var goForms = []lineForm{
-	form("=== RUN", `^=== RUN `, func(o *output, _ []string) { o.goVerbose = true }),
+	form("=== ", `^=== (RUN|CONT|NAME) +(\S*)`, (*output).goProgress),
 	form("--- ", goVerdictForm, (*output).goTest),
 	form("\t", `^(ok  |FAIL)\t(\S+)(.*)`, (*output).goPackage),
+	form(".go:", goLogForm, func(o *output, m []string) { o.goLog("", o.goRunning, m[1]) }),
+}
+
+func (o *output) goProgress(m []string) {
+	o.goVerbose = o.goVerbose || m[1] == "RUN"
+	o.goRunning = m[2]
+}
+
+const goLogForm = `^ +\S+\.go:\d+: (.*)`
+
+var goLogLine = text.Pattern(goLogForm)
+
+// goLog keeps the last line that a test logged, which is its reason if it skips.
+func (o *output) goLog(pkg, test, line string) {
+	if o.goLogs == nil {
+		o.goLogs = map[testID]string{}
+	}
+	if test != "" && len(o.goLogs) < mostReasons {
+		o.goLogs[testID{pkg, test}] = line
+	}
+}
+
+func (o *output) goResult(pkg, test, verdict string) result {
+	id := testID{pkg, test}
+	t := result{suite: pkg, name: test, outcome: outcomeOf(verdict)}
+	if t.outcome == skipped {
+		t.reason = text.Clip(o.goLogs[id], longestReason)
+	}
+	delete(o.goLogs, id)
+	return t
 }
 
 // goLogged reports whether the indentation of a verdict shows that some test only logged the line.
@@ -21,7 +57,7 @@ func goLogged(indent, name string) bool { return len(indent) > 4*strings.Count(n
 
 func (o *output) goTest(m []string) {
 	if !goLogged(m[1], m[3]) {
-		o.goTests = append(o.goTests, result{name: m[3], outcome: outcomeOf(m[2])})
+		o.goTests = append(o.goTests, o.goResult("", m[3], m[2]))
 	}
 }
 
@@ -45,7 +81,9 @@ func (o *output) endGoPackage(name string) {
 		by = byGo
 	}
 	for _, t := range o.goTests {
+		t.suite = name
 		o.run.of(by).set(name, t.name, t.outcome)
+		o.run.of(by).note(t)
 	}
 	o.goState = goState{}
 }
@@ -53,9 +91,14 @@ func (o *output) endGoPackage(name string) {
 func (o *output) goEvent(event goEvent) {
 	outcome := outcomeOf(event.Action)
 	switch {
+	case strings.Contains(event.Output, ".go:"):
+		if match := goLogLine().FindStringSubmatch(event.Output); match != nil {
+			o.goLog(event.Package, event.Test, match[1])
+		}
 	case outcome == tally{}:
 	case event.Test != "":
 		o.run.of(byGo).set(event.Package, event.Test, outcome)
+		o.run.of(byGo).note(o.goResult(event.Package, event.Test, event.Action))
 	case outcome != skipped && len(o.run.of(byGo).Suites[event.Package]) == 0:
 		o.untested(event.Package, outcome == passed)
 	}

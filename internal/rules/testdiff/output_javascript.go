@@ -26,7 +26,7 @@ const (
 )
 
 var javascriptForms = []lineForm{
-	form("ok ", `^( *)(not )?ok \d+(?: -)? ?(.*?)(?: ?# (?:(?i:(skip|todo))|time=).*)?$`, (*output).tap),
+	form("ok ", `^( *)(not )?ok \d+(?: -)? ?(.*?)(?: ?# (?:(?i:(skip|todo))\S* *(.*)|time=.*))?$`, (*output).tap),
 
 	form("✓", `^ *✓ (.*?)`+duration+`$`, tick(passed)),
 	form("✔", `^ *✔ (.*?)(?: \([\d.]+ms\)( # .*)?)?$`, tick(passed)),
@@ -35,7 +35,7 @@ var javascriptForms = []lineForm{
 	form("✖", `^ *✖ (.*?) \([\d.]+ms\)( # .*)?$`, tick(failed)),
 	form("○", `^ *○ (?:skipped )?(.*)`, tick(skipped)),
 	form("↓", `^ *↓ (.*)`, tick(skipped)),
-	form("﹣", `^ *﹣ (.*?) \([\d.]+ms\)`, tick(skipped)),
+	form("﹣", `^ *﹣ (.*?) \([\d.]+ms\)( # .*)?`, tick(skipped)),
 
 	form("PASS ", `^ ?PASS +(?:\S+ )??`+codeFile+`(?: \(.*\))?$`, (*output).testFile),
 	form("FAIL ", `^ ?FAIL +(?:\S+ )??`+codeFile+`(?: \(.*\))?$`, (*output).testFile),
@@ -62,6 +62,7 @@ func (o *output) tap(m []string) {
 	switch {
 	case m[4] != "":
 		t.outcome = skipped
+		t.reason = m[5]
 	case m[2] != "":
 		t.outcome = failed
 	}
@@ -78,15 +79,20 @@ func (o *output) addNamed(by runner, t result) {
 		by, t.name = byNodeFile, path.Base(t.name)
 	}
 	o.run.of(by).add(t.suite, t.name, t.outcome)
+	o.run.of(by).note(t)
 }
 
 var vitestFile = text.Pattern(`^(?:\|\S+\| )?` + codeFile + `(?: \(\d+ tests?.*| > (?:.* > )?(.*))$`)
+
+// Node shows a reason in the place of the directive.
+var nodeDirective = text.Pattern(`^ # (SKIP$|TODO$)?`)
 
 func tick(outcome tally) func(*output, []string) {
 	return func(o *output, m []string) {
 		t := result{name: m[1], outcome: outcome}
 		if len(m) > 2 && m[2] != "" {
 			t.outcome = skipped
+			t.reason = nodeDirective().ReplaceAllString(m[2], "")
 		}
 		if o.closesGroup(t.name) || o.isRepeat(t.outcome) {
 			return

@@ -12,10 +12,12 @@ type unittestState struct {
 }
 
 var pythonForms = []lineForm{
-	form("::", `^(\S+\.\w+)::(.+?)(?: <- \S+)? (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)\b`,
-		func(o *output, m []string) { o.pytest(m[1], m[2], m[3]) }),
+	form("::", `^(\S+\.\w+)::(.+?)(?: <- \S+)? (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)\b(?: \((.*)\))?`,
+		func(o *output, m []string) { o.pytest(result{m[1], m[2], outcomeOf(m[3]), m[4]}) }),
 	form("[gw", `^\[gw\d+\] (?:\[ *\d+%\] )?([A-Z]+) (\S+?)::(.+)`,
-		func(o *output, m []string) { o.pytest(m[2], m[3], m[1]) }),
+		func(o *output, m []string) { o.pytest(result{m[2], m[3], outcomeOf(m[1]), ""}) }),
+	form("SKIPPED [", `^SKIPPED \[\d+\] (\S+?(?::\d+)?): (.*)`,
+		func(o *output, m []string) { o.run.of(byPytest).explain("", m[1], m[2]) }),
 	form(".py ", `^(\S+\.py) [.sxXFE]+( +\[ *\d+%\])?$`, func(o *output, m []string) { o.run.of(byPytest).sawFile(m[1]) }),
 	form("session starts", `^=+ test session starts =+$`, func(o *output, _ []string) { o.begin("pytest") }),
 	form(" in ", `^(=+ )?((?:\d+ [a-z ]+(?:, )?)+|no tests ran) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$`,
@@ -27,9 +29,10 @@ var pythonForms = []lineForm{
 	form("FAILED (", `^FAILED \(([a-z =,\d]+)\)$`, (*output).unittestEnd),
 }
 
-func (o *output) pytest(file, name, outcome string) {
-	o.run.of(byPytest).set(file, name, outcomeOf(outcome))
-	o.run.of(byPytest).sawFile(file)
+func (o *output) pytest(t result) {
+	o.run.of(byPytest).set(t.suite, t.name, t.outcome)
+	o.run.of(byPytest).note(t)
+	o.run.of(byPytest).sawFile(t.suite)
 }
 
 // An error is a file that did not load or a fixture that broke, which may be on top of the test's own result.
@@ -51,7 +54,8 @@ func (o *output) unittestStart(m []string) {
 	o.unittestOutcome(m[3])
 }
 
-var unittestVerdict = text.Pattern(`(?:^|\.\.\. )(ok|FAIL|ERROR|skipped|(?:un)?expected)(?: ['"].*| failure| success)?$`)
+var unittestVerdict = text.Pattern(`(?:^|\.\.\. )(ok|FAIL|ERROR|skipped|(?:un)?expected)` +
+	`(?: ['"](.*?)['"]?| failure| success)?$`)
 
 // unittestOutcome looks for the outcome, which a docstring or the test's own output pushes to a later line.
 func (o *output) unittestOutcome(line string) bool {
@@ -60,6 +64,7 @@ func (o *output) unittestOutcome(line string) bool {
 		return false
 	}
 	o.run.of(byUnittest).set(o.awaited.suite, o.awaited.name, outcomeOf(match[1]))
+	o.run.of(byUnittest).note(result{o.awaited.suite, o.awaited.name, outcomeOf(match[1]), match[2]})
 	o.awaited = result{}
 	return true
 }

@@ -38,6 +38,8 @@ type results struct {
 	// Suites has the tests by name, under their package, binary, file or class.
 	Suites map[string]map[string]tally `json:"suites,omitempty"`
 	Files  map[string]bool             `json:"files,omitempty"` // the test files that it named
+	// Reasons says why tests were skipped, by reasonKey.
+	Reasons map[string]string `json:"reasons,omitempty"`
 }
 
 type tally struct {
