@@ -9,6 +9,8 @@ type Evidence struct {
 	ViolationCauses map[verify.Path]verify.Cause `json:"violation_causes" yaml:"violation_causes,omitempty"`
 	// ViolationSummary says in one line what was done to those paths.
 	ViolationSummary string `json:"-" yaml:"-"`
+	// LargeFiles is the files that the change takes past LargestFile.
+	LargeFiles []LargeFile `json:"large_files" yaml:"large_files,omitempty"`
 	// Secrets is the keys and tokens that the change adds.
 	Secrets []Secret `json:"secrets" yaml:"secrets,omitempty"`
 	// Unresolved lists the files that still have Glider's conflict markers.

@@ -48,6 +48,7 @@ const (
 	ReasonInterrupted   Reason = "interrupted"
 	ReasonWeakenedTests Reason = "weakened_tests"
 	ReasonSecret        Reason = "secret"
+	ReasonLargeFile     Reason = "large_file"
 )
 
 // ReasonViolation is the reason of a Hold for a change that breaks its scope.

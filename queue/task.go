@@ -54,6 +54,8 @@ type Task struct {
 	AcceptedTests []AcceptedTest `json:"accepted_tests" yaml:"accepted_tests,omitempty"`
 	// AcceptedSecrets holds the Digest of each Secret that the user has accepted, in any attempt.
 	AcceptedSecrets []string `json:"-" yaml:"accepted_secrets,omitempty"`
+	// AcceptedLargeFiles does the same for each LargeFile.
+	AcceptedLargeFiles []string `json:"-" yaml:"accepted_large_files,omitempty"`
 	// Workspace is the checkout that the task was queued from, which supplies its config and agents.
 	Workspace string    `json:"workspace"  yaml:"workspace,omitempty"`
 	CreatedAt time.Time `json:"created_at" yaml:"created_at"`

@@ -25,6 +25,7 @@ var badChanges = map[string]badChange{
 	"scope":    {queue.ReasonViolation, "echo more >> src/frozen", "protected"},
 	"secret":   {queue.ReasonSecret, "printf '%s-of-the-user\\n' s3cr3t >> src/a", "it adds the value of API_KEY in .env"},
 	"token":    {queue.ReasonSecret, "echo ghp_$(printf 'Zq7Lm2Vx9Rt4%.0s' 1 2 3) >> src/a", "it adds a GitHub token"},
+	"large":    {queue.ReasonLargeFile, "head -c 50000001 /dev/zero > src/a", "src/a (51 MB)"},
 	"check":    {queue.ReasonChecksFailed, "echo broken >> src/a", "failed with exit code 1"},
 	"tests":    {queue.ReasonWeakenedTests, "echo true > src/lint.sh", "weakens the tests"},
 	"verifier": {queue.ReasonVerdictFail, "echo ugly >> src/a", "said FAIL"},
@@ -117,7 +118,7 @@ var ways = map[string]struct {
 		v.sh("git switch -qc release; " + becomeStrict + "git push -q signed-in release; git switch -q main; git branch -qD release")
 		v.wantExit("pr", "open", id, "--base", "release")
 	}},
-	"undo": {leftOut: []queue.Reason{queue.ReasonWeakenedTests, queue.ReasonVerdictFail}, try: func(v *trial) {
+	"undo": {leftOut: []queue.Reason{queue.ReasonLargeFile, queue.ReasonWeakenedTests, queue.ReasonVerdictFail}, try: func(v *trial) {
 		v.sh("git tag good; " + v.script + "; git commit -qam Bad")
 		id := v.runTask("git checkout good -- src")
 		v.glider("merge", id)

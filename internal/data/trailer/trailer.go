@@ -27,7 +27,9 @@ const (
 	Tests Key = "Glider-Tests-Changed"
 	// Secret marks a commit that adds a key or a token, with leave.
 	Secret Key = "Glider-Secret"
-	Undo   Key = "Glider-Undo"
+	// Large names a large file that a commit adds, with leave.
+	Large Key = "Glider-Large-File"
+	Undo  Key = "Glider-Undo"
 	// Other marks a commit that holds the user's own changes beside the task's.
 	Other Key = "Glider-Other-Changes"
 )
@@ -55,8 +57,19 @@ func Lines(task *queue.Task, waiver string) []string {
 	if slices.ContainsFunc(task.Secrets, func(secret queue.Secret) bool { return secret.Accepted }) {
 		lines = append(lines, Secret.Line("accepted"))
 	}
+	lines = append(lines, LargeFiles(task)...)
 	if waiver != "" {
 		lines = append(lines, Waiver(waiver))
+	}
+	return lines
+}
+
+// LargeFiles returns a trailer for each of a task's large files that has been accepted.
+func LargeFiles(task *queue.Task) (lines []string) {
+	for _, file := range task.LargeFiles {
+		if file.Accepted {
+			lines = append(lines, Large.Line(string(file.Path)))
+		}
 	}
 	return lines
 }

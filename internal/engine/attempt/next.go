@@ -88,6 +88,7 @@ func evidence(task *queue.Task) string {
 	for _, path := range task.Violations[:min(len(task.Violations), 100)] {
 		fmt.Fprintf(&told, "- %q: %s\n", path, gate.Explain(task.ViolationCauses[path]))
 	}
+	told.WriteString(briefing.LargeFiles(holds.UnacceptedLargeFiles(task.Evidence, holds.GrantsOf(task))))
 	told.WriteString(briefing.FailedChecks(holds.ToFix(task)))
 	if weakened := holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task)); len(weakened) > 0 {
 		fmt.Fprintf(&told, "\nYour change weakens the tests. Put them back as they were, and fix the code. "+

@@ -19,6 +19,7 @@ type Stage string
 // The stages.
 const (
 	Scope     Stage = "scope"
+	Sizes     Stage = "large_files"
 	Secrets   Stage = "secrets"
 	Markers   Stage = "conflict_markers"
 	Checks    Stage = "checks"
@@ -34,6 +35,7 @@ var stages = []struct {
 	despite queue.Reason
 }{
 	{name: Scope, run: (*passage).judgeScope},
+	{name: Sizes, run: (*passage).findLargeFiles},
 	{name: Secrets, run: (*passage).findSecrets},
 	{name: Markers, run: (*passage).findMarkers},
 	{name: Checks, run: (*passage).runChecks},

@@ -157,7 +157,7 @@ func (j spanJudge) judgeWhole(ctx context.Context, commit git.Logged) ([]queue.H
 	if err != nil {
 		return nil, err
 	}
-	evidence, err := Run(ctx, j.r, before, commit.Commit, terms.Without(Scope, Secrets))
+	evidence, err := Run(ctx, j.r, before, commit.Commit, terms.Without(Scope, Sizes, Secrets))
 	return holds.Of(evidence, terms.Grants), err
 }
 
@@ -181,8 +181,7 @@ func (j spanJudge) termsOf(ctx context.Context, commits ...git.Logged) (terms Te
 			terms.Grants.AnyTests = true
 		}
 	}
-	terms.Accepted, err = AcceptedChanges(ctx, j.r.Project.Repo, commits)
-	return terms.Without(Checks, Verifiers), err
+	return terms.Without(Checks, Verifiers).Accepting(ctx, j.r.Project.Repo, commits)
 }
 
 // pathsIn returns a trailer's paths. One that does not parse is left out, and so allows nothing.
@@ -195,12 +194,16 @@ func pathsIn(key trailer.Key, commit git.Logged) (paths []verify.Pattern) {
 	return paths
 }
 
-// AcceptedChanges returns the changes of those commits whose trailers accept their secrets.
-func AcceptedChanges(ctx context.Context, repo *git.Repo, commits []git.Logged) ([]git.Change, error) {
+// Accepting returns the terms with the large files and the secrets that the commits' trailers accept.
+func (t Terms) Accepting(ctx context.Context, repo *git.Repo, commits []git.Logged) (_ Terms, err error) {
+	for _, commit := range commits {
+		t.Grants.LargePaths = append(t.Grants.LargePaths, trailer.Large.In(commit)...)
+	}
 	accepting := slices.DeleteFunc(slices.Clone(commits), func(commit git.Logged) bool {
 		return len(trailer.Secret.In(commit)) == 0
 	})
-	return changesOf(ctx, repo, accepting)
+	t.Accepted, err = changesOf(ctx, repo, accepting)
+	return t, err
 }
 
 func changesOf(ctx context.Context, repo *git.Repo, commits []git.Logged) (all []git.Change, _ error) {

@@ -143,6 +143,7 @@ func (u *undoing) car(ctx context.Context, landed queue.Commit) (Car, error) {
 		return Car{}, err
 	}
 	terms := gate.Terms{Request: queue.Request{AllowedPaths: task.AllowedPaths, DeniedPaths: task.DeniedPaths}}
+	terms.Grants.AnyLargeFiles = true
 	car := Car{Task: task, From: change, Terms: terms.Without(gate.Tests, gate.Verifiers).Waived(u.waiver)}
 	if car.To, err = u.p.Repo.Resolve(ctx, string(parentOf(change))); err != nil {
 		return Car{}, err
@@ -155,8 +156,9 @@ func (u *undoing) car(ctx context.Context, landed queue.Commit) (Car, error) {
 	if u.waiver != "" {
 		trailers = append(trailers, trailer.Waiver(u.waiver))
 	}
-	car.Message = func(*queue.Task) string {
-		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.\n\n%s\n", task.Title(), what, strings.Join(trailers, "\n"))
+	car.Message = func(judged *queue.Task) string {
+		lines := slices.Concat(trailers, trailer.LargeFiles(judged))
+		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.\n\n%s\n", task.Title(), what, strings.Join(lines, "\n"))
 	}
 	return car, nil
 }

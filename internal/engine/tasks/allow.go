@@ -25,9 +25,10 @@ type Grant struct {
 	Tools []string         `json:"tools"`
 	// Connect holds destinations as the user wrote them.
 	Connect []string `json:"connect"`
-	// ChangeTests accepts the weakened tests that the task shows, and Secret its secrets. Neither accepts later ones.
+	// These accept the weakened tests, the secrets and the large files that the task shows, and no later ones.
 	ChangeTests bool `json:"change_tests"`
 	Secret      bool `json:"secret"`
+	LargeFile   bool `json:"large_file"`
 	// Expect, if set, is the result that was seen. Any other is refused.
 	Expect queue.Commit `json:"result"`
 }
@@ -48,6 +49,9 @@ func (g Grant) Fields() (fields []advice.Field) {
 	}
 	if g.Secret {
 		fields = append(fields, advice.Secret)
+	}
+	if g.LargeFile {
+		fields = append(fields, advice.LargeFile)
 	}
 	return fields
 }
@@ -92,6 +96,11 @@ func Allow(ctx context.Context, p *project.Project, id queue.ID, grant Grant) (C
 				return err
 			}
 		}
+		if grant.LargeFile {
+			if err := acceptLargeFiles(task); err != nil {
+				return err
+			}
+		}
 		// A check may have failed for lack of the host.
 		mayPassNow := len(grant.Connect) > 0 && task.Reason == queue.ReasonChecksFailed && holds.IsStopped(task.Task)
 		if !mayPassNow && !slices.Contains(grant.Fields(), holds.RuleOf(task.Task).Grant) {
@@ -129,6 +138,19 @@ func acceptSecrets(task *store.Owned) error {
 		}
 	}
 	task.Note("accepted %s", text.List(accepted))
+	return nil
+}
+
+func acceptLargeFiles(task *store.Owned) error {
+	files := holds.UnacceptedLargeFiles(task.Evidence, holds.GrantsOf(task.Task))
+	if len(files) == 0 {
+		return fault.New(fault.Usage, "task %s is not held for a large file", task.ID).
+			Next("see what it waits for with %s", advice.On(advice.Why, task.ID))
+	}
+	for _, file := range files {
+		task.AcceptedLargeFiles = append(task.AcceptedLargeFiles, file.Digest)
+	}
+	task.Note("accepted %s: %s", text.Count(len(files), "large file"), text.List(holds.Names(files)))
 	return nil
 }
 

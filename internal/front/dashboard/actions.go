@@ -150,7 +150,7 @@ func (c *call) allow(ctx context.Context, grant tasks.Grant) (outcome, error) {
 	if grant.IsEmpty() {
 		return outcome{}, fault.New(fault.Usage, "there is nothing to grant").Next("name a path, a tool or a host")
 	}
-	acceptsFindings := grant.ChangeTests || grant.Secret
+	acceptsFindings := grant.ChangeTests || grant.Secret || grant.LargeFile
 	if acceptsFindings && grant.Expect == "" {
 		return outcome{}, c.noResultOnScreen()
 	}

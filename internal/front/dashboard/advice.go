@@ -26,6 +26,7 @@ var buttons = map[advice.Action]string{
 var acceptLabels = map[advice.Field]string{
 	advice.ChangeTests: "Accept test changes",
 	advice.Secret:      "Accept the secret",
+	advice.LargeFile:   "Accept the large file",
 }
 
 func (pageTerms) Option(option advice.Option) string {

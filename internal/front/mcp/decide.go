@@ -73,6 +73,7 @@ type allowInput struct {
 	Connect     []string         `json:"connect,omitempty" jsonschema:"Hosts to grant, likewise"`
 	ChangeTests bool             `json:"change_tests,omitempty" jsonschema:"Accept its unaccepted_tests, and no later ones"`
 	Secret      bool             `json:"secret,omitempty" jsonschema:"Accept the secrets that it is held for"`
+	LargeFile   bool             `json:"large_file,omitempty" jsonschema:"Likewise its large files"`
 	waitChoice
 }
 
@@ -83,10 +84,11 @@ func (c *call) allow(ctx context.Context, in allowInput) (report, error) {
 	}
 	grant := tasks.Grant{
 		Paths: in.Paths, Tools: in.Tools, Connect: in.Connect, ChangeTests: in.ChangeTests, Secret: in.Secret,
+		LargeFile: in.LargeFile,
 	}
 	if grant.IsEmpty() {
 		return report{}, fault.New(fault.Usage, "there is nothing to allow").
-			Next("give paths, tools or connect, or change_tests, or secret")
+			Next("give paths, tools or connect, or change_tests, secret or large_file")
 	}
 	err = cmp.Or(c.vetGrant(grant), c.shortenWait(in.MaxWait))
 	if err == nil && len(in.Tools)+len(in.Connect) > 0 {

@@ -64,6 +64,7 @@ var grantWords = map[advice.Field]string{
 	advice.Connect:     "granting a host",
 	advice.ChangeTests: "accepting weakened tests",
 	advice.Secret:      "accepting a secret",
+	advice.LargeFile:   "accepting a large file",
 }
 
 // vetProtected refuses a scope that opens a path that the task's target protects.

@@ -104,6 +104,7 @@ func (p Printer) Task(task *queue.Task) {
 		p.scope(task)
 	}
 	p.Checks(task.CheckResults)
+	p.largeFiles(task.LargeFiles)
 	p.secrets(task.Secrets)
 	p.findings(task.WeakenedTests, holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task)))
 	if len(task.CheckResults) == 0 && task.State.AwaitsMerge() {
@@ -210,6 +211,15 @@ func (p Printer) scope(task *queue.Task) {
 	}
 	for _, path := range task.Violations {
 		p.Violation(path, task.ViolationCauses[path])
+	}
+}
+
+func (p Printer) largeFiles(found []queue.LargeFile) {
+	if len(found) > 0 {
+		p.heading("Large files")
+	}
+	for _, file := range found {
+		fmt.Fprintln(p, " ", p.paint(yellow, "! ")+file.String()+map[bool]string{true: ", accepted"}[file.Accepted])
 	}
 }
 

@@ -30,6 +30,9 @@ func (p Printer) Verdict(verdict guard.Verdict) {
 	for _, path := range verdict.Violations {
 		p.Violation(path, verdict.ViolationCauses[path])
 	}
+	for _, file := range verdict.LargeFiles {
+		fmt.Fprintln(p, p.verdict(file.Accepted, "it adds a large file: "+file.String()))
+	}
 	for _, secret := range verdict.Secrets {
 		fmt.Fprintln(p, p.verdict(secret.Accepted, "it adds "+secret.String()))
 	}

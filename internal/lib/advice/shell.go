@@ -75,6 +75,7 @@ const (
 	Issue           Field = "issue"
 	IssuesLabelled  Field = "issues_labelled"
 	Labels          Field = "labels"
+	LargeFile       Field = "large_file"
 	MaxTokens       Field = "max_tokens"
 	MaxUSD          Field = "max_usd"
 	Model           Field = "model"

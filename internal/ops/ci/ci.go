@@ -226,8 +226,8 @@ func (r *run) judgeFiles(ctx context.Context, report *Report) error {
 	}
 	report.LeftOut = []gate.Stage{gate.Scope, gate.Checks, gate.Tests}
 	// The verifiers come afterwards, side by side.
-	terms := gate.Terms{Omit: report.LeftOut}.Without(gate.Verifiers)
-	if terms.Accepted, err = gate.AcceptedChanges(ctx, r.p.Repo, commits); err != nil {
+	terms, err := gate.Terms{Omit: report.LeftOut}.Without(gate.Verifiers).Accepting(ctx, r.p.Repo, commits)
+	if err != nil {
 		return err
 	}
 	evidence, err := gate.Run(ctx, reader, r.span.From, r.span.To, terms)

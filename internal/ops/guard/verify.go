@@ -11,7 +11,6 @@ import (
 	"glider/internal/engine/project"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/fault"
-	"glider/internal/proc/git"
 	"glider/internal/rules/holds"
 	"glider/queue"
 	"glider/verify"
@@ -26,8 +25,9 @@ type Verdict struct {
 	ViolationCauses map[verify.Path]verify.Cause `json:"violation_causes"`
 	CheckResults    []queue.CheckResult          `json:"check_results"`
 	// WeakenedTests is the evidence that the change weakens the tests, which fails it unless the terms accept that.
-	WeakenedTests []string       `json:"weakened_tests"`
-	Secrets       []queue.Secret `json:"secrets"`
+	WeakenedTests []string          `json:"weakened_tests"`
+	Secrets       []queue.Secret    `json:"secrets"`
+	LargeFiles    []queue.LargeFile `json:"large_files"`
 	// Holds is all that refuses the change under the terms, and LeftOut the stages of the gate that it was not put to.
 	Holds    []queue.Hold `json:"holds"`
 	LeftOut  []gate.Stage `json:"left_out"`
@@ -49,13 +49,13 @@ func newVerdict() Verdict {
 	return Verdict{
 		Changed: []verify.Path{}, Violations: []verify.Path{}, ViolationCauses: map[verify.Path]verify.Cause{},
 		CheckResults: []queue.CheckResult{}, WeakenedTests: []string{}, Warnings: []string{},
-		Secrets: []queue.Secret{}, Holds: []queue.Hold{}, LeftOut: []gate.Stage{},
+		Secrets: []queue.Secret{}, LargeFiles: []queue.LargeFile{}, Holds: []queue.Hold{}, LeftOut: []gate.Stage{},
 		Tasks: []queue.ID{}, Refusals: []Refusal{}, Commits: []gate.CommitVerdict{},
 	}
 }
 
 // VerifyStaged judges the index as the pre-commit hook does, and then by the terms. index is as for Open.
-func VerifyStaged(ctx context.Context, p *project.Project, index string, terms Terms) (Verdict, error) {
+func VerifyStaged(ctx context.Context, p *project.Project, index string, asked Terms) (Verdict, error) {
 	verdict := newVerdict()
 	if p.Repo.Root == "" {
 		return verdict, fault.New(fault.Usage, "a bare repository has nothing staged").
@@ -77,35 +77,33 @@ func VerifyStaged(ctx context.Context, p *project.Project, index string, terms T
 	if err != nil {
 		return verdict, err
 	}
-	accepted, err := g.stagedByGlider(ctx, verdict.Tasks)
-	if err != nil {
-		return verdict, err
+	terms := asked.forGate()
+	for _, id := range verdict.Tasks {
+		task, err := g.store.Get(id)
+		if err != nil {
+			return verdict, err
+		}
+		if err := g.acceptStaged(ctx, &terms, task); err != nil {
+			return verdict, err
+		}
 	}
-	err = withRunner(ctx, p, func(r *runner.Runner) error { return verdict.apply(ctx, r, terms, head, staged, accepted) })
+	err = withRunner(ctx, p, func(r *runner.Runner) error { return verdict.apply(ctx, r, terms, head, staged) })
 	return verdict, err
 }
 
-// stagedByGlider returns the changes that those tasks were staged with, whose secrets the gate has accepted.
-func (g *Guard) stagedByGlider(ctx context.Context, ids []queue.ID) (all []git.Change, _ error) {
-	for _, id := range ids {
-		task, err := g.store.Get(id)
-		if err != nil {
-			return nil, err
-		}
-		if len(task.Secrets) == 0 {
-			continue
-		}
-		changes, err := g.repo.Changes(ctx, task.Landing.Change+"^", task.Landing.Change)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, changes...)
+// acceptStaged adds to the terms the large files and the secrets that a task was staged with.
+func (g *Guard) acceptStaged(ctx context.Context, terms *gate.Terms, task *queue.Task) error {
+	terms.Grants.LargeFiles = append(terms.Grants.LargeFiles, task.AcceptedLargeFiles...)
+	if len(task.Secrets) == 0 {
+		return nil
 	}
-	return all, nil
+	changes, err := g.repo.Changes(ctx, task.Landing.Change+"^", task.Landing.Change)
+	terms.Accepted = append(terms.Accepted, changes...)
+	return err
 }
 
 // VerifyRange judges each commit in A..B by its trailers, and then the whole change by the terms.
-func VerifyRange(ctx context.Context, p *project.Project, written string, terms Terms) (Verdict, error) {
+func VerifyRange(ctx context.Context, p *project.Project, written string, asked Terms) (Verdict, error) {
 	verdict := newVerdict()
 	span, err := gate.ParseSpan(ctx, p.Repo, written)
 	if err != nil {
@@ -115,7 +113,7 @@ func VerifyRange(ctx context.Context, p *project.Project, written string, terms 
 	if err != nil {
 		return verdict, err
 	}
-	accepted, err := gate.AcceptedChanges(ctx, p.Repo, commits)
+	terms, err := asked.forGate().Accepting(ctx, p.Repo, commits)
 	if err != nil {
 		return verdict, err
 	}
@@ -123,7 +121,7 @@ func VerifyRange(ctx context.Context, p *project.Project, written string, terms 
 		if verdict.Commits, err = gate.JudgeHistory(ctx, r, span); err != nil {
 			return err
 		}
-		return verdict.apply(ctx, r, terms, span.From, span.To, accepted)
+		return verdict.apply(ctx, r, terms, span.From, span.To)
 	})
 	return verdict, err
 }
@@ -152,13 +150,9 @@ func (t Terms) forGate() gate.Terms {
 	return terms.Without(gate.Verifiers)
 }
 
-// apply judges from..to by the terms, and concludes. The secrets of the accepted changes may land.
-func (v *Verdict) apply(
-	ctx context.Context, r *runner.Runner, asked Terms, from, to queue.Commit, accepted []git.Change,
-) error {
-	if len(asked.AllowedPaths) > 0 {
-		terms := asked.forGate()
-		terms.Accepted = accepted
+// apply judges from..to by the terms, and concludes.
+func (v *Verdict) apply(ctx context.Context, r *runner.Runner, terms gate.Terms, from, to queue.Commit) error {
+	if len(terms.Request.AllowedPaths) > 0 {
 		evidence, err := gate.Run(ctx, r, from, to, terms)
 		if err != nil {
 			return err
@@ -178,6 +172,7 @@ func (v *Verdict) take(evidence queue.Evidence) {
 	v.Violations = append(v.Violations, evidence.Violations...)
 	maps.Copy(v.ViolationCauses, evidence.ViolationCauses)
 	v.Secrets = append(v.Secrets, evidence.Secrets...)
+	v.LargeFiles = append(v.LargeFiles, evidence.LargeFiles...)
 	v.CheckResults = append(v.CheckResults, evidence.CheckResults...)
 	v.WeakenedTests = append(v.WeakenedTests, evidence.WeakenedTests...)
 }

@@ -23,17 +23,22 @@ type objectReader struct {
 	storage *filesystem.Storage
 }
 
+// open needs the mutex.
+func (o *objectReader) open(common string) *filesystem.Storage {
+	if o.storage == nil {
+		options := filesystem.Options{AlternatesFS: osfs.New("/"), LargeObjectThreshold: 1 << 20}
+		o.storage = filesystem.NewStorageWithOptions(osfs.New(common), cache.NewObjectLRU(8*cache.MiByte), options)
+	}
+	return o.storage
+}
+
 func (o *objectReader) read(common string, hash Hash, limit int64) (string, error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if !plumbing.IsHash(string(hash)) {
 		return "", plumbing.ErrObjectNotFound
 	}
-	if o.storage == nil {
-		options := filesystem.Options{AlternatesFS: osfs.New("/"), LargeObjectThreshold: 1 << 20}
-		o.storage = filesystem.NewStorageWithOptions(osfs.New(common), cache.NewObjectLRU(8*cache.MiByte), options)
-	}
-	object, err := o.storage.EncodedObject(plumbing.BlobObject, plumbing.NewHash(string(hash)))
+	object, err := o.open(common).EncodedObject(plumbing.BlobObject, plumbing.NewHash(string(hash)))
 	if err != nil {
 		return "", err
 	}

@@ -2,7 +2,9 @@ package holds
 
 import (
 	"slices"
+	"strings"
 
+	"glider/internal/lib/text"
 	"glider/queue"
 )
 
@@ -15,6 +17,12 @@ type Grants struct {
 	Result queue.Commit
 	// Secrets holds the digests of accepted secrets.
 	Secrets []string
+	// LargeFiles holds the digests of accepted large files.
+	LargeFiles []string
+	// LargePaths accepts a large file whatever it holds. It is for paths as a commit's trailers spell them.
+	LargePaths []string
+	// AnyLargeFiles is for a change that only brings back what the history has.
+	AnyLargeFiles bool
 	// Waiver is the reason given for landing despite the checks and the verifiers.
 	Waiver string
 }
@@ -22,16 +30,28 @@ type Grants struct {
 // GrantsOf returns what has been accepted of a task.
 func GrantsOf(task *queue.Task) Grants {
 	return Grants{
-		AnyTests: task.MayChangeTests,
-		Tests:    task.AcceptedTests,
-		Result:   task.Result,
-		Secrets:  task.AcceptedSecrets,
+		AnyTests:   task.MayChangeTests,
+		Tests:      task.AcceptedTests,
+		Result:     task.Result,
+		Secrets:    task.AcceptedSecrets,
+		LargeFiles: task.AcceptedLargeFiles,
 	}
 }
 
 // AcceptsSecret reports whether the secret may land.
 func (g Grants) AcceptsSecret(secret queue.Secret) bool {
 	return secret.Accepted || slices.Contains(g.Secrets, secret.Digest)
+}
+
+// AcceptsLargeFile reports whether the file may land.
+func (g Grants) AcceptsLargeFile(file queue.LargeFile) bool {
+	isNamed := slices.Contains(g.LargePaths, strings.TrimSpace(text.Inline(string(file.Path))))
+	return g.AnyLargeFiles || isNamed || slices.Contains(g.LargeFiles, file.Digest)
+}
+
+// UnacceptedLargeFiles returns those that still hold the change.
+func UnacceptedLargeFiles(evidence queue.Evidence, grants Grants) []queue.LargeFile {
+	return slices.DeleteFunc(slices.Clone(evidence.LargeFiles), grants.AcceptsLargeFile)
 }
 
 // acceptsTest reports whether the user saw this finding: in this very result, or unchanged in an earlier one.

@@ -15,6 +15,7 @@ import (
 func Of(evidence queue.Evidence, grants Grants) []queue.Hold {
 	all := []queue.Hold{
 		{Reason: queue.ReasonViolation, Detail: violations(evidence)},
+		{Reason: queue.ReasonLargeFile, Detail: largeFiles(evidence, grants)},
 		{Reason: queue.ReasonSecret, Detail: secrets(evidence, grants)},
 		{Reason: queue.ReasonConflict, Detail: markers(evidence)},
 		{Reason: queue.ReasonChecksFailed, Detail: CheckFailure(evidence.CheckResults)},
@@ -60,6 +61,23 @@ func violations(evidence queue.Evidence) string {
 		return ""
 	}
 	return cmp.Or(evidence.ViolationSummary, "changed "+text.List(evidence.Violations)+" (out of scope)")
+}
+
+func largeFiles(evidence queue.Evidence, grants Grants) string {
+	held := Names(UnacceptedLargeFiles(evidence, grants))
+	if len(held) == 0 {
+		return ""
+	}
+	return "it adds " + text.Count(len(held), "large file") + ": " + text.List(held)
+}
+
+// Names spells each file with its size.
+func Names(files []queue.LargeFile) []string {
+	names := []string{}
+	for _, file := range files {
+		names = append(names, file.String())
+	}
+	return names
 }
 
 func secrets(evidence queue.Evidence, grants Grants) string {

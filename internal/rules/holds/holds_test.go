@@ -41,6 +41,7 @@ func TestEveryReasonHasARow(t *testing.T) {
 func TestEveryHoldNeedsItsOwnGrantOrWaiver(t *testing.T) {
 	evidence := queue.Evidence{
 		Violations:    []verify.Path{"outside"},
+		LargeFiles:    []queue.LargeFile{{Path: "server", Digest: "1"}},
 		Secrets:       []queue.Secret{{Path: "key", Digest: "1"}},
 		Unresolved:    []verify.Path{"marked"},
 		CheckResults:  []queue.CheckResult{{Command: "lint", ExitCode: 1}},
@@ -48,8 +49,8 @@ func TestEveryHoldNeedsItsOwnGrantOrWaiver(t *testing.T) {
 		Unverified:    &queue.Hold{Reason: queue.ReasonVerdictFail, Detail: "FAIL"},
 	}
 	all := []queue.Reason{
-		queue.ReasonViolation, queue.ReasonSecret, queue.ReasonConflict, queue.ReasonChecksFailed,
-		queue.ReasonWeakenedTests, queue.ReasonVerdictFail,
+		queue.ReasonViolation, queue.ReasonLargeFile, queue.ReasonSecret, queue.ReasonConflict,
+		queue.ReasonChecksFailed, queue.ReasonWeakenedTests, queue.ReasonVerdictFail,
 	}
 	for name, c := range map[string]struct {
 		grants Grants
@@ -59,6 +60,9 @@ func TestEveryHoldNeedsItsOwnGrantOrWaiver(t *testing.T) {
 		"a waiver":      {Grants{Waiver: "flaky"}, []queue.Reason{queue.ReasonChecksFailed, queue.ReasonVerdictFail}},
 		"any tests":     {Grants{AnyTests: true}, []queue.Reason{queue.ReasonWeakenedTests}},
 		"the secret":    {Grants{Secrets: []string{"1"}}, []queue.Reason{queue.ReasonSecret}},
+		"the file":      {Grants{LargeFiles: []string{"1"}}, []queue.Reason{queue.ReasonLargeFile}},
+		"its path":      {Grants{LargePaths: []string{"server"}}, []queue.Reason{queue.ReasonLargeFile}},
+		"other files":   {grants: Grants{LargeFiles: []string{"2"}, LargePaths: []string{"client"}}},
 		"other secrets": {grants: Grants{Secrets: []string{"2"}}},
 	} {
 		var got []queue.Reason

@@ -42,6 +42,13 @@ var rules = map[queue.Reason]Rule{
 		Next:   violationSteps,
 		Advice: "Reply to have it take back the changes in violations, allow those paths if the user agrees, or reject.",
 	},
+	queue.ReasonLargeFile: {
+		State: queue.NeedsAttention, Exit: fault.Refused, InPart: true, Repairable: true,
+		Grant:   advice.LargeFile,
+		Next:    takeBackSteps("Take the large file out"),
+		Verdict: "Held: {files} changed, and the change adds a large file. No check has run.",
+		Advice:  "Reply to have it take out what detail names, allow large_file if the user agrees, or reject.",
+	},
 	queue.ReasonSecret: {
 		State: queue.NeedsAttention, Exit: fault.Refused, InPart: true,
 		Grant:   advice.Secret,

@@ -44,6 +44,9 @@ func LiftedBy(grant advice.Field, task *queue.Task) []string {
 	if grant == advice.ChangeTests {
 		return append([]string{}, UnacceptedTests(task.Evidence, GrantsOf(task))...)
 	}
+	if grant == advice.LargeFile {
+		return Names(UnacceptedLargeFiles(task.Evidence, GrantsOf(task)))
+	}
 	findings := []string{}
 	for _, hold := range Of(task.Evidence, GrantsOf(task)) {
 		if RuleFor(hold.Reason).Grant == grant {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"glider/internal/lib/text"
+	"glider/internal/rules/holds"
 	"glider/internal/rules/inert"
 	"glider/queue"
 	"glider/verify"
@@ -160,6 +161,7 @@ func (t Task) evidence() string {
 	}
 	add("Verifiers", t.list(verdicts))
 	add("Weakened tests, accepted", t.list(t.WeakenedTests))
+	add("Large files, accepted", t.list(holds.Names(t.LargeFiles)))
 	if spent := t.spent(); spent != (queue.Usage{}) {
 		add("Usage", usage(spent))
 	}

@@ -63,6 +63,7 @@ export function evidence(task, { hasWideOutput = false } = {}) {
     ...task.check_results.map(ofCheck),
     task.weakened_tests.length > 0 && finding('weakened', areTestsAccepted(task), areTestsAccepted(task) ? 'accepted' : 'held',
       'It weakens the tests', !hasWideOutput && task.weakened_tests.join('\n')),
+    ...task.large_files.map(({ path, bytes, accepted }, i) => finding(`large:${i}`, accepted, accepted ? 'accepted' : 'held', `It adds a large file: ${path} (${Math.ceil(bytes / 1e6)} MB)`)),
     ...task.secrets.map(({ what, path, line: number, accepted }, i) => finding(`secret:${i}`, accepted, accepted ? 'accepted' : 'held', `It adds ${what} at ${path}:${number}`)),
     ...task.verdicts.map(({ verdict, agent, answer }) => finding(`verifier:${agent}`, verdict === 'pass', verdict === 'none' ? 'no verdict' : verdict, `Verifier ${agent}`, answer)),
     task.proven && task.changed.length > 0 && task.check_results.length === 0 && line(tag('none'), html`<span>No check ran</span>`),
