@@ -37,6 +37,10 @@ type execution struct {
 	readWatched bool
 	// leftFiles is true if it wrote anything that a later check could use. It is known only in a train.
 	leftFiles bool
+	// needsStart is true if it has to be compared with the start, whatever it did.
+	needsStart bool
+	// isOfSetup is true if setup failed in its place.
+	isOfSetup bool
 	// isVoid is true if its result says nothing of the change.
 	isVoid bool
 }

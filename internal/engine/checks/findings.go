@@ -22,12 +22,28 @@ type Outcome struct {
 	Observed queue.Observed
 }
 
+const longestFinding = 300
+
+// addOldTests gives each of those failures its line. digest identifies the edits behind it.
+func (o *Outcome) addOldTests(failures []queue.OldTests, digest func(finding string) string) {
+	o.OldTests = failures
+	for _, failure := range slices.Backward(failures) {
+		if o.Digests == nil {
+			o.Digests = map[string]string{}
+		}
+		o.Digests[failure.Finding] = digest(failure.Finding)
+		if !slices.Contains(o.Weakened, failure.Finding) {
+			o.Weakened = slices.Insert(o.Weakened, 0, failure.Finding)
+		}
+	}
+}
+
 // addFindings gives each finding a line. Those past the limit share one.
 func (p Plan) addFindings(outcome *Outcome, findings []testdiff.Finding, finder *secrets.Finder) {
-	const most, longest, more = 50, 300, "and more"
+	const most, more = 50, "and more"
 	for _, finding := range findings {
 		whole := finder.Mask(finding.Detail)
-		line := text.Headline(whole, longest)
+		line := text.Headline(whole, longestFinding)
 		if len(outcome.Weakened) >= most && !slices.Contains(outcome.Weakened, line) {
 			line = more
 		}

@@ -68,8 +68,9 @@ type Plan struct {
 	// their terms and the setup inputs are.
 	// It is "" if there are no commands.
 	Key string
-	// SkipProof leaves out the run of must_fail_first on the start, for a change that has been through it.
-	SkipProof bool
+	// Proven is the outcome of a change that has passed the gate on its own start, or nil. The runs that swap tests
+	// and code, must_fail_first's among them, are then left out, and what they showed stands.
+	Proven *Outcome
 
 	project *project.Project
 	request queue.Request
@@ -159,9 +160,9 @@ func newPlan(
 		return plan, err
 	}
 	plan.inputs, err = plan.gather(ctx, change.To)
-	plan.Key = digest("%s %s %q %#v %s %t %q",
+	plan.Key = digest("%s %s %q %#v %s %t %q %q",
 		plan.trees.before.hash, plan.trees.after.hash, worktree.Conversions(settings, p.Repo), steps,
-		plan.inputs.SetupKey, request.MayChangeTests, request.MustFailFirst)
+		plan.inputs.SetupKey, request.MayChangeTests, request.MustFailFirst, p.Config.Tests)
 	return plan, err
 }
 
@@ -240,9 +241,5 @@ func (p Plan) observeDiff(observed *queue.Observed, finder *secrets.Finder) {
 }
 
 func (p Plan) weakenedInDiff() []testdiff.Finding {
-	var texts []testdiff.Check
-	for _, c := range p.checks {
-		texts = append(texts, c.asText())
-	}
-	return testdiff.InDiff(p.trees.change(), texts)
+	return testdiff.InDiff(p.trees.change(), p.texts())
 }

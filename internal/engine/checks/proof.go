@@ -3,11 +3,11 @@ package checks
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
-	"glider/internal/proc/git"
 	"glider/internal/rules/testdiff"
 )
 
@@ -16,26 +16,21 @@ const cannotRun, notFound = 126, 127
 
 // disprove runs must_fail_first, the nth check, on the start with only the change's test files laid over it.
 // It returns why that proves no fix, or "" if it does.
-func (p Plan) disprove(ctx context.Context, r *runner.Runner, n int) (problem string, err error) {
-	changes, err := p.project.Repo.Changes(ctx, p.change.From, p.change.To)
-	if err != nil {
-		return "", err
-	}
-	scripts := testdiff.Scripts(p.trees.after, p.checks[n].asText())
-	tests := slices.DeleteFunc(changes, func(change git.Change) bool {
-		isNewScript := change.Before == git.Entry{} && slices.Contains(scripts, change.Path)
-		if !slices.Contains(p.change.Paths, change.Path) {
-			return true
+func (p Plan) disprove(ctx context.Context, r *runner.Runner, split testdiff.Split, n int) (problem string, _ error) {
+	old := p.oldCode(split)
+	for _, script := range testdiff.Scripts(p.trees.after, p.checks[n].asText()) {
+		if slices.Contains(p.change.Paths, script) && p.isNew(script) && !slices.Contains(old.whole, script) {
+			old.whole = append(old.whole, script)
 		}
-		return !testdiff.IsTestFile(change.Path) && !isNewScript
-	})
-	overlaid, err := p.project.Repo.Edit(ctx, p.change.From, tests, "The start, with the tests of a change")
+	}
+	overlaid, err := old.commit(ctx, "The start, with the tests of a change")
 	if err != nil {
 		return "", err
 	}
 	where := "on the start, as the change has no test files"
-	if len(tests) > 0 {
-		where = "on the start with only " + text.List(git.Paths(tests)) + " laid over it"
+	if !old.isEmpty() {
+		laid := slices.Sorted(slices.Values(slices.AppendSeq(old.whole, maps.Keys(old.mixed))))
+		where = "on the start with only " + text.List(laid) + " laid over it"
 	}
 	r.Logf("must fail first, %s", where)
 	// Without the checks before it, it could fail for lack of what they build.

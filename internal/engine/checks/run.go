@@ -40,6 +40,14 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 			executions[i].isVoid = !counts
 		}
 	}
+	var split testdiff.Split
+	if p.Proven == nil {
+		split = testdiff.SplitOf(p.trees.change(), p.texts())
+	}
+	// With no change to code, the start is what shows whether an edit to a tool's settings has mended its check.
+	for i, c := range p.checks {
+		executions[i].needsStart = !split.HasCode && len(split.Settings) > 0 && p.isConfigured(c)
+	}
 	starts, err := p.onStart(ctx, r, executions)
 	if err != nil {
 		return Outcome{}, err
@@ -71,14 +79,18 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 			}
 		}
 		p.learnFrom(c, done, start)
-		if c.Run == p.request.MustFailFirst && c.Dir == "" && done.Passed() && !p.SkipProof {
-			if done.Problem, err = p.disprove(ctx, r, i); err != nil {
+		if c.Run == p.request.MustFailFirst && c.Dir == "" && done.Passed() && p.Proven == nil {
+			if done.Problem, err = p.disprove(ctx, r, split, i); err != nil {
 				return Outcome{}, err
 			}
 		}
 		// The names of tests are read from output that is not masked.
 		done.Problem = r.Secrets.Mask(done.Problem)
 		outcome.Results = append(outcome.Results, done.CheckResult)
+	}
+	h := &hearing{Plan: p, r: r, split: split, results: executions, starts: starts}
+	if err := h.addTo(ctx, &outcome); err != nil {
+		return Outcome{}, err
 	}
 	return outcome, p.trees.err
 }
@@ -118,6 +130,8 @@ func (p Plan) needsStart(c check, done execution) bool {
 		return false
 	case done.ExitCode != 0:
 		return p.isConfigured(c)
+	case done.needsStart:
+		return true
 	case len(done.Changed) > 0, slices.ContainsFunc(done.Added, toolchain.IsSource):
 		return true
 	}

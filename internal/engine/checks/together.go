@@ -151,6 +151,7 @@ func (t *Together) runOnTop(ctx context.Context, all []*studied, kept []config.S
 		return Outcome{}, err
 	}
 	plan.isSum = true
+	plan.Proven = &Outcome{}
 	if len(all) > 1 {
 		plan.sift = t.habits.learnOnTop
 		if err := plan.watchBase(ctx, last.From); err != nil {
@@ -224,7 +225,7 @@ func (t *Together) runOwn(ctx context.Context, s *studied) error {
 		if err != nil {
 			return err
 		}
-		plan.SkipProof = true
+		plan.Proven = &Outcome{}
 		plan.sift = t.habits.learnWrites
 		s.ran = len(plan.checks)
 		for i := range plan.checks {

@@ -37,7 +37,9 @@ func (g *passage) runChecks(ctx context.Context) error {
 		}
 		return nil
 	}
-	plan.SkipProof = g.terms.Known.Proven
+	if g.terms.Known.Proven || g.terms.omits(Tests) {
+		plan.Proven = new(outcomeOf(g.terms.Known))
+	}
 	outcome, err := plan.Run(ctx, g.r)
 	if err != nil {
 		return err

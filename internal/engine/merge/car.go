@@ -50,7 +50,8 @@ func passedBefore(p *project.Project, key string) *queue.Evidence {
 
 // mayShareChecks is false for a car that needs more of the gate than a run of the checks for many can give.
 func (c Car) mayShareChecks(p *project.Project) bool {
-	needsProof := c.Terms.Request.MustFailFirst != "" && !c.Terms.Known.Proven
+	swapsTests := c.Terms.Request.MustFailFirst != "" || checks.MayNeedOldTests(p.Config, c.Terms.Known.Changed)
+	needsProof := swapsTests && !c.Terms.Known.Proven
 	hasOtherTerms := len(c.Terms.Omit) > 0 || c.Before != "" || len(c.Terms.Connect) > 0
 	hasPlainTests := len(c.Terms.Known.WeakenedTests) == 0 && checks.KnowsGains(c.Terms.Known.CheckResults)
 	return !needsProof && !hasOtherTerms && hasPlainTests && !c.Terms.MayAskVerifier(p)

@@ -197,6 +197,7 @@ func account(ctx context.Context, a *attempt.Attempt, dir string) (Return, error
 		Adapter: a.Adapter, Resumed: a.FollowUp != nil && a.FollowUp.Session != "",
 		RepliesRead: a.RepliesRead, Outcome: outcome,
 		HasWork: a.Result != "", Checks: a.CheckResults, WeakenedTests: a.WeakenedTests, Environment: a.Environment,
+		OldTests: a.OldTests, Observed: a.Observed,
 		Warnings: a.Warnings, Interrupted: a.Reason == queue.ReasonInterrupted,
 	}
 	for _, path := range a.Violations {

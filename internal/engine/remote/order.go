@@ -54,6 +54,8 @@ type Return struct {
 	NestedRepositories                   []verify.Path
 	Checks                               []queue.CheckResult
 	WeakenedTests, Environment, Warnings []string
+	OldTests                             []queue.OldTests
+	Observed                             queue.Observed
 	// Interrupted and Trouble are set if the attempt was stopped, or could not be carried through.
 	Interrupted bool
 	Trouble     string

@@ -72,27 +72,8 @@ func receive(ctx context.Context, a *attempt.Attempt, returned Return, bundle io
 	}
 	return gate.DecideReported(ctx, a.Runner, a.Task, checks.Outcome{
 		Results: returned.Checks, Weakened: returned.WeakenedTests,
+		OldTests: returned.OldTests, Observed: returned.Observed,
 	})
-}
-
-// bound keeps a machine's word within what a run here could have given.
-func (r *Return) bound() {
-	const mostItems, longestLine, longestOutput = 100, 2000, 16 << 10
-	r.Trouble = text.Headline(r.Trouble, longestLine)
-	r.NestedRepositories = r.NestedRepositories[:min(len(r.NestedRepositories), mostItems)]
-	for _, lines := range []*[]string{&r.Warnings, &r.WeakenedTests, &r.Environment} {
-		*lines = (*lines)[:min(len(*lines), mostItems)]
-		for i, line := range *lines {
-			(*lines)[i] = text.Headline(line, longestLine)
-		}
-	}
-	for i, check := range r.Checks {
-		r.Checks[i].Output, r.Checks[i].Problem = text.Clip(text.Plain(check.Output), longestOutput),
-			text.Headline(check.Problem, longestLine)
-	}
-	if r.Outcome != nil {
-		r.Outcome.Report = r.Outcome.Report.Bounded()
-	}
 }
 
 // takeAccount notes in the task what the machine says of the run.

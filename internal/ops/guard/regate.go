@@ -63,6 +63,7 @@ func (s share) terms() gate.Terms {
 	terms.Among = s.paths
 	if s.isEdited {
 		terms.Grants.Result = ""
+		terms.Known.Proven = false
 		return terms
 	}
 	return terms.Waived(s.waiver)

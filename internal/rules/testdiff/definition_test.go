@@ -126,7 +126,13 @@ func TestIsTestFile(t *testing.T) {
 	for file, want := range map[verify.Path]bool{
 		"a/b_test.go": true, "a/testdata/in.txt": true, "tests/data.json": true, "conftest.py": true, "shop/test_a.py": true,
 		"src/a.spec.tsx": true, "src/__snapshots__/a.snap": true, "src/test/java/Util.java": true, "test.sh": true,
+		"t/total.t": true, "t/lib/Rig.pm": true, "spec/support/match.rb": true, "spec/cart_spec.rb": true, "fixtures/a.json": true,
+		"Shop.Tests/TotalTests.cs": true, "Shop.UnitTests/data.json": true, "internal/testkit/rig.go": true, "src/test_cart.c": true,
+		"app/src/androidTest/Rig.kt": true, "ShopTests/Rig.swift": true, "features/pay.feature": true, "lib/cart_test.exs": true,
+		"features/step_definitions/pay.rb": true, "src/CartTest.php": true, "cypress/e2e/a.js": true, "a/b.approved.txt": true,
 
+		"features/cart/view.tsx": false, "src/t/a.c": false, "src/latest/a.js": false, "src/main/resources/fixtures/a.sql": false,
+		"Contests/a.cs": false, "lib/test.json": false,
 		"src/shop/testing.py": false, "latest.go": false, "contest/a.py": false, ".github/workflows/test.yml": false,
 		"spec/api.md": false, "src/main/java/LoadTest.java": false, "src/lib.rs": false, "docs/test.md": false,
 	} {

@@ -8,39 +8,47 @@ import (
 )
 
 var (
-	testFolder = text.Pattern(`(?i)(^|/)(tests?|specs?|__tests__|e2e|(unit|integration|functional)[-_]?tests?)/`)
+	// All that these folders have is for tests.
+	fixtureFolder = anyOf(
+		`(?i:(^|/)(tests?|__tests__|e2e|cypress|testsuites?|test_driver|specs?/(fixtures|support|data)|`+
+			`(unit|integration|functional|acceptance|system)[-_]?tests?)/)`,
+		`(^|/)([\w.]*(\.Tests?|[a-zA-Z]Tests|\.Specs)|src/(it|[a-z]+[A-Z]?\w*Test)|features/(step_definitions|steps|support))/`,
+		`^x?t/`)
+	// A folder named spec often holds a specification, and a file named test.yml a workflow. Only code counts there.
+	specFolder = text.Pattern(`(?i)(^|/)specs?/`)
 	testName   = text.Pattern(`(^|/)(` +
-		`[^/]*[._-](test|spec)s?\.[a-z]+|test[_-][^/]*\.(py|[cm]?[jt]s|sh|bash|rb)|test[A-Z][^/]*\.py|tests?\.[a-z]+|` +
-		`[^/]*(Tests?|TestCase|[a-z]IT|Spec)\.(java|kt)|Test[A-Z][^/]*\.(java|kt)|[^/]*\.bats)$`)
+		`[^/]*[._-](test|spec|unittest|cy|SUITE)s?\.[a-z]+|test[A-Z][^/]*\.py|tests?\.[a-z]+|` +
+		`test[_-][^/]*\.(py|[cm]?[jt]s|sh|bash|rb|c|cc|cpp|lua|[rR]|jl)|` +
+		`[^/]*(Tests?|TestCase|[a-z]IT|Spec)\.(java|kt|groovy|scala|php|cs|fs|vb|swift|m|hs)|Test[A-Z][^/]*\.(java|kt)|` +
+		`[^/]*\.(bats|t|phpt|feature|tftest\.hcl))$`)
 	supportFile = text.Pattern(`(^|/)(` +
-		`(testdata|__snapshots__|__mocks__|__fixtures__|test[-_]?([uU]tils?|[hH]elpers?|[fF]ixtures))/|` +
-		`(conftest\.py|[^/]*\.(snap|golden)|(jest|vitest)\.setup\.\w+|setupTests\.\w+|test[-_]?(util|helper)s?\.\w+)$)`)
+		`(testdata|test[-_]data|testkit|_*fixtures_*|__\w*snapshots__|__mocks__|` +
+		`test[-_]?([uU]tils?|[hH]elpers?|[fF]ixtures|[sS]upport))/|` +
+		`(conftest\.py|[^/]*\.(snap|golden|ambr|(approved|verified)\.\w+)|(jest|vitest)\.setup\.\w+|setupTests\.\w+|` +
+		`(test|spec|rails)[-_]?(util|helper)s?\.\w+)$)`)
 	// Tests in these folders are some test's input, or another project's.
 	foreignFolder = text.Pattern(`(^|/)(testdata|_*fixtures_*|node_modules|vendor|third_party|site-packages)/`)
 	helperName    = text.Pattern(`(?i)(^|[/_.-])(support|helpers?|utils?|common|conftest|setup|lib|mocks?|__init__)[/.]`)
 	productFolder = text.Pattern(`(^|/)src/main/`)
+	otherCode     = text.Pattern(`\.(rb|php|phpt|c|cc|cpp|cxx|m|cs|fs|vb|swift|exs?|erl|dart|lua|pl|pm|t|scala|zig|hs|ml|` +
+		`clj[cs]?|cr|nim|jl|[rR]|sql|feature|hcl)$`)
 )
 
-// IsTestFile reports whether a file is a test, or a helper, fixture or snapshot of tests.
+// IsTestFile reports whether a file in one of the usual places is a test, or a helper, fixture or snapshot of tests.
 func IsTestFile(file verify.Path) bool {
 	name := string(file)
 	switch {
-	case supportFile().MatchString(name):
-		return true
 	case productFolder().MatchString(name):
 		return false
-	case languageOf(file) == nil && !fixtureFolder().MatchString(name):
-		return testName().MatchString(name) && otherCode().MatchString(name)
+	case supportFile().MatchString(name), fixtureFolder().MatchString(name):
+		return true
 	}
-	return testFolder().MatchString(name) || testName().MatchString(name)
+	return isCode(file) && (specFolder().MatchString(name) || testName().MatchString(name))
 }
 
-var (
-	// A folder named spec often holds a specification, and a file named test.yml a workflow.
-	fixtureFolder = text.Pattern(`(?i)(^|/)(tests?|__tests__|e2e|specs?/fixtures|` +
-		`(unit|integration|functional)[-_]?tests?)/`)
-	otherCode = text.Pattern(`\.(rb|php|c|cc|cpp|cs|swift|exs|dart|lua|pl|scala|zig)$`)
-)
+func isCode(file verify.Path) bool {
+	return languageOf(file) != nil || otherCode().MatchString(string(file))
+}
 
 // mayHoldTests says by its name alone whether a file is worth reading.
 func mayHoldTests(file verify.Path) bool {

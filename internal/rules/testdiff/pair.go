@@ -24,7 +24,7 @@ type pairing struct {
 func pairTests(c Change) *pairing {
 	p := &pairing{change: c, origin: map[*test]*test{}}
 	for _, file := range c.Changed {
-		if !mayHoldTests(file) {
+		if !c.Layout.mayRead(file) {
 			continue
 		}
 		for _, t := range readTests(c.Before, file) {

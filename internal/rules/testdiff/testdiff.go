@@ -59,6 +59,7 @@ const (
 func InDiff(c Change, checks []Check) []Finding {
 	c = c.remembering()
 	found := pairTests(c).findings()
+	found = append(found, removedFiles(c)...)
 	found = append(found, addedHooks(c)...)
 	found = append(found, silencedFiles(c)...)
 	found = append(found, nestedModules(c, checks)...)
