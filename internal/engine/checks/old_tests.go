@@ -209,10 +209,10 @@ func (h *hearing) isMended(i int, done execution) bool {
 		tests = append(tests, file.Path)
 	}
 	switch {
-	case len(done.Run.FailedTests()) > 0:
+	case len(done.Run.FailedTests()) > 0, len(h.split.Settings) > 0 && h.isConfigured(c):
 		return true
 	case !h.isTest(i):
-		return len(h.split.Settings) > 0 && h.isConfigured(c)
+		return false
 	case !h.isConfigured(c) && testdiff.AsksForNewTest(h.trees.change(), tests, c.Run):
 		return false
 	}
