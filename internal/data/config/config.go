@@ -189,8 +189,8 @@ func (c *Config) overlay(content string) error {
 	for i, path := range c.Sandbox.Readable {
 		c.Sandbox.Readable[i] = expandHome(path)
 	}
-	for i, check := range c.Checks {
-		c.Checks[i].Report = strings.TrimSpace(check.Report)
+	for i := range c.Checks {
+		c.Checks[i].tidy()
 	}
 	return c.validate()
 }

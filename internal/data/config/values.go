@@ -43,12 +43,31 @@ type Step struct {
 	Retries int `yaml:"retries"`
 	// Report is a glob, from Dir, of the JUnit XML files that a check writes.
 	Report string `yaml:"report"`
-	// Coverage is a glob, from Dir, of the coverage reports that a check writes.
+	// Coverage is a glob, from Dir, of the coverage reports that a check writes, or CoverageOff.
 	Coverage string `yaml:"coverage" json:",omitempty"`
 	// Sees is "" if it is to be worked out from the command.
 	Sees View `yaml:"sees" json:",omitempty"`
 	// Network is "" for that of the sandbox.
 	Network Network `yaml:"network" json:",omitempty"`
+}
+
+// CoverageOff keeps Glider from measuring a check's Go tests.
+const CoverageOff = "off"
+
+// isSwitch finds what else someone may write to switch coverage on or off.
+var isSwitch = text.Pattern(`(?i)^(on|true|yes|auto|false|no|none)$`)
+
+// tidy takes out what makes no difference in the names of reports.
+func (s *Step) tidy() {
+	s.Report = strings.TrimSpace(s.Report)
+	s.Coverage = strings.TrimSpace(s.Coverage)
+	if strings.EqualFold(s.Coverage, CoverageOff) {
+		s.Coverage = CoverageOff
+	}
+}
+
+func (s Step) isOutside(glob string) bool {
+	return glob != "" && (!filepath.IsLocal(filepath.Join(string(s.Dir), glob)) || filepath.IsAbs(glob))
 }
 
 func (s Step) validate() error {
@@ -58,8 +77,12 @@ func (s Step) validate() error {
 		return errors.New("an entry of checks or setup has no command; give it `run: COMMAND`")
 	case s.Retries > mostRetries:
 		return fmt.Errorf("retries is %d, and must be from 0 to %d", s.Retries, mostRetries)
-	case s.Report != "" && (!filepath.IsLocal(filepath.Join(string(s.Dir), s.Report)) || filepath.IsAbs(s.Report)):
+	case s.isOutside(s.Report):
 		return fmt.Errorf("report %q is outside the repository; name it from the check's folder", s.Report)
+	case s.isOutside(s.Coverage):
+		return fmt.Errorf("coverage %q is outside the repository; name it from the check's folder", s.Coverage)
+	case isSwitch().MatchString(s.Coverage):
+		return fmt.Errorf("coverage is %q; name the report that the check writes, or write `coverage: off`", s.Coverage)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"glider/internal/lib/text"
 	"glider/internal/proc/hermetic"
 	"glider/internal/proc/worktree"
+	"glider/internal/rules/coverage"
 	"glider/internal/rules/testdiff"
 	"glider/queue"
 	"glider/verify"
@@ -29,6 +30,8 @@ type execution struct {
 	Doubt string
 	// Variables identifies those that it inherited, once it is remembered.
 	Variables string
+	// Coverage is nil unless it passed, and told which lines its tests ran.
+	Coverage *coverage.Coverage `json:",omitempty"`
 
 	reports []verify.Path
 	// refusals is what the sandbox kept from it, if it failed.
@@ -82,6 +85,10 @@ func (p Plan) executeOther(
 	}
 	warnings := slices.Clone(r.Warnings)
 	defer func() { r.Warnings = warnings }()
+	// A start is compared with later results, and fills the cache for them.
+	if commit == p.change.From {
+		return p.executeMeasured(ctx, r, inputs, p.trees.before, checks)
+	}
 	return execute(ctx, r, inputs, checks)
 }
 
@@ -136,12 +143,14 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 			return done, err
 		}
 	}
+	measure := c.startMeasuring(r, root)
+	defer measure.clear()
 	started := time.Now()
 	stopWatching := func() bool { return false }
 	if len(c.watched) > 0 {
 		stopWatching = r.Project.Repo.WatchReads(ctx, c.watched)
 	}
-	done.CheckResult, err = r.Step(ctx, runner.Check, c.Step)
+	done.CheckResult, err = r.CheckWith(ctx, measure.goFolder, c.Step)
 	done.readWatched = stopWatching()
 	done.refusals = r.Refusals
 	if err != nil {
@@ -155,6 +164,9 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 	done.Run.MaskReasons(r.Secrets.Mask)
 	if c.Report != "" && len(reports) == 0 {
 		done.Doubt = "it wrote no report at " + text.Inline(c.Report)
+	}
+	if err := measure.finish(r, &done); err != nil {
+		return done, err
 	}
 	if done.Changed, err = r.Slot.Revert(ctx); err != nil {
 		return done, err

@@ -97,6 +97,8 @@ type check struct {
 	watched []git.Hash
 	// notesWrites has it noted whether the check leaves files.
 	notesWrites bool
+	// meter is nil on a run whose coverage is of no use.
+	meter *meter
 }
 
 func (c check) asText() testdiff.Check {

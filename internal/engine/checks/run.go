@@ -27,7 +27,7 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 	if err := p.warm(ctx, r); err != nil {
 		return Outcome{}, err
 	}
-	executions, err := execute(ctx, r, p.inputs, p.checks)
+	executions, err := p.executeMeasured(ctx, r, p.inputs, p.trees.after, p.checks)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -54,7 +54,7 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 	}
 	var outcome Outcome
 	outcome.Observed.NotRun = p.judgeNewTests(executions, starts)
-	if err := p.addCoverage(ctx, &outcome.Observed, executions, starts); err != nil {
+	if err := p.addCoverage(ctx, r, &outcome.Observed, executions, starts); err != nil {
 		return Outcome{}, err
 	}
 	var inDiff []testdiff.Finding

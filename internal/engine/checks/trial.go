@@ -90,7 +90,7 @@ func (t *Trial) run(ctx context.Context, r *runner.Runner, progress func(string)
 		return err
 	}
 	progress(fmt.Sprintf("running setup and the checks on %.12s", t.Commit))
-	onTip, err := execute(ctx, r, plan.inputs, plan.checks)
+	onTip, err := plan.executeMeasured(ctx, r, plan.inputs, plan.trees.before, plan.checks)
 	if err != nil {
 		return err
 	}

@@ -72,6 +72,9 @@ func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*h
 	if kind == Check {
 		e.FitGoTests()
 	}
+	if r.firstOnPath != "" {
+		e.PutFirstOnPath(r.firstOnPath)
+	}
 	// Some CLIs trust PWD over the real folder.
 	e.Set("PWD", c.Dir)
 	e.Set("GIT_CEILING_DIRECTORIES", filepath.Dir(r.Slot.Root))

@@ -87,6 +87,8 @@ type Runner struct {
 	inLayer int64
 	// refusedToAgents words what the task's agents lacked. That takes time, and is seldom asked for.
 	refusedToAgents func() []string
+	// firstOnPath is a folder of programs for the check that is running, or "".
+	firstOnPath string
 	// standby is the supervisor of the next command, if it has been started ahead.
 	standby *supervise.Supervisor
 }

@@ -42,6 +42,13 @@ func (r *Runner) Step(ctx context.Context, kind Kind, step config.Step) (queue.C
 	return r.stepAs(ctx, hermetic.Check, kind, step)
 }
 
+// CheckWith is Step for a check that finds the programs in a folder before any others. The folder may be "".
+func (r *Runner) CheckWith(ctx context.Context, programs string, step config.Step) (queue.CheckResult, error) {
+	r.firstOnPath = programs
+	defer func() { r.firstOnPath = "" }()
+	return r.Step(ctx, Check, step)
+}
+
 func (r *Runner) stepAs(
 	ctx context.Context, role hermetic.Role, kind Kind, step config.Step,
 ) (queue.CheckResult, error) {
