@@ -104,6 +104,23 @@ func (r *Runner) explainFailure(kind Kind, step config.Step, output string) {
 	}
 }
 
+// warnOfLeftInHome explains the failure of a command that may have looked for what setup put in its home folder.
+func (r *Runner) warnOfLeftInHome(kind Kind, result queue.CheckResult) {
+	const notFound = 127
+	var wanted []hermetic.Refusal
+	var paths []string
+	for _, path := range r.leftInHome {
+		if kind == Setup || result.ExitCode == notFound || strings.Contains(result.Output, path[1:]) {
+			wanted = append(wanted, hermetic.Refusal{Key: hermetic.Writable, What: path})
+			paths = append(paths, path)
+		}
+	}
+	if len(wanted) > 0 {
+		r.Warn("no later command has what setup wrote to %s; to keep that, add `%s` to %s, or install it in the worktree",
+			text.List(paths), text.Inline(hermetic.Lines(wanted...)[0]), config.File)
+	}
+}
+
 // isHidden reports whether the config hides a path, which is then no source.
 func (r *Runner) isHidden(path string) bool {
 	hidden := inCheckouts(r.Project.Config.Sandbox.Hidden, r.checkouts)

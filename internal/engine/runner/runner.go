@@ -85,6 +85,8 @@ type Runner struct {
 	isSettingUp   bool
 	// inLayer is the size of what checks have added to their cache since the slot was prepared.
 	inLayer int64
+	// leftInHome is what the last setup wrote to home folders that are gone.
+	leftInHome []string
 	// refusedToAgents words what the task's agents lacked. That takes time, and is seldom asked for.
 	refusedToAgents func() []string
 	// firstOnPath is a folder of programs for the check that is running, or "".

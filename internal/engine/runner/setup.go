@@ -67,6 +67,7 @@ func (r *Runner) learnSetup(ctx context.Context, inputs Inputs) bool {
 // setUp tells starting of each command.
 func (r *Runner) setUp(ctx context.Context, rights setupRights, starting func(command string)) (err error) {
 	r.isSettingUp = true
+	r.leftInHome = nil
 	defer func() { r.isSettingUp = false }()
 	role := hermetic.Setup
 	if rights == ofCheck {

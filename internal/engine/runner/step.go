@@ -106,11 +106,15 @@ func (r *Runner) stepAs(
 		output := r.loggedSince(logged)
 		r.Refusals = enclosure.Refusals(step.Run, output, outcome.Refused)
 		r.explainFailure(kind, step, output)
+		r.warnOfLeftInHome(kind, result)
 		result.Lacked = r.Secrets.Mask(describe(r.Refusals...))
 		if command.Network == hermetic.Offline && LacksNetwork(result.Output) {
 			r.Warn("the check `%s` has `network: off`; have `setup` fetch what it needs, or give it `network: on` in %s",
 				text.Headline(step.Run, 60), config.File)
 		}
+	}
+	if r.isSettingUp {
+		r.leftInHome = slices.Compact(slices.Sorted(slices.Values(append(r.leftInHome, enclosure.LeftInHome()...))))
 	}
 	return result, nil
 }

@@ -3,6 +3,7 @@ package hermetic
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -136,6 +137,30 @@ func isBelowAny(path string, entries map[string]homeEntry) bool {
 		}
 	}
 	return false
+}
+
+// LeftInHome returns what the command has added to its home folder, which no later command has. Each starts with ~.
+func (e *Enclosure) LeftInHome() (left []string) {
+	if !e.command.Confined {
+		return nil
+	}
+	planned := map[string]bool{}
+	for path := range e.home.flattened() {
+		for ; path != "."; path = filepath.Dir(path) {
+			planned[path] = true
+		}
+	}
+	_ = fs.WalkDir(os.DirFS(e.command.PrivateHome), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == "." || planned[path] {
+			return err
+		}
+		left = append(left, "~/"+path)
+		if entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return left
 }
 
 // realPath returns the user's own path for one in the private home at dir.

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/gob"
 	"fmt"
@@ -29,6 +30,8 @@ type baseline struct {
 	Setup string
 	// Reads is what that setup read of the commit's files.
 	Reads reads
+	// GitDirs identifies what that setup left in the .git folders that it made.
+	GitDirs [sha256.Size]byte
 	// Overwritten is the tracked paths that were put back after that setup, in order.
 	Overwritten []verify.Path
 	// Index is the slot's own index, as Glider left it.

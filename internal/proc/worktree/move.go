@@ -49,7 +49,7 @@ func (m *move) clearUntracked(recipe Recipe) (warm bool) {
 	warm = recipe.Setup != nil && !recipe.Anew && m.last.Setup != "" && m.last.Setup == recipe.SetupKey
 	if warm {
 		spared = m.last.reusable(untracked, recipe.Keep)
-		warm = !m.last.outdatesSetup(m.changes) &&
+		warm = !m.last.outdatesSetup(m.changes) && m.slot.gitDirsIn(m.last, untracked) == m.last.GitDirs &&
 			!slices.ContainsFunc(m.stale, func(child verify.Path) bool { return spared[child] }) &&
 			!slices.ContainsFunc(m.changes, func(change git.Change) bool {
 				return spared[change.Path] || m.isBelowFile(change.Path, spared) || m.last.uncoversSetup(change, recipe.Keep)

@@ -100,6 +100,7 @@ func (s *Slot) reset(ctx context.Context, recipe Recipe) (*baseline, error) {
 	next := &baseline{Commit: recipe.Commit, Submodules: m.submodules(), Conversions: m.last.Conversions, paths: m.now}
 	if m.clearUntracked(recipe) {
 		next.Setup, next.Reads, next.Overwritten = recipe.SetupKey, m.last.Reads, m.last.Overwritten
+		next.GitDirs = m.last.GitDirs
 		// The copies in kept folders stay as setup left them.
 		recipe.Copies = slices.DeleteFunc(slices.Clone(recipe.Copies), func(file verify.Path) bool {
 			return isKept(file, recipe.Keep)
@@ -237,5 +238,6 @@ func (s *Slot) setUp(ctx context.Context, recipe Recipe, next *baseline) (revert
 	// A hard link is a read that opens nothing, and shows only in the file's ctime.
 	next.Reads.add(touched)
 	next.paths, next.Overwritten = now, touched
+	next.GitDirs = s.gitDirsIn(next, now.untracked())
 	return reverted, err
 }
