@@ -53,6 +53,7 @@ const (
 	CheckEdited Kind = "check_edited" // what defines a check is different
 	ForcedPass  Kind = "forced_pass"  // something overrides the runner's verdict
 	NoneRan     Kind = "none_ran"     // tests ran at the start, and none does now
+	Silenced    Kind = "silenced"     // a checker is switched off for a file
 )
 
 // InDiff returns what the two commits alone show of weakened tests and checks.
