@@ -20,6 +20,9 @@ type Outcome struct {
 	// OldTests is the checks that fail with the start's tests.
 	OldTests []queue.OldTests
 	Observed queue.Observed
+
+	// doubtsNewTests is true for a sum of changes, one of which may have a test that is not collected.
+	doubtsNewTests bool
 }
 
 const longestFinding = 300

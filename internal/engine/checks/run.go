@@ -53,7 +53,7 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 		return Outcome{}, err
 	}
 	var outcome Outcome
-	outcome.Observed.NotRun = p.judgeNewTests(executions, starts)
+	p.judgeNewTests(&outcome, executions, starts, r.Secrets)
 	if err := p.addCoverage(ctx, r, &outcome.Observed, executions, starts); err != nil {
 		return Outcome{}, err
 	}

@@ -118,7 +118,9 @@ func (t *Together) PerPart() (commands []string) {
 	return slices.Compact(slices.Sorted(slices.Values(commands)))
 }
 
-func (o Outcome) isClean() bool { return len(o.Weakened) == 0 && holds.CheckFailure(o.Results) == "" }
+func (o Outcome) isClean() bool {
+	return len(o.Weakened) == 0 && !o.doubtsNewTests && holds.CheckFailure(o.Results) == ""
+}
 
 func (t *Together) study(ctx context.Context, part Part) (*studied, error) {
 	if known := t.parts[part.Change.To]; known != nil {
