@@ -135,7 +135,6 @@ func stepsOf(ctx context.Context, p *project.Project, request queue.Request, cha
 // links returns the changed paths that are or were a symlink or a submodule.
 func (c Change) links(ctx context.Context, repo *git.Repo) (links []verify.Path, _ error) {
 	changes, err := repo.Changes(ctx, c.From, c.To)
-	isLink := func(entry git.Entry) bool { return entry.Kind() == verify.Symlink || entry.Kind() == verify.Submodule }
 	for _, change := range changes {
 		if isLink(change.Before) || isLink(change.After) {
 			links = append(links, change.Path)
