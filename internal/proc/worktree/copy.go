@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
@@ -76,6 +77,7 @@ func (s *Slot) copyIn(copies []verify.Path, paths listing) error {
 		return err
 	}
 	defer root.Close()
+	var copied []verify.Path
 	for _, file := range copies {
 		// A copy never takes the place of the commit's own files, by name or through a symlink.
 		shadows := paths.at(file).role != made
@@ -89,8 +91,27 @@ func (s *Slot) copyIn(copies []verify.Path, paths listing) error {
 		if err := copyFile(filepath.Join(s.pool.repo.Root, string(file)), root, string(file)); err != nil {
 			return fmt.Errorf("copy %s into the worktree: %w", file, err)
 		}
+		copied = append(copied, file)
+	}
+	isCommitted := func(folder verify.Path) bool { return paths.at(folder).role != made }
+	if err := backdate(root, slices.DeleteFunc(foldersAbove(copied)[1:], isCommitted)...); err != nil {
+		return err
 	}
 	return paths.rescan(s.Root, foldersAbove(copies))
+}
+
+// longAgo is the date of every copy. A copy may have been built from the checkout's sources, so it has to look older
+// than any of the worktree's. The zip format has no year before 1980.
+var longAgo = time.Date(1980, time.January, 3, 0, 0, 0, 0, time.UTC)
+
+// backdate is for folders too, as a folder can be the target of a rule.
+func backdate(root *os.Root, paths ...verify.Path) error {
+	for _, path := range paths {
+		if err := root.Chtimes(string(path), time.Time{}, longAgo); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func copyFile(source string, root *os.Root, name string) error {
@@ -117,5 +138,5 @@ func copyFile(source string, root *os.Root, name string) error {
 		return err
 	}
 	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
+	return errors.Join(err, to.Close(), backdate(root, verify.Path(name)))
 }

@@ -47,6 +47,9 @@ func (s *Slot) Prepare(ctx context.Context, recipe Recipe) (reverted []verify.Pa
 	if work := s.state.Unsaved; work != nil {
 		return nil, fmt.Errorf("%s holds unsaved work of task %s", s.Root, work.Task)
 	}
+	if err := recipe.dropOrphans(ctx, s.pool.repo); err != nil {
+		return nil, err
+	}
 	s.refs, s.seen = recipe.Refs, nil
 	s.written = digestOf(nil, nil)
 	next, err := s.reset(ctx, recipe)

@@ -72,7 +72,7 @@ func (r *Review) SetUp(ctx context.Context, recipe ReviewRecipe) (reverted []ver
 			reviewers = append(reviewers, path)
 		}
 	}
-	failure := r.copyIn(recipe.Copies, known)
+	failure := r.copyIn(ctx, recipe.Copies, known)
 	if failure == nil && recipe.Setup != nil {
 		failure = r.asSlot(recipe)
 	}
@@ -101,13 +101,18 @@ func (r *Review) hasAll(made map[verify.Path]string) bool {
 }
 
 // copyIn overwrites only an earlier copy that nobody has touched.
-func (r *Review) copyIn(copies []verify.Path, known byproducts) error {
+func (r *Review) copyIn(ctx context.Context, copies []verify.Path, known byproducts) error {
+	copies, _, err := withoutOrphans(ctx, r.pool.repo, r.Holds, copies)
+	if err != nil {
+		return err
+	}
 	// Through a Root, a tracked symlink cannot lead a copy out of the worktree.
 	root, err := os.OpenRoot(r.Root)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
+	newFolders := slices.DeleteFunc(foldersAbove(copies), r.has)
 	for _, file := range copies {
 		isInTheWay := durable.Exists(r.file(file)) && !r.isAsMade(known, file)
 		for folder := range ancestors(file) {
@@ -121,8 +126,13 @@ func (r *Review) copyIn(copies []verify.Path, known byproducts) error {
 			return fmt.Errorf("copy %s into the review worktree: %w", file, err)
 		}
 	}
-	return nil
+	return backdate(root, slices.DeleteFunc(newFolders, func(folder verify.Path) bool {
+		info, err := root.Lstat(string(folder))
+		return err != nil || !info.IsDir()
+	})...)
 }
+
+func (r *Review) has(path verify.Path) bool { return durable.Exists(r.file(path)) }
 
 // asSlot gives setup what it has in a slot, since it runs the delegate's scripts: a git dir of its own,
 // so that it cannot install a hook in the user's, and a cell that ends its processes.
