@@ -3,11 +3,13 @@ package attempt
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"glider/internal/data/store"
 	"glider/internal/lib/text"
 	"glider/internal/proc/worktree"
+	"glider/verify"
 )
 
 const leftOutBecause = "left out of the result, because "
@@ -22,6 +24,7 @@ var OmissionWords = map[worktree.Cause]string{
 	worktree.Ignored:     leftOutBecause + "git ignores them",
 	worktree.MadeIgnored: leftOutBecause + "setup or copy made them and git ignores them",
 	worktree.Unstorable:  leftOutBecause + "git cannot store them",
+	worktree.ByTool:      leftOutBecause + "git ignores them, and a tool seems to have made them",
 }
 
 // keepLeftOut names all that the delegate wrote and the snapshot lacks, and puts what is worth keeping under refs.
@@ -56,12 +59,29 @@ func (a *Attempt) keepLeftOut(ctx context.Context, snapshot worktree.Snapshot) e
 	if aside.Commit == "" {
 		return nil
 	}
-	a.Runner.Warn("kept as they were written, for `git show %s:FILE`: %s",
-		store.KeptRef(a.ID, aside.Commit), text.List(aside.Files))
+	a.tellOfAside(aside, heaps)
 	return a.Project.Store.KeepCommit(a.ID, aside.Commit)
 }
 
-// warnOfOmissions gives one warning for each cause. The log has every name that those leave out.
+// tellOfAside warns of the kept files, but for those that a tool left, which only the log has.
+func (a *Attempt) tellOfAside(aside worktree.Aside, heaps []worktree.Heap) {
+	const kept = "kept as they were written, for `git show %s:FILE`: %s"
+	ref := store.KeptRef(a.ID, aside.Commit)
+	isByTool := map[verify.Path]bool{}
+	for _, heap := range heaps {
+		for _, file := range heap.Files {
+			isByTool[file.Path] = heap.Cause == worktree.ByTool
+		}
+	}
+	written := slices.DeleteFunc(slices.Clone(aside.Files), func(file verify.Path) bool { return isByTool[file] })
+	if len(written) == 0 {
+		a.Runner.Logf(kept, ref, text.List(aside.Files))
+		return
+	}
+	a.Runner.Warn(kept, ref, text.List(written))
+}
+
+// warnOfOmissions gives one warning for each cause, and none for what a tool left. The log has every name.
 func (a *Attempt) warnOfOmissions(heaps []worktree.Heap) {
 	var names []string
 	for i, heap := range heaps {
@@ -70,11 +90,16 @@ func (a *Attempt) warnOfOmissions(heaps []worktree.Heap) {
 			continue
 		}
 		short := text.List(names)
+		whole := text.Inline(strings.Join(names, ", "))
+		names = nil
+		if heap.Cause == worktree.ByTool {
+			a.Runner.Logf("%s: %s", OmissionWords[heap.Cause], whole)
+			continue
+		}
 		a.Runner.Warn("%s: %s", OmissionWords[heap.Cause], short)
-		if whole := text.Inline(strings.Join(names, ", ")); whole != short {
+		if whole != short {
 			a.Runner.Logf("in full: %s", whole)
 		}
-		names = nil
 	}
 }
 

@@ -65,8 +65,7 @@ type Candidate struct {
 	Lines int
 }
 
-// Candidates returns the tasks of a best-of run. Those that passed come first, with their Rank:
-// fewer warnings beat more, then a smaller change beats a larger, then fewer tokens beat more.
+// Candidates returns the tasks of a best-of run. Those that passed come first, the best first, with their Rank.
 func Candidates(ctx context.Context, p *project.Project, group []queue.ID) []Candidate {
 	var passed, rest []Candidate
 	for _, id := range group {
@@ -87,11 +86,7 @@ func Candidates(ctx context.Context, p *project.Project, group []queue.ID) []Can
 			rest = append(rest, candidate)
 		}
 	}
-	tokens := func(c Candidate) int64 { return c.Usage.InputTokens + c.Usage.OutputTokens }
-	slices.SortStableFunc(passed, func(a, b Candidate) int {
-		return cmp.Or(cmp.Compare(len(a.Warnings), len(b.Warnings)), cmp.Compare(a.Lines, b.Lines),
-			cmp.Compare(tokens(a), tokens(b)))
-	})
+	sortBestFirst(passed)
 	for i := range passed {
 		passed[i].Rank = i + 1
 	}

@@ -44,6 +44,11 @@ func (s Snapshot) Heaps(allowed []verify.Pattern) []Heap {
 		}
 		heaps[place].add(omission, allowed)
 	}
+	for i, heap := range heaps {
+		if heap.isLeftByTool() {
+			heaps[i].Cause = ByTool
+		}
+	}
 	slices.SortStableFunc(heaps, func(a, b Heap) int {
 		return cmp.Or(cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.distance(), b.distance()),
 			cmp.Compare(len(a.Files), len(b.Files)))

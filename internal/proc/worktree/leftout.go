@@ -4,8 +4,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"glider/internal/proc/git"
+	"glider/internal/rules/toolchain"
 	"glider/verify"
 )
 
@@ -28,6 +30,8 @@ const (
 	MadeIgnored
 	// Unstorable is what git has no form for: an empty folder, a FIFO, a socket, or a path that is too long.
 	Unstorable
+	// ByTool is a heap of Ignored or MadeIgnored files that a test runner or a package manager left.
+	ByTool
 )
 
 // Omission is something that was written, and that a snapshot does not hold as it was written.
@@ -39,6 +43,8 @@ type Omission struct {
 	// Group is the outermost folder above Path that holds nothing of the snapshot, or else Path itself.
 	Group verify.Path
 	size  int64
+	// isBesideManifest is true if Group is in the top folder of a package.
+	isBesideManifest bool
 }
 
 // omissions returns what the ignore rules and the baseline leave out.
@@ -91,6 +97,7 @@ func group(omissions []Omission, base *baseline, now listing, written []verify.P
 	for _, folder := range foldersAbove(written) {
 		holdsWritten[folder] = true
 	}
+	hasManifest := map[verify.Path]bool{}
 	for i := range omissions {
 		omission := &omissions[i]
 		omission.Group, omission.size = omission.Path, now.at(omission.Path).Size
@@ -100,5 +107,12 @@ func group(omissions []Omission, base *baseline, now listing, written []verify.P
 			}
 			omission.Group = folder
 		}
+		parent := parentOf(omission.Group)
+		if _, isKnown := hasManifest[parent]; !isKnown {
+			hasManifest[parent] = slices.ContainsFunc(now[parent], func(e entry) bool {
+				return toolchain.IsManifest(verify.Path(e.name))
+			})
+		}
+		omission.isBesideManifest = hasManifest[parent]
 	}
 }
