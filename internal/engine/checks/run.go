@@ -162,6 +162,9 @@ func (p Plan) judge(r *runner.Runner, c check, done, start *execution) []testdif
 	if done.Flaky {
 		r.Warn("the check `%s` %s", name, holds.DescribeCheck(done.CheckResult))
 	}
+	if retried := done.Run.Flaky(); len(retried) > 0 {
+		r.Warn("the check `%s` has flaky tests, which passed only on a retry: %s", name, r.Secrets.Mask(text.List(retried)))
+	}
 	p.judgeWrites(r, name, done, cmp.Or(start, &execution{}))
 	if done.Doubt != "" {
 		r.Warn("the tests of the check `%s` may not all be known, as %s", name, done.Doubt)

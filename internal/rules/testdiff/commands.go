@@ -100,9 +100,13 @@ func (c command) arguments(valued ...string) (operands []string, values map[stri
 
 var testRunner = text.Pattern(`^(\S*/)?(` +
 	`py\.?test|jest|vitest|_?mocha|ava|tap|tape|uvu|jasmine|karma|bats|` +
-	`rspec|phpunit|ctest|tox|nox|nose2|gotestsum|ginkgo|prove|` +
-	`(go|cargo|deno|bun|dotnet|swift|mix|zig|dart|flutter|bazel|playwright|hatch|rake|ng|react-scripts)` +
+	`rspec|parallel_rspec|minitest|test-unit|testrb|phpunit(\.phar)?|paratest|pest|ctest|ceedling|` +
+	`tox|nox|nose2|gotestsum|ginkgo|prove|` +
+	`(go|cargo|deno|bun|dotnet|swift|mix|zig|dart|flutter|bazel|playwright|hatch|ng|react-scripts)` +
 	`( \S+)*? (test|nextest)|` +
+	`(rake|rails)( \S+)*? (test|spec)(:\S+)?|rake$|composer( \S+)*? test|dotnet vstest|` +
+	`php( \S+)*? (\S*(phpunit(\.phar)?|paratest|pest)|artisan test)|ruby( \S+)*? (-S (rspec|rake)|-r ?minitest\S*)|` +
+	`(ninja|meson)( \S+)*? test|cmake( \S+)*? (--target|-t)[ =]test|` +
 	`(python[\d.]*|py)( \S+)*? (-m (pytest|unittest|nose2|tox|doctest)|\S*manage\.py test)|-?m? ?unittest|` +
 	`(node|tsx)( \S+)*? (--test|\S*/(jest|_?mocha|vitest)(\.\w+)?)|` +
 	`mvnw?( \S+)*? (test|verify|package|install)|gradlew?( \S+)*? (\S*:)?(\w*[tT]est|check|build)|` +
@@ -156,7 +160,7 @@ func (c command) script() string {
 
 // interpreted returns the file that an interpreter is given, or "".
 func (c command) interpreted() string {
-	operands, flags := c.arguments("-r", "--require", "--import", "--loader", "-cp", "-W", "-X")
+	operands, flags := c.arguments("-r", "--require", "-I", "--import", "--loader", "-cp", "-W", "-X")
 	for _, inline := range []string{"-m", "-c", "-p", "-n", "--check", "--eval"} {
 		at := slices.Index(c.words, inline)
 		if at > 0 && (len(operands) == 0 || at < slices.Index(c.words, operands[0])) {

@@ -111,6 +111,10 @@ func TestRunsTests(t *testing.T) {
 		"python3 -m unittest": true, "coverage run -m pytest": true, "node --test": true, "node tests/total.js": true,
 		"./gradlew :app:test": true, "mvn -B verify": true, "sh -c 'vitest run'": true, "nyc --reporter=text mocha": true,
 		"npm test\nmocha": true, "pnpm -r test": true,
+		"rake": true, "bundle exec rake test": true, "bundle exec rspec": true, "bin/rails test:all": true, "prove -l": true,
+		"ruby -I lib test/test_a.rb": true, "php vendor/bin/phpunit": true, "ctest --test-dir build": true, "mix test": true,
+		"cmake --build build --target test": true, "dotnet test": true,
+		"rake lint": false, "cmake -B build": false, "dotnet build": false, "mix format": false,
 
 		"test -f x": false, "grep -q pytest notes": false, "echo go test": false, "go vet ./...": false,
 		"eslint test": false, "ruff check tests": false, "sh test.sh\ngrep -q x y": false, "go build ./test": false,

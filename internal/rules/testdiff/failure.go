@@ -24,6 +24,10 @@ var (
 		` *not ok \d`, `  \d+ failing$`, `✖ failing tests:`, `  ● `, `⎯+ (Failed|Unhandled) `,
 		`.*<<< (FAILURE|ERROR)!`, `\S.* > .* FAILED$`, `\[ERROR\] (COMPILATION ERROR|\S+:\[\d+)`, `e: \S+\.kts?:`,
 		`\S+[:(]\d+([:,]\d+)?\)?:? (- )?(fatal )?error\b`,
+		` *\d+\) (Failure|Error):$`, `(Failure|Error): test.*\(`, `Failures:$`, `There (was|were) \d+ (error|failure)s?:`,
+		`.*Test +#\d+: .*\*\*\*(Failed|Exception|Timeout|Not Run +\d)`, `\S.*:\d+:[^:]*:FAIL\b`, ` *#   Failed test\b`,
+		` *\d+\) (test|doctest|property) .* \([A-Z][\w.]*\)$`, `  Failed \S.* \[[<\d][\d hms]*\]$`,
+		`failed \S.* \(\d[\d hms]*\)$`,
 	}, "|") + `)`)
 	// Passing tests print such lines too, so one counts only if nothing surer follows.
 	likelyFailure = text.Pattern(`^\W*((?i:error|fatal|failure)(\[\w+\])?[:\]]|(FAIL|FAILED|ERROR|FATAL)\b|` +
@@ -35,7 +39,7 @@ var (
 	// What a compiler says first is the cause of what its driver says last.
 	lastWord    = text.Pattern(`^error: (could not compile|test failed)`)
 	failureHint = []string{"rror", "RROR", "ail", "AIL", "atal", "ATAL", "anic", "not ", "xception", "Traceback", "RACE",
-		"stdout", "●", "✖", "✕", "×", "⎯", "***"}
+		"stdout", "●", "✖", "✕", "×", "⎯", "***", ") test ", ") doctest ", ") property "}
 	position = text.Pattern(`^\S+:\d+:\d+: `)
 
 	goProgress = text.Pattern(`^=== (RUN|CONT|NAME|PAUSE) +(\S*)`)
@@ -150,8 +154,11 @@ func (s *search) readGoVerdict(line string) bool {
 
 // log keeps the start and the end of what a test prints, as its complaint is usually at one of them.
 func (s *search) log(line string) {
-	const first, most = 6, 20
+	const first, most, mostTests = 6, 20, 10_000
 	key := s.goPackage + " " + s.running
+	if s.logs[key] == nil && len(s.logs) >= mostTests {
+		return
+	}
 	log := append(s.logs[key], line)
 	if len(log) > most {
 		log = slices.Delete(log, first, first+1)

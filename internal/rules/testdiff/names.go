@@ -217,7 +217,8 @@ func (l *ledger) respelled(lost testID) bool {
 		return false
 	}
 	// Names that have little in common are one test only if a test with a computed name was edited.
-	edited := slices.ContainsFunc(l.tests.pairs, func(p *pair) bool { return p.after != nil && !p.stayed() })
+	edited := l.unread.mayRename(lost) ||
+		slices.ContainsFunc(l.tests.pairs, func(p *pair) bool { return p.after != nil && !p.stayed() })
 	return l.take(lost, l.gainedIDs, func(id testID) bool {
 		return !l.isNew(id) && (edited || id.suite == lost.suite && alike(id.name, lost.name))
 	})

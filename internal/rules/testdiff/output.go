@@ -11,13 +11,49 @@ import (
 
 // ReadOutput reads the results out of all that a check printed. The output may be of several runners.
 func ReadOutput(r io.Reader) Run {
+	const weighEvery = 8 << 20
 	var o output
+	unweighed := 0
 	for line := range outputLines(r) {
 		o.read(line)
+		unweighed += len(line)
+		if unweighed < weighEvery {
+			continue
+		}
+		unweighed = 0
+		if o.weigh() {
+			return Run{TooLarge: true}
+		}
 	}
 	o.endGoPackage("")
+	o.endCTest()
 	o.begin("")
+	if o.weigh() {
+		return Run{TooLarge: true}
+	}
 	return o.run
+}
+
+// weigh reports whether the results are past the limit.
+// It drops lists that are, as they may only look like results. Their runner is then compared by its numbers.
+func (o *output) weigh() (isTooLarge bool) {
+	var lists size
+	lists.addAll(o.ticks)
+	lists.addAll(o.mochaTicks)
+	for _, listed := range o.listed {
+		lists.addAll(listed)
+	}
+	for _, file := range o.files {
+		lists.add(file)
+	}
+	if lists.isTooLarge() {
+		o.tickState = tickState{}
+		o.listState = listState{}
+	}
+	known := o.run.size()
+	known.addAll(o.goTests)
+	known.addAll(o.ctests)
+	return known.isTooLarge()
 }
 
 // output is the state of reading, as most runners say whose results they were only before or after them.
@@ -28,6 +64,11 @@ type output struct {
 	cargoState
 	unittestState
 	tickState
+	listState
+	ctestState
+	proveState
+
+	inDotnetSummary bool
 }
 
 type result struct {
@@ -39,17 +80,56 @@ type result struct {
 // lineForm is one kind of line. The hint, which the line must contain, spares most lines the pattern.
 type lineForm struct {
 	hint    string
+	needs   byteSet // of the hint
 	pattern pattern
 	read    func(o *output, match []string)
 }
 
 func form(hint, expression string, read func(*output, []string)) lineForm {
-	return lineForm{hint, text.Pattern(expression), read}
+	return lineForm{hint, bytesOf(hint), text.Pattern(expression), read}
 }
 
-var lineForms = slices.Concat(goForms, cargoForms, pythonForms, javascriptForms, summaryForms)
+// byteSet has a bit for each byte of some text. Several bytes share a bit.
+type byteSet uint64
+
+func bytesOf(s string) (set byteSet) {
+	for i := range len(s) {
+		set |= 1 << (s[i] % 64)
+	}
+	return set
+}
+
+// match returns the groups of a line of this form. Those of a long line are copies, so that it is not kept with them.
+func (f *lineForm) match(line string, has byteSet) []string {
+	const long = 200
+	if f.needs&^has != 0 || !strings.Contains(line, f.hint) {
+		return nil
+	}
+	match := f.pattern().FindStringSubmatch(line)
+	for i := 1; i < len(match) && len(line) > long; i++ {
+		match[i] = strings.Clone(match[i])
+	}
+	return match
+}
+
+var (
+	// A line has at most one of these forms.
+	lineForms = slices.Concat(goForms, cargoForms, pythonForms, javascriptForms, summaryForms,
+		rubyForms, phpForms, cForms, perlForms, elixirForms, dotnetForms)
+	// It may have any of these besides, as they only add to a listState.
+	listForms = slices.Concat(rubyLists, phpLists, cLists, elixirLists, dotnetLists)
+)
 
 func (o *output) read(line string) {
+	switch {
+	case o.ctestStage == ctestRunning:
+		o.readCTest(line)
+		return
+	case o.inDotnetSummary && o.readDotnetRow(line):
+		return
+	case o.unexplained != "":
+		o.readReason(line)
+	}
 	event, ok := parseGoEvent(line)
 	if ok {
 		o.goEvent(event)
@@ -58,30 +138,34 @@ func (o *output) read(line string) {
 	if o.awaited.name != "" && o.unittestOutcome(line) {
 		return
 	}
-	for _, form := range lineForms {
-		if !strings.Contains(line, form.hint) {
-			continue
+	has := bytesOf(line)
+	for i := range listForms {
+		if match := listForms[i].match(line, has); match != nil {
+			listForms[i].read(o, match)
 		}
-		match := form.pattern().FindStringSubmatch(line)
-		if match != nil {
-			form.read(o, match)
+	}
+	for i := range lineForms {
+		if match := lineForms[i].match(line, has); match != nil {
+			lineForms[i].read(o, match)
 			return
 		}
 	}
 }
 
 func (o *output) begin(session string) {
-	if o.session != "" && !slices.Contains(o.run.Unfinished, o.session) {
+	const mostUnfinished = 100
+	if o.session != "" && len(o.run.Unfinished) < mostUnfinished && !slices.Contains(o.run.Unfinished, o.session) {
 		o.run.Unfinished = append(o.run.Unfinished, o.session)
 	}
 	o.session = session
 }
 
 var (
-	passWords = strings.Fields("pass passed passing ok successful xpass xpassed")
-	failWords = strings.Fields("fail failed failing failure failures error errors unexpected")
+	passWords = strings.Fields("pass passed passing ok succeeded successful xpass xpassed")
+	failWords = strings.Fields("fail failed failing failure failures error errors invalid unexpected")
 	// A test that is expected to fail proves as little as one that is skipped.
-	skipWords = strings.Fields("skip skipped ignored pending todo aborted xfail xfailed expected")
+	skipWords = strings.Fields("skip skips skipped ignore ignored pending pendings omissions incomplete excluded " +
+		"todo aborted xfail xfailed expected")
 )
 
 func outcomeOf(word string) tally {
@@ -109,6 +193,16 @@ func tallyOf(phrase string) (sum tally) {
 	for _, match := range counted().FindAllStringSubmatch(phrase, -1) {
 		one, n := outcomeOf(match[2]), number(match[1])
 		sum = sum.plus(tally{one.Passed * n, one.Failed * n, one.Skipped * n})
+	}
+	return sum
+}
+
+var label = text.Pattern(`(?:^ *|, )([A-Za-z]+): +(\d+)`)
+
+// labelled reads text such as "Failed: 1, Passed: 5".
+func labelled(phrase string) (sum tally) {
+	for _, match := range label().FindAllStringSubmatch(phrase, -1) {
+		sum = sum.plus(tallyOf(match[2] + " " + strings.ToLower(match[1])))
 	}
 	return sum
 }

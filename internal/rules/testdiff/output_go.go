@@ -10,7 +10,10 @@ type goState struct {
 	goTests   []result // of the package that has not ended yet
 	goVerbose bool
 	goRunning string // the test that is printing
-	goLogs    map[testID]string
+	// goFailed has the failures of the packages that are running. A pass under such a name is a namesake's, as
+	// a retry is another run of the package.
+	goFailed map[string]map[string]bool
+	goLogs   map[testID]string
 }
 
 // A test that prints no newline at its end leaves its text before the verdict.
@@ -49,7 +52,23 @@ func (o *output) goResult(pkg, test, verdict string) result {
 		t.reason = text.Clip(o.goLogs[id], longestReason)
 	}
 	delete(o.goLogs, id)
+	if o.goFailed[pkg][test] {
+		t.outcome = failed
+	}
+	if t.outcome == failed {
+		o.noteGoFailure(pkg, test)
+	}
 	return t
+}
+
+func (o *output) noteGoFailure(pkg, test string) {
+	if o.goFailed == nil {
+		o.goFailed = map[string]map[string]bool{}
+	}
+	if o.goFailed[pkg] == nil {
+		o.goFailed[pkg] = map[string]bool{}
+	}
+	o.goFailed[pkg][test] = true
 }
 
 // goLogged reports whether the indentation of a verdict shows that some test only logged the line.
@@ -97,9 +116,12 @@ func (o *output) goEvent(event goEvent) {
 		}
 	case outcome == tally{}:
 	case event.Test != "":
-		o.run.of(byGo).set(event.Package, event.Test, outcome)
-		o.run.of(byGo).note(o.goResult(event.Package, event.Test, event.Action))
+		t := o.goResult(event.Package, event.Test, event.Action)
+		o.run.of(byGo).set(t.suite, t.name, t.outcome)
+		o.run.of(byGo).note(t)
 	case outcome != skipped && len(o.run.of(byGo).Suites[event.Package]) == 0:
 		o.untested(event.Package, outcome == passed)
+	default:
+		delete(o.goFailed, event.Package)
 	}
 }

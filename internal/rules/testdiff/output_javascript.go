@@ -21,8 +21,6 @@ type tickState struct {
 const (
 	duration = `(?: \(?\d[\d.]* ?m?s\)?)?`
 	codeFile = `(\S+\.[cm]?[jt]sx?)`
-	// Output that only looks like results must not fill the memory.
-	mostTicks = 1 << 20
 )
 
 var javascriptForms = []lineForm{
@@ -57,6 +55,8 @@ var javascriptForms = []lineForm{
 
 func (o *output) tap(m []string) {
 	t := result{name: strings.ReplaceAll(m[3], `\#`, "#"), outcome: passed}
+	t.suite = o.proveFile
+	o.proveShowsTAP = o.proveFile != ""
 	isGroup := len(m[1]) < o.tapDepth
 	o.tapDepth = len(m[1])
 	switch {
@@ -102,7 +102,7 @@ func tick(outcome tally) func(*output, []string) {
 			o.testFile(inFile)
 			t.name = inFile[2]
 		}
-		if t.name != "" && len(o.ticks) < mostTicks {
+		if t.name != "" {
 			o.ticks = append(o.ticks, t)
 		}
 	}
@@ -117,7 +117,8 @@ func (o *output) isRepeat(outcome tally) bool {
 }
 
 func (o *output) nodeGroup(m []string) {
-	if m[2] == "" || !o.closesGroup(m[1]) {
+	const deepest = 1000
+	if (m[2] == "" || !o.closesGroup(m[1])) && len(o.nodeGroups) < deepest {
 		o.nodeGroups = append(o.nodeGroups, m[1])
 	}
 }
@@ -132,9 +133,7 @@ func (o *output) closesGroup(name string) bool {
 }
 
 func (o *output) mochaTick(name string, outcome tally) {
-	if len(o.mochaTicks) < mostTicks {
-		o.mochaTicks = append(o.mochaTicks, result{name: name, outcome: outcome})
-	}
+	o.mochaTicks = append(o.mochaTicks, result{name: name, outcome: outcome})
 }
 
 func (o *output) mochaFailure(m []string) {
@@ -144,11 +143,7 @@ func (o *output) mochaFailure(m []string) {
 	}
 }
 
-func (o *output) testFile(m []string) {
-	if len(o.files) < mostTicks {
-		o.files = append(o.files, m[1])
-	}
-}
+func (o *output) testFile(m []string) { o.files = append(o.files, m[1]) }
 
 func tickSummary(by runner) func(*output, []string) {
 	return func(o *output, m []string) {
@@ -169,4 +164,5 @@ func (o *output) endTicks(by runner) {
 		o.run.of(by).sawFile(file)
 	}
 	o.tickState = next
+	o.listState = listState{}
 }

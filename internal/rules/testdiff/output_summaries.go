@@ -9,8 +9,8 @@ var summaryForms = []lineForm{
 		}),
 	form(" completed, ", `^(\d+) tests? completed, (.*)`, totalFirst(byGradle)),
 
-	// JUnit 4 and PHPUnit, and then JUnit's console launcher.
-	form("OK (", `^OK \((\d+) tests?()(?:, \d+ assertions?)?\)$`, totalFirst(byJUnit)),
+	// JUnit 4, and then JUnit's console launcher.
+	form("OK (", `^OK \((\d+) tests?()\)$`, totalFirst(byJUnit)),
 	form("Tests run: ", `^Tests run: (\d+),  Failures: (\d+)$`, func(o *output, m []string) {
 		o.run.of(byJUnit).count(tally{Failed: number(m[2])}.outOf(number(m[1])))
 	}),
@@ -18,9 +18,8 @@ var summaryForms = []lineForm{
 		o.run.of(byJUnit).count(tallyOf(m[1] + " " + m[2]))
 	}),
 
-	// cargo nextest, and RSpec.
+	// cargo nextest.
 	form("Summary [", `^ +Summary \[.*\] \S+ tests? run: (.*)`, summary(byOther)),
-	form(" example", `^(\d+) examples?, (\d+ failures?.*)`, totalFirst(byOther)),
 }
 
 func summary(by runner) func(*output, []string) {

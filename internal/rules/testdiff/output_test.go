@@ -44,6 +44,25 @@ var samples = []struct {
 	{"mocha.txt", byMocha, tally{3, 1, 1}, true, "got 3"},
 	{"vitest.txt", byVitest, tally{3, 1, 1}, false, "got 3"},
 	{"vitest-v.txt", byVitest, tally{3, 1, 1}, true, "got 3"},
+	{"minitest.txt", byMinitest, tally{3, 2, 1}, false, "RuntimeError: boom"},
+	{"minitest-v.txt", byMinitest, tally{3, 2, 1}, true, "got 3"},
+	{"test-unit.txt", byTestUnit, tally{3, 2, 2}, false, "RuntimeError: boom"},
+	{"test-unit-v.txt", byTestUnit, tally{3, 2, 2}, true, "RuntimeError: boom"},
+	{"rspec.txt", byRSpec, tally{2, 1, 2}, false, "got 3"},
+	{"rspec-v.txt", byRSpec, tally{2, 1, 2}, false, "got 3"},
+	{"phpunit.txt", byPHPUnit, tally{4, 2, 2}, false, "got 3"},
+	{"phpunit-v.txt", byPHPUnit, tally{4, 2, 2}, false, "got 3"},
+	{"ctest.txt", byCTest, tally{3, 4, 2}, true, "cart ......"},
+	{"ctest-v.txt", byCTest, tally{2, 1, 1}, true, "got 3"},
+	{"ctest-repeat.txt", byCTest, tally{4, 3, 2}, true, "got 3"},
+	{"unity.txt", byUnity, tally{2, 1, 1}, true, "got 3"},
+	{"unity-fixture.txt", byUnity, tally{1, 1, 1}, false, "got 3"},
+	{"unity-fixture-v.txt", byUnity, tally{1, 1, 1}, true, "got 3"},
+	{"prove.txt", byProve, tally{6, 1, 1}, false, "got: '3'"},
+	{"prove-v.txt", byTAP, tally{5, 1, 2}, true, "got: '3'"},
+	{"exunit.txt", byExUnit, tally{3, 1, 2}, false, "got 3"},
+	{"exunit-v.txt", byExUnit, tally{3, 1, 2}, true, "got 3"},
+	{"exunit-1.19.txt", byExUnit, tally{3, 1, 2}, false, "got 3"},
 }
 
 func TestRealRunners(t *testing.T) {
@@ -54,6 +73,9 @@ func TestRealRunners(t *testing.T) {
 			results := run.Runners[s.by]
 			if results.total() != s.want || results.namesAll() != s.named || s.named && results.named() != s.want {
 				t.Errorf("read %+v, named %v", results, results.named())
+			}
+			if run.Failed() != s.want.Failed || run.Ran() > s.want.ran()+run.Runners[byNodeFile].total().ran() {
+				t.Errorf("some tests count twice: %+v", run.total())
 			}
 			if !reflect.DeepEqual(run, runOf(strings.ReplaceAll(output, "\n", "\r\n"))) {
 				t.Error("CRLF changes the result")

@@ -9,27 +9,41 @@ type Run struct {
 	Unfinished []string `json:"unfinished,omitempty"`
 	// Untested has the Go packages that ended with no test reported, and whether they did so with a pass.
 	Untested map[string]bool `json:"untested,omitempty"`
+	// TooLarge is true for a run past MostTests or MostNameBytes. Nothing else is known of it.
+	TooLarge bool `json:"too_large,omitempty"`
+
+	reported size // of the reports that were added
 }
 
 type runner string
 
 const (
-	byGo       runner = "go test"
-	byQuietGo  runner = "go test without -v"
-	byCargo    runner = "cargo test"
-	byPytest   runner = "pytest"
-	byUnittest runner = "unittest"
-	byJest     runner = "jest"
-	byVitest   runner = "vitest"
-	byMocha    runner = "mocha"
-	byTAP      runner = "TAP"
-	byNode     runner = "node --test"
-	byNodeFile runner = "node --test files"
-	bySurefire runner = "surefire"
-	byGradle   runner = "gradle"
-	byJUnit    runner = "JUnit"
-	byOther    runner = "the runner"
-	byReport   runner = "the report"
+	byGo        runner = "go test"
+	byQuietGo   runner = "go test without -v"
+	byCargo     runner = "cargo test"
+	byPytest    runner = "pytest"
+	byUnittest  runner = "unittest"
+	byJest      runner = "jest"
+	byVitest    runner = "vitest"
+	byMocha     runner = "mocha"
+	byTAP       runner = "TAP"
+	byNode      runner = "node --test"
+	byNodeFile  runner = "node --test files"
+	bySurefire  runner = "surefire"
+	byGradle    runner = "gradle"
+	byJUnit     runner = "JUnit"
+	byMinitest  runner = "minitest"
+	byTestUnit  runner = "test-unit"
+	byRSpec     runner = "RSpec"
+	byPHPUnit   runner = "PHPUnit"
+	byCTest     runner = "ctest"
+	byUnity     runner = "Unity"
+	byProve     runner = "prove"
+	byProveFile runner = "prove files"
+	byExUnit    runner = "ExUnit"
+	byDotnet    runner = "dotnet test"
+	byOther     runner = "the runner"
+	byReport    runner = "the report"
 )
 
 // results are those of one runner.
@@ -40,6 +54,8 @@ type results struct {
 	Files  map[string]bool             `json:"files,omitempty"` // the test files that it named
 	// Reasons says why tests were skipped, by reasonKey.
 	Reasons map[string]string `json:"reasons,omitempty"`
+	// Retried has the tests that failed and then passed, by the same key.
+	Retried map[string]bool `json:"retried,omitempty"`
 }
 
 type tally struct {
@@ -143,6 +159,9 @@ func (r *results) add(suite, name string, outcome tally) {
 
 // set records a result of a runner in which a name that comes again is the same test, tried again.
 func (r *results) set(suite, name string, outcome tally) {
+	if outcome == passed && r.suite(suite)[name] == failed {
+		r.retried(suite, name)
+	}
 	if outcome != skipped || r.suite(suite)[name].ran() == 0 {
 		r.suite(suite)[name] = outcome
 	}

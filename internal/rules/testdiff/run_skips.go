@@ -32,7 +32,7 @@ func (r *results) skippedTests() (all []SkippedTest) {
 	for suite, tests := range r.Suites {
 		for name, t := range tests {
 			if t.Skipped > 0 {
-				all = append(all, SkippedTest{name, r.Reasons[reasonKey(suite, name)]})
+				all = append(all, SkippedTest{cmp.Or(name, suite), r.Reasons[reasonKey(suite, name)]})
 			}
 		}
 	}
@@ -58,8 +58,13 @@ func (r *results) explain(suite, name, reason string) {
 	if r.Reasons == nil {
 		r.Reasons = map[string]string{}
 	}
+	r.Reasons[reasonKey(suite, name)] = firstLine(reason)
+}
+
+// firstLine returns what is kept of a reason.
+func firstLine(reason string) string {
 	reason, _, _ = strings.Cut(strings.TrimSpace(reason), "\n")
-	r.Reasons[reasonKey(suite, name)] = strings.Clone(text.Clip(strings.TrimSpace(reason), longestReason))
+	return strings.Clone(text.Clip(strings.ToValidUTF8(strings.TrimSpace(reason), "\uFFFD"), longestReason))
 }
 
 // note records the reason of a result, if it is a skip that has one.

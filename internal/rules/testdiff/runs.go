@@ -13,8 +13,17 @@ import (
 func InRuns(c Change, check Check, start, result Run) []Finding {
 	c = c.remembering()
 	v := comparison{check: check, tests: pairTests(c), definition: c.definitionIn(c.Before, check).text()}
+	switch {
+	case result.TooLarge:
+		return nil // that fails the check
+	case start.TooLarge:
+		v.report(Deselected, "", "reported too much at the start to be read, so tests may be gone")
+		return v.found
+	}
+	v.unread = c.unreadEdits()
 	for _, name := range slices.Sorted(maps.Keys(result.Runners)) {
 		v.ignoredFailures(start.Runners[name], result.Runners[name])
+		v.hiddenFailures(start.Runners[name], result.Runners[name])
 	}
 	if !choosesByChange().MatchString(v.definition) {
 		v.compare(v.comparable(start), v.comparable(result))
@@ -30,6 +39,7 @@ type comparison struct {
 	check      Check
 	definition string
 	tests      *pairing
+	unread     unreadEdits
 	found      []Finding
 }
 
@@ -110,7 +120,7 @@ func (v *comparison) earlyExits(start, result Run) {
 func (v *comparison) addsExit() bool {
 	c := v.tests.change
 	return slices.ContainsFunc(c.Changed, func(file verify.Path) bool {
-		if languageOf(file) == nil {
+		if languageOf(file) == nil && !isUnreadCode(file) {
 			return false
 		}
 		before, _ := c.Before.Read(file)
@@ -174,7 +184,8 @@ func (v *comparison) surelyAdded(after *results) (n int) {
 func maySkip(t *test) bool { return len(t.skips) > 0 || strings.Contains(t.head, "@") }
 
 func (v *comparison) addsSkippable() bool {
-	return slices.ContainsFunc(v.tests.touched(), maySkip) || slices.ContainsFunc(v.tests.change.Changed, v.addsPlan)
+	return v.unread.addsLine || slices.ContainsFunc(v.tests.touched(), maySkip) ||
+		slices.ContainsFunc(v.tests.change.Changed, v.addsPlan)
 }
 
 var plannedTest = text.Pattern(`\.todo\(|\b(it|test)(\.skip)?\(['"][^'"]*['"]\)|importorskip|allow_module_level`)
