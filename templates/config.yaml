@@ -5,9 +5,14 @@ version: 1
 {{- if .Checks}}
 checks:
 {{- range .Checks}}
-{{- if .Report}}
+{{- if or .Report .Coverage}}
   - run: {{.Run}}
-    report: {{.Report}}
+{{- with .Report}}
+    report: {{.}}
+{{- end}}
+{{- with .Coverage}}
+    coverage: {{.}}
+{{- end}}
 {{- else}}
   - {{.Run}}
 {{- end}}

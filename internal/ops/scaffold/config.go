@@ -59,7 +59,9 @@ func stepsOf(suggested []toolchain.Suggestion) steps {
 			all.Setup = append(all.Setup, scalar(command))
 		}
 		for _, check := range suggestion.Checks {
-			all.Checks = append(all.Checks, toolchain.Check{Run: scalar(check.Run), Report: scalar(check.Report)})
+			all.Checks = append(all.Checks, toolchain.Check{
+				Run: scalar(check.Run), Report: scalar(check.Report), Coverage: scalar(check.Coverage),
+			})
 		}
 	}
 	return all

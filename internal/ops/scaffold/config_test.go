@@ -14,7 +14,7 @@ func TestConfigHoldsAnyCommand(t *testing.T) {
 		`"$A" '\n'`, "echo é \x1b \u2028", ". .venv/bin/activate && pip install -e '.[a,b]'", "{{.}}",
 	} {
 		root := t.TempDir()
-		checks := []toolchain.Check{{Run: command}, {Run: command, Report: "**/TEST-*.xml"}}
+		checks := []toolchain.Check{{Run: command}, {Run: command, Report: "**/TEST-*.xml", Coverage: "**/*.info"}}
 		suggestion := toolchain.Suggestion{Setup: []string{command}, Checks: checks}
 		_, err := write(filepath.Join(root, config.File), "config.yaml", stepsOf([]toolchain.Suggestion{suggestion}))
 		if err != nil {
@@ -24,7 +24,7 @@ func TestConfigHoldsAnyCommand(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", command, err)
 		}
-		reported := toolchain.Check{Run: got.Checks[1].Run, Report: got.Checks[1].Report}
+		reported := toolchain.Check{Run: got.Checks[1].Run, Report: got.Checks[1].Report, Coverage: got.Checks[1].Coverage}
 		if got.Setup[0].Run != command || got.Checks[0].Run != command || reported != checks[1] {
 			t.Errorf("%q came back as %+v and %+v", command, got.Setup, got.Checks)
 		}

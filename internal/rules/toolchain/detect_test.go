@@ -10,7 +10,7 @@ import (
 type files map[string]string
 
 const (
-	tested      = `{"scripts": {"test": "jest"}}`
+	tested      = `{"scripts": {"test": "mocha"}}`
 	placeholder = `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`
 	pytest      = ". .venv/bin/activate && python -m pytest --junitxml=.venv/junit.xml => .venv/junit.xml"
 	maven       = " --batch-mode test => **/target/surefire-reports/TEST-*.xml"

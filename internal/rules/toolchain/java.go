@@ -6,13 +6,15 @@ func suggestJava(t tree) Suggestion {
 	if hasGradle && (!t.has("pom.xml") || t.has("gradlew") && !t.has("mvnw")) {
 		// A daemon that was started elsewhere would run the build outside the sandbox.
 		run := wrapperOr(t, "gradlew", "gradle") + " --no-daemon test"
-		return Suggestion{Name: "Gradle", Checks: []Check{{Run: run, Report: "**/build/test-results/**/TEST-*.xml"}}}
+		check := Check{Run: run, Report: "**/build/test-results/**/TEST-*.xml"}
+		return Suggestion{Name: "Gradle", Checks: []Check{withGradleCoverage(t, check)}}
 	}
 	if !t.has("pom.xml") {
 		return Suggestion{}
 	}
 	run := wrapperOr(t, "mvnw", "mvn") + " --batch-mode test"
-	return Suggestion{Name: "Maven", Checks: []Check{{Run: run, Report: "**/target/surefire-reports/TEST-*.xml"}}}
+	check := Check{Run: run, Report: "**/target/surefire-reports/TEST-*.xml"}
+	return Suggestion{Name: "Maven", Checks: []Check{withMavenCoverage(t, check)}}
 }
 
 func wrapperOr(t tree, wrapper, program string) string {

@@ -49,7 +49,8 @@ type packageJSON struct {
 	Scripts        struct {
 		Test string `json:"test"`
 	} `json:"scripts"`
-	Workspaces json.RawMessage `json:"workspaces"`
+	Workspaces      json.RawMessage   `json:"workspaces"`
+	DevDependencies map[string]string `json:"devDependencies"`
 }
 
 func readPackage(t tree, folder string) packageJSON {
@@ -100,7 +101,7 @@ func managerOf(t tree, root packageJSON) nodeManager {
 
 func nodeChecks(t tree, root packageJSON, manager nodeManager) []Check {
 	if root.hasTests() {
-		return []Check{{Run: manager.test}}
+		return []Check{withNodeCoverage(t, root, manager)}
 	}
 	var each []Check
 	canTestAll := manager.testAll != ""

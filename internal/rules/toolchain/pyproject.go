@@ -75,14 +75,14 @@ func (p pyproject) extras(t tree) map[string]requirements {
 	return extras
 }
 
-// optionalPoetryGroups returns the groups that `poetry install` leaves out unless it is asked.
-func (p pyproject) optionalPoetryGroups() map[string]requirements {
+// poetryGroups returns the groups that `poetry install` leaves out unless it is asked, or else the others.
+func (p pyproject) poetryGroups(optional bool) map[string]requirements {
 	groups := map[string]requirements{}
 	if p.Tool.Poetry == nil {
 		return groups
 	}
 	for name, group := range p.Tool.Poetry.Groups {
-		if !group.Optional {
+		if group.Optional != optional {
 			continue
 		}
 		groups[name] = slices.Clone(p.Groups[name])

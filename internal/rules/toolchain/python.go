@@ -19,17 +19,24 @@ func suggestPython(t tree) Suggestion {
 	if !isPython {
 		return Suggestion{}
 	}
-	checks := pythonChecks(t, files)
 	manifest := readPyproject(t)
+	extras, groups := forTestsOf(manifest.extras(t)), forTestsOf(manifest.Groups)
+	suggest := func(manager string, setup []string, installed string) Suggestion {
+		checks := pythonChecks(t, files)
+		for i, check := range checks {
+			checks[i] = withPytestCoverage(t, check, installed)
+		}
+		return Suggestion{Name: "Python (" + manager + ")", Setup: setup, Checks: checks}
+	}
 	switch {
 	case t.has("uv.lock"):
-		return Suggestion{Name: "Python (uv)", Setup: uvSetup(t, manifest), Checks: checks}
+		return suggest("uv", uvSetup(t, manifest), extras+groups)
 	case t.has("poetry.lock"), manifest.Tool.Poetry != nil:
-		return Suggestion{Name: "Python (Poetry)", Setup: poetrySetup(t, manifest), Checks: checks}
+		return suggest("Poetry", poetrySetup(t, manifest), extras+forTestsOf(manifest.poetryGroups(false)))
 	case manifest.Tool.UV != nil && (manifest.Project != nil || manifest.Tool.UV.Workspace != nil):
-		return Suggestion{Name: "Python (uv)", Setup: uvSetup(t, manifest), Checks: checks}
+		return suggest("uv", uvSetup(t, manifest), extras+groups)
 	}
-	return Suggestion{Name: "Python (pip)", Setup: pipSetup(t, manifest, files), Checks: checks}
+	return suggest("pip", pipSetup(t, manifest, files), extras+groups+t.readAll(files...))
 }
 
 func pythonChecks(t tree, requirementFiles []string) []Check {
@@ -81,7 +88,7 @@ func uvSetup(t tree, manifest pyproject) []string {
 }
 
 func poetrySetup(t tree, manifest pyproject) []string {
-	groups, extras := forTests(manifest.optionalPoetryGroups()), forTests(manifest.extras(t))
+	groups, extras := forTests(manifest.poetryGroups(true)), forTests(manifest.extras(t))
 	// Poetry installs into the active environment.
 	install := command(inVenv+"poetry install --no-interaction",
 		append(flagEach("--with", groups), flagEach("--extras", extras)...)...)

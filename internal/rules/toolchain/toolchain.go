@@ -21,6 +21,8 @@ type Check struct {
 	Run string
 	// Report is a glob of the JUnit XML files that it writes, from the check's folder, or "". It may hold * and **.
 	Report string
+	// Coverage is the same for its coverage reports.
+	Coverage string
 }
 
 type toolchain struct {
