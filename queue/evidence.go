@@ -27,7 +27,9 @@ type Evidence struct {
 	// OldTests is the checks that fail with the start's tests. Each has a line in WeakenedTests.
 	OldTests []OldTests `json:"old_tests" yaml:"old_tests,omitempty"`
 	Observed `yaml:",inline"`
-	Verdicts []VerifierResult `json:"verdicts" yaml:"verdicts,omitempty"`
+	// MeasuredOn is the commit in whose files Untested counts its lines. At a merge that may not be the task's result.
+	MeasuredOn Commit           `json:"-" yaml:"measured_on,omitempty"`
+	Verdicts   []VerifierResult `json:"verdicts" yaml:"verdicts,omitempty"`
 	// Unverified is why a verifier did not pass the change.
 	Unverified *Hold `json:"-" yaml:"unverified,omitempty"`
 	// Proven is true if the task's result has passed the whole gate.

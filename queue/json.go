@@ -1,9 +1,12 @@
 package queue
 
-import "reflect"
+import (
+	"encoding/json"
+	"reflect"
+)
 
-// withEmptyLists returns the struct with each nil slice and map, embedded ones included, made empty.
-func withEmptyLists[T any](value T) T {
+// WithEmptyLists returns the struct with each nil slice and map, embedded ones included, made empty.
+func WithEmptyLists[T any](value T) T {
 	root := reflect.ValueOf(&value).Elem()
 	for _, described := range reflect.VisibleFields(root.Type()) {
 		field := root.FieldByIndex(described.Index)
@@ -14,4 +17,16 @@ func withEmptyLists[T any](value T) T {
 		}
 	}
 	return value
+}
+
+// MarshalJSON writes an empty list as [].
+func (l Lines) MarshalJSON() ([]byte, error) {
+	type fields Lines
+	return json.Marshal(WithEmptyLists(fields(l)))
+}
+
+// MarshalJSON writes an empty list as [].
+func (o OldTests) MarshalJSON() ([]byte, error) {
+	type fields OldTests
+	return json.Marshal(WithEmptyLists(fields(o)))
 }

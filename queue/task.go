@@ -190,5 +190,5 @@ func (t *Task) Title() string {
 // MarshalJSON writes empty lists as [], so that scripts need no test for null.
 func (t *Task) MarshalJSON() ([]byte, error) {
 	type fields Task
-	return json.Marshal(withEmptyLists(fields(*t)))
+	return json.Marshal(WithEmptyLists(fields(*t)))
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -34,6 +35,30 @@ func TestBrowserShowsARefusalAfterItsDialogHasClosed(t *testing.T) {
 	b.screenshot("refusal")
 	b.clickOn(".refusal button", "Dismiss")
 	b.lacks(".refusal", "")
+}
+
+func TestBrowserSaysWhatNoCheckSaw(t *testing.T) {
+	b := newBrowser(t, nil)
+	bare := b.add(`{"prompt": "echo b > b", "adapter": "shell", "allowed_paths": ["b"]}`, queue.Ready)
+	b.see(".row:has(.state.warn) .note", "no checks ran")
+	b.visit(bare)
+	b.see(".unproven", "no checks ran")
+	b.lacks(".task .good", "")
+
+	id := b.add(`{"prompt": "seq 6 > a", "adapter": "shell", "allowed_paths": ["a"], "checks": ["true"]}`, queue.Ready)
+	var task queue.Task
+	b.check(json.Unmarshal([]byte(b.sh("glider queue show --json "+id)), &task))
+	task.CheckResults[0].Tests, task.CheckResults[0].Skipped = 700, 69
+	task.MeasuredOn, task.Untested = task.Result, []queue.Lines{{Path: "a", Lines: []int{3, 4}}}
+	task.NewTests, task.WeakenedTests = queue.FailWithout, []string{"it changes what 1 test expects"}
+	task.OldTests = []queue.OldTests{{Command: "true", Tests: []string{"TestTotal"}, Output: "got 3, want 2"}}
+	b.plant("seen", 1, task)
+	b.visit("seen0")
+	b.see(".finding", "700 tests, 69 skipped")
+	b.see(".seen:has(.warn)", "2 changed lines that no test ran")
+	b.see(".old-tests", "got 3, want 2")
+	b.until(allOf(".code.untested") + `.map((line) => line.textContent).join() === "3,4"`)
+	b.screenshot("unseen")
 }
 
 func spent(at time.Time, agent string, usd *float64) queue.Spend {

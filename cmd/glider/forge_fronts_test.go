@@ -62,7 +62,7 @@ func TestBrowserOpensAndSyncsARequest(t *testing.T) {
 	b.visit(id)
 	b.clickOn("button", "Sync the pull request")
 	b.confirm()
-	b.see(".task-head:has(.state.good) .pull-request", "without the latest result")
+	b.see(".task-head:has(.state.warn) .pull-request", "without the latest result")
 	b.press("p")
 	b.confirm()
 	b.see(".pull-request", "It waits for its reviewers")

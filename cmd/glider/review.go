@@ -35,7 +35,8 @@ func (a *app) reviewCommand() *cli.Command {
 			switchFlag("reset", "with --worktree: put your work there under a ref, and show the result again"),
 			switchFlag("no-pager", "do not use the pager"), jsonFlag(),
 		},
-		Description: `With no ID, it walks through the tasks that await you: one key merges, replies, rejects or skips.
+		Description: `With no ID, it walks through the tasks that await you: one key merges, replies, rejects or skips,
+or accepts the changes to tests that a task is held for.
 With paths, it shows only those files. Lockfiles and generated files are folded unless you name them.
 Edits that you make in the worktree show in the diff, and land with the task once they pass the gate.
 

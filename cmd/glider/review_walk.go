@@ -145,6 +145,7 @@ func (w *walker) choices() (keys, prompt string) {
 		}
 	}
 	offer(state == queue.Ready, "m", "merge")
+	offer(w.task.Reason == queue.ReasonWeakenedTests, "a", "accept the test changes")
 	offer(isIdle, "r", "reply")
 	offer(isIdle && state != queue.Done, "x", "reject")
 	offer(true, "s", "skip")
@@ -159,6 +160,8 @@ func (w *walker) press(key byte) (turn, error) {
 	switch key {
 	case 'm':
 		return w.merge()
+	case 'a':
+		return w.acceptTests()
 	case 'r':
 		return w.decide("reply (Ctrl-C goes back): ", func(message string) (tasks.Changed, error) {
 			return w.client.Reply(id, message)
@@ -192,6 +195,19 @@ func (w *walker) decide(prompt string, do func(typed string) (tasks.Changed, err
 	}
 	w.tellParked(changed.Parked)
 	return nextTask, nil
+}
+
+// acceptTests accepts only the findings of the result that was shown. The task then has its turn again.
+func (w *walker) acceptTests() (turn, error) {
+	ctx, stop := signal.NotifyContext(w.c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	changed, err := w.client.Allow(ctx, w.task.ID, tasks.Grant{ChangeTests: true, Expect: w.view.Result})
+	if err != nil {
+		return askAgain, err
+	}
+	w.task = changed.Task
+	w.out.Outcome(w.task)
+	return askAgain, nil
 }
 
 // merge lands only the result that was shown.

@@ -125,10 +125,23 @@ func TestTerminalReviewGoesThroughThePager(t *testing.T) {
 		glider review $id --stat --no-pager; echo "[unpaged]"
 		GLIDER_PAGER='tail -2' glider review $id --patch; echo "[patch]"`)
 	shown := screen.await(`\[patch\]`)
-	const want = `(?s)\Apaged with FX -R\s+[^\n]*\x1b\[32mready[^\n]*\n[^\n]*glider merge .*\[quit early\].*Files.*\[missing\].*Files.*\[unpaged\].*\+�\[2J.*\[patch\]`
+	const want = `(?s)\Apaged with FX -R\s+[^\n]*\x1b\[33mready[^\n]*\n[^\n]*glider merge .*\[quit early\].*Files.*\[missing\].*Files.*\[unpaged\].*\+�\[2J.*\[patch\]`
 	if !regexp.MustCompile(want).MatchString(shown) || strings.Count(shown, "paged with") != 1 {
 		t.Errorf("got %q", shown)
 	}
+}
+
+func TestTerminalOneKeyAcceptsChangedTests(t *testing.T) {
+	screen := openTerminal(t, `
+		echo 'true one' > lint.sh; git add lint.sh; git commit -qm Lint
+		glider delegate --sync --adapter shell --allow . --check 'sh lint.sh' 'echo true > lint.sh' >/dev/null 2>&1
+		GLIDER_PAGER= glider review
+		git --no-pager log -1; echo ended`)
+	screen.await(`needs_attention: \[a\] accept the test changes.*\? `)
+	screen.press("a")
+	screen.await(`ready: \[m\] merge.*\? `)
+	screen.press("m")
+	screen.await(`(?s)Glider-Tests-Changed: accepted.*ended`)
 }
 
 func TestTerminalReviewWalksThroughWhatAwaits(t *testing.T) {

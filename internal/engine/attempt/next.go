@@ -11,6 +11,7 @@ import (
 	"glider/internal/engine/tasks"
 	"glider/internal/rules/briefing"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/seen"
 	"glider/queue"
 	"glider/verify"
 )
@@ -94,12 +95,14 @@ func evidence(task *queue.Task) string {
 		fmt.Fprintf(&told, "\nYour change weakens the tests. Put them back as they were, and fix the code. "+
 			"If a test is itself wrong, stop and ask.\n\n%s\n",
 			briefing.Fence(strings.Join(weakened, "\n")))
+		told.WriteString(briefing.OldTests(seen.OldTests(task.Evidence, weakened...)))
 	}
 	for _, verdict := range task.Verdicts {
 		if verdict.Verdict == verify.Fail {
 			fmt.Fprintf(&told, "\nThe verifier %s said:\n\n%s\n", verdict.Agent, briefing.Fence(verdict.Answer))
 		}
 	}
+	told.WriteString(briefing.Notes(task.Evidence))
 	return told.String()
 }
 

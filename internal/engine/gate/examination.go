@@ -27,6 +27,8 @@ type Examination struct {
 	Trusted queue.Commit
 	Changed []verify.Path
 	Goal    string
+	// Checked is what the checks leave in doubt, or "".
+	Checked string
 	Timeout queue.Duration
 }
 
@@ -118,7 +120,7 @@ func (e Examination) prompt(ctx context.Context, r *runner.Runner) (briefing.Pro
 	const longestInstructions = 256 << 10
 	verification := briefing.Verification{
 		Agent: e.Agent.Name, AgentPrompt: strings.TrimSpace(e.Agent.Prompt), Worktree: r.Slot.Root, From: e.From, To: e.To,
-		Changed: e.Changed, Goal: e.Goal,
+		Changed: e.Changed, Goal: e.Goal, Checked: e.Checked,
 	}
 	names := []verify.Path{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}
 	files, err := r.Project.Repo.Files(ctx, e.Trusted, names...)

@@ -68,6 +68,7 @@ func Run(ctx context.Context, r *runner.Runner, from, to queue.Commit, terms Ter
 	g := &passage{r: r, terms: terms, from: from, to: to, changes: changes}
 	g.evidence.Changed = git.Paths(changes)
 	g.evidence.Observed = terms.Known.Observed
+	g.evidence.MeasuredOn = terms.Known.MeasuredOn
 	if terms.Grants.Waiver != "" {
 		// What is waived stays on record.
 		g.evidence.CheckResults = terms.Known.CheckResults
@@ -81,6 +82,9 @@ func Run(ctx context.Context, r *runner.Runner, from, to queue.Commit, terms Ter
 		if err := stage.run(g, ctx); err != nil {
 			return g.evidence, err
 		}
+	}
+	if g.checked != nil && g.evidence.Measured {
+		g.evidence.MeasuredOn = to
 	}
 	// Whatever was cut short may have passed for something else.
 	if ctx.Err() != nil {

@@ -34,6 +34,8 @@ type CommitVerdict struct {
 	Reason     queue.Reason  `json:"reason"`
 	Violations []verify.Path `json:"violations"`
 	Detail     string        `json:"detail"`
+	// Suppressions are those of all of the task's commits, on the last of them.
+	Suppressions []queue.Suppression `json:"suppressions"`
 }
 
 // IsRefused reports whether the commit may not land.
@@ -76,7 +78,7 @@ func JudgeHistory(ctx context.Context, r *runner.Runner, span Span) ([]CommitVer
 		}
 		verdict := CommitVerdict{
 			Commit: commit.Commit, Subject: commit.Subject(), Task: mentions[0][1], Standing: NotCheckable,
-			Violations: []verify.Path{},
+			Violations: []verify.Path{}, Suppressions: []queue.Suppression{},
 		}
 		if len(mentions) > 1 || len(trailer.Task.In(commit)) == 0 {
 			verdict.Detail = isSquash
@@ -123,7 +125,7 @@ func (j spanJudge) judge(ctx context.Context, verdict *CommitVerdict, commit git
 	}
 	held := holds.Of(evidence, terms.Grants)
 	if len(held) == 0 {
-		if held, err = j.judgeWhole(ctx, commit); err != nil {
+		if held, err = j.judgeWhole(ctx, verdict, commit); err != nil {
 			return err
 		}
 	}
@@ -137,7 +139,7 @@ func (j spanJudge) judge(ctx context.Context, verdict *CommitVerdict, commit git
 }
 
 // judgeWhole compares the tests before and after all of a task's commits, once it is given the last of them.
-func (j spanJudge) judgeWhole(ctx context.Context, commit git.Logged) ([]queue.Hold, error) {
+func (j spanJudge) judgeWhole(ctx context.Context, verdict *CommitVerdict, commit git.Logged) ([]queue.Hold, error) {
 	repo := j.r.Project.Repo
 	all := j.ofTask[trailer.Task.In(commit)[0]]
 	if all[len(all)-1].Commit != commit.Commit {
@@ -158,6 +160,7 @@ func (j spanJudge) judgeWhole(ctx context.Context, commit git.Logged) ([]queue.H
 		return nil, err
 	}
 	evidence, err := Run(ctx, j.r, before, commit.Commit, terms.Without(Scope, Sizes, Secrets))
+	verdict.Suppressions = append(verdict.Suppressions, evidence.Suppressions...)
 	return holds.Of(evidence, terms.Grants), err
 }
 

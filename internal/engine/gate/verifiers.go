@@ -12,6 +12,7 @@ import (
 	"glider/internal/engine/project"
 	"glider/internal/lib/fault"
 	"glider/internal/proc/adapter"
+	"glider/internal/rules/briefing"
 	"glider/queue"
 	"glider/verify"
 )
@@ -97,6 +98,7 @@ func (g *passage) ask(ctx context.Context, agent agents.Agent) (*queue.Hold, err
 	finding, err := Examination{
 		Agent: agent, Adapter: cli, Timeout: request.Timeout,
 		From: g.from, To: g.to, Trusted: g.from, Changed: g.evidence.Changed, Goal: request.Prompt,
+		Checked: briefing.Checked(g.evidence),
 	}.Run(ctx, g.r)
 	if err != nil {
 		return nil, err

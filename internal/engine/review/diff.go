@@ -29,6 +29,11 @@ type File struct {
 	Folded string
 	// Generated is true for a lockfile, or one that is linguist-generated. It has its hunks, which a front folds.
 	Generated bool
+	// Untested is how many of the lines in Hunks are untested.
+	Untested int
+
+	// untested holds, in order, the numbers of the lines that no test ran.
+	untested []int
 }
 
 // Hunk is a run of changed lines with their context.
@@ -43,6 +48,8 @@ type Line struct {
 	Spans    []Span
 	// NoNewline marks a last line that does not end with one.
 	NoNewline bool
+	// Untested marks an added line that no test ran.
+	Untested bool
 }
 
 // Span is a part of a line. Changed marks the words in which it differs from its counterpart.
@@ -113,9 +120,12 @@ func (f *File) compare(before, after string) {
 	for _, run := range difference(slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))) {
 		for _, written := range run.tokens {
 			content, ended := strings.CutSuffix(written, "\n")
-			lines = append(lines, Line{
-				Sign: run.sign, Old: oldNumber, New: newNumber, Spans: []Span{{Text: content}}, NoNewline: !ended,
-			})
+			line := Line{Sign: run.sign, Old: oldNumber, New: newNumber, Spans: []Span{{Text: content}}, NoNewline: !ended}
+			if _, isListed := slices.BinarySearch(f.untested, newNumber); isListed && run.sign == '+' {
+				line.Untested = true
+				f.Untested++
+			}
+			lines = append(lines, line)
 			switch run.sign {
 			case '-':
 				oldNumber, f.Removed = oldNumber+1, f.Removed+1

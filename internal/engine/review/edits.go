@@ -22,13 +22,19 @@ type Pending struct {
 	// Trusted is the commit whose attributes say what is generated. It has none of the task's own work.
 	Trusted    queue.Commit
 	Violations map[verify.Path]verify.Cause
+	// Untested is the lines of Result that no test ran. It is empty unless Result is what was measured.
+	Untested []queue.Lines
 	// Notice tells of the edits, or of why a merge could not take them. It is "" if there are none.
 	Notice string
 }
 
 // asItStands is the task's own result, with no edits.
 func asItStands(task *queue.Task) Pending {
-	return Pending{Start: task.Start, Trusted: task.Start, Result: task.Result, Violations: task.ViolationCauses}
+	pending := Pending{Start: task.Start, Trusted: task.Start, Result: task.Result, Violations: task.ViolationCauses}
+	if task.MeasuredOn == task.Result {
+		pending.Untested = task.Untested
+	}
+	return pending
 }
 
 // Look finds out what is pending. It changes neither the task nor the worktree.

@@ -30,12 +30,18 @@ func (pending *Pending) Files(ctx context.Context, repo *git.Repo) ([]File, erro
 		}
 		return !toolchain.IsLockfile(path)
 	}
+	untested := map[verify.Path][]int{}
+	for _, file := range pending.Untested {
+		untested[file.Path] = file.Lines
+	}
 	var written, generated []File
 	for _, change := range changes {
-		if slices.ContainsFunc(names(change), isHandwritten) {
-			written = append(written, File{Change: change})
+		file := File{Change: change, untested: untested[change.Path]}
+		file.Generated = !slices.ContainsFunc(names(change), isHandwritten)
+		if file.Generated {
+			generated = append(generated, file)
 		} else {
-			generated = append(generated, File{Change: change, Generated: true})
+			written = append(written, file)
 		}
 	}
 	return append(written, generated...), nil

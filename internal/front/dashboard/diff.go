@@ -40,6 +40,8 @@ type diffFile struct {
 	Hunks   [][]diffLine `json:"hunks"`
 	// Generated files come last.
 	Generated bool `json:"generated"`
+	// Untested is how many of its lines are marked so.
+	Untested int `json:"untested"`
 }
 
 type diffLine struct {
@@ -48,6 +50,7 @@ type diffLine struct {
 	New       int    `json:"new"`
 	Spans     []span `json:"spans"`
 	NoNewline bool   `json:"no_newline,omitempty"`
+	Untested  bool   `json:"untested,omitempty"`
 }
 
 type span struct {
@@ -79,7 +82,8 @@ func (c *call) diff(ctx context.Context) (diff, error) {
 	for _, file := range files {
 		shown.Files = append(shown.Files, diffFile{
 			Path: file.Path, From: file.From, Note: describe(file.Change), Added: file.Added, Removed: file.Removed,
-			Folded: file.Folded, Generated: file.Generated, Hunks: c.colouredHunks(ctx, file, deadline),
+			Folded: file.Folded, Generated: file.Generated, Untested: file.Untested,
+			Hunks: c.colouredHunks(ctx, file, deadline),
 		})
 	}
 	return shown, err
@@ -121,6 +125,7 @@ func (c *call) colouredHunks(ctx context.Context, file review.File, deadline tim
 			}
 			hunks[i] = append(hunks[i], diffLine{
 				Sign: string(line.Sign), Old: line.Old, New: line.New, Spans: overlay(line.Spans, own), NoNewline: line.NoNewline,
+				Untested: line.Untested,
 			})
 		}
 	}

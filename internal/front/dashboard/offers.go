@@ -7,13 +7,32 @@ import (
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/advice"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/seen"
 	"glider/queue"
 )
 
-// shownTask is a task's own JSON, and under one more key what the page may offer for it.
+// shownTask is a task's own JSON, and under two more keys what the page may offer for it, and its evidence in words.
 type shownTask struct {
 	task   *queue.Task
 	offers offers
+	words  words
+}
+
+// words is what the page says of a task's checks, so that it says what every other front does.
+type words struct {
+	// Tests has the count of each check result.
+	Tests []string    `json:"tests"`
+	Notes []seen.Note `json:"notes"`
+	// Unproven says why no check speaks for a change that has got through the gate, or is "".
+	Unproven string `json:"unproven"`
+}
+
+func wordsOf(task *queue.Task) words {
+	said := words{Tests: []string{}, Notes: seen.Notes(task.Evidence), Unproven: seen.WhyUnproven(task)}
+	for _, result := range task.CheckResults {
+		said.Tests = append(said.Tests, seen.Tests(result))
+	}
+	return said
 }
 
 // offers tells the page which controls a task gets, so that its scripts need not know why.
@@ -67,15 +86,21 @@ func show(task *queue.Task) shownTask {
 			Field: rule.Grant, Label: acceptLabels[rule.Grant], Findings: holds.LiftedBy(rule.Grant, task),
 		})
 	}
-	return shownTask{task: task, offers: offered}
+	return shownTask{task: task, offers: offered, words: wordsOf(task)}
 }
 
-// MarshalJSON joins the two by hand, as a struct that embedded the task would take over its MarshalJSON.
+// MarshalJSON joins them by hand, as a struct that embedded the task would take over its MarshalJSON.
 func (s shownTask) MarshalJSON() ([]byte, error) {
 	fields, err := s.task.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
-	offered, err := json.Marshal(s.offers)
-	return slices.Concat(fields[:len(fields)-1], []byte(`,"offers":`), offered, []byte("}")), err
+	more, err := json.Marshal(struct {
+		Offers offers `json:"offers"`
+		Words  words  `json:"words"`
+	}{s.offers, s.words})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(fields[:len(fields)-1], []byte(","), more[1:]), nil
 }

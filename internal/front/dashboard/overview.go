@@ -11,6 +11,7 @@ import (
 	"glider/internal/lib/text"
 	"glider/internal/ops"
 	"glider/internal/ops/board"
+	"glider/internal/rules/seen"
 	"glider/queue"
 )
 
@@ -34,6 +35,7 @@ type run struct {
 	Title      string      `json:"title"`
 	Attempt    int         `json:"attempt"`
 	State      queue.State `json:"state"`
+	Unproven   bool        `json:"unproven"`
 	StartedAt  time.Time   `json:"started_at"`
 	FinishedAt time.Time   `json:"finished_at,omitzero"`
 }
@@ -87,7 +89,7 @@ func (c *call) runs(all []*queue.Task) []run {
 			}
 			runs = append(runs, run{
 				ID: task.ID, Title: task.Title(), Attempt: attempt.Number, State: attempt.State,
-				StartedAt: attempt.StartedAt, FinishedAt: end,
+				StartedAt: attempt.StartedAt, FinishedAt: end, Unproven: seen.IsUnproven(attempt),
 			})
 		}
 	}

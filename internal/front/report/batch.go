@@ -32,6 +32,7 @@ func (page *boardPage) batch(batch board.Batch) {
 	page.cut(fmt.Sprintf("batch %s  %s%s  %d/%d  %s%s", page.paint(bold, name), strings.Repeat("█", full),
 		page.paint(faint, strings.Repeat("░", cells-full)), batch.Ended, batch.Total, strings.Join(counts, ", "),
 		spent(batch.Cost)))
+	page.wrap(indent, yellow, batch.Unseen)
 	for _, failure := range batch.Failures {
 		ids := text.List(failure.Tasks[:min(len(failure.Tasks), mostIDs)])
 		if more := len(failure.Tasks) - mostIDs; more > 0 {

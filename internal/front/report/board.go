@@ -170,7 +170,7 @@ func (page *boardPage) card(card board.Card) {
 		return
 	}
 	page.wrap(indent, faint, strings.Join(cardFacts(card), "; "))
-	page.wrap(indent, "", cardStanding(card))
+	page.wrap(indent, map[bool]style{true: yellow}[card.Unproven], cardStanding(card))
 	if card.PullRequest != nil {
 		page.wrap(indent, "", "pull request "+requestWords(card.PullRequest))
 		page.lines = append(page.lines, indent+page.paint(faint, text.Inline(card.PullRequest.URL)))

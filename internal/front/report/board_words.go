@@ -42,10 +42,8 @@ func cardStanding(card board.Card) string {
 		return ""
 	case card.Reason != "":
 		return strings.TrimSuffix(text.Inline(string(card.Reason))+": "+detail, ": ")
-	case detail == "" && card.State.AwaitsMerge() && card.ChecksPassed == 0:
-		return text.Count(card.FilesChanged, "file") + " changed, no checks ran"
 	case detail == "" && card.State.AwaitsMerge():
-		return text.Count(card.FilesChanged, "file") + " changed, " + text.Count(card.ChecksPassed, "check") + " passed"
+		return text.Count(card.FilesChanged, "file") + " changed, " + card.ChecksSummary
 	}
 	return detail
 }

@@ -10,6 +10,7 @@ import (
 	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/seen"
 	"glider/queue"
 )
 
@@ -32,14 +33,20 @@ func (p Printer) check(result queue.CheckResult, note string) {
 		line += fmt.Sprintf(": exit code %d, and it already fails on the start", result.ExitCode)
 	case result.ExitCode != 0:
 		line += fmt.Sprintf(": exit code %d", result.ExitCode)
-	case result.Tests > 0:
-		line += p.paint(faint, " ("+text.Count(result.Tests, "test")+")")
+	}
+	if tests := seen.Tests(result); tests != "" && result.Passed() {
+		line += p.paint(faint, " ("+tests+")")
 	}
 	fmt.Fprintln(p, " ", p.verdict(result.Passed(), line+note))
 	if result.ExitCode == 0 && !result.Flaky {
 		return
 	}
-	first, end, isLong := strings.Cut(result.Output, runner.Gap+"\n")
+	p.output(result.Output)
+}
+
+// output prints the first failure and the end of what a check printed.
+func (p Printer) output(printed string) {
+	first, end, isLong := strings.Cut(printed, runner.Gap+"\n")
 	if !isLong {
 		p.block(text.LastLines(first, runner.ShownLines))
 		return

@@ -35,8 +35,8 @@ func commentWithin(run ci.Report, mask func(string) string, room int) string {
 	line := func(icon, words string) {
 		fmt.Fprintf(&comment, "\n%s %s\n", icon, inert.Code(text.Clip(mask(words), longestLine)))
 	}
-	fmt.Fprintf(&comment, "### %s Glider: %s\n\nJudged %.12s against %.12s: %s changed.\n",
-		mark[run.Passed], conclusion(run), run.Head, run.Base, text.Count(len(run.Changed), "file"))
+	fmt.Fprintf(&comment, "### %s Glider: %s\n\nJudged %.12s against %.12s: %s changed; %s.\n",
+		mark[run.Passed], conclusion(run), run.Head, run.Base, text.Count(len(run.Changed), "file"), ciRunsNoChecks)
 	for _, warning := range run.Warnings {
 		line("⚠️", warning)
 	}
@@ -44,11 +44,11 @@ func commentWithin(run ci.Report, mask func(string) string, room int) string {
 		line(mark[false], hold.Detail)
 	}
 	doubted := slices.DeleteFunc(slices.Clone(run.Commits), func(c gate.CommitVerdict) bool {
-		return c.Standing == gate.InScope
+		return c.Standing == gate.InScope && !isDoubted(c)
 	})
 	for _, commit := range doubted[:min(len(doubted), mostCommits)] {
 		commit.Subject = mask(commit.Subject)
-		marks := map[gate.Standing]string{gate.Refused: mark[false], gate.NotCheckable: "❔"}
+		marks := map[gate.Standing]string{gate.Refused: mark[false], gate.NotCheckable: "❔", gate.InScope: "⚠️"}
 		line(marks[commit.Standing], commitLine(commit))
 	}
 	if more := len(doubted) - mostCommits; more > 0 {

@@ -7,6 +7,7 @@ import (
 	"glider/internal/engine/gate"
 	"glider/internal/engine/review"
 	"glider/internal/lib/text"
+	"glider/internal/rules/seen"
 	"glider/verify"
 )
 
@@ -41,6 +42,9 @@ func (p Printer) Stat(files []review.File, causes map[verify.Path]verify.Cause) 
 		if file.Generated {
 			size += p.paint(faint, " generated")
 		}
+		if file.Untested > 0 {
+			size += p.paint(yellow, fmt.Sprintf(" (%d untested)", file.Untested))
+		}
 		rows = append(rows, []string{"  " + file.Verb(), fileName(file), size, p.violationMark(file, causes)})
 	}
 	p.table(nil, rows)
@@ -66,18 +70,34 @@ func (p Printer) Diff(files []review.File, causes map[verify.Path]verify.Cause, 
 			fmt.Fprintln(p, p.paint(faint, "generated; `"+text.Inline(unfold(file.Path))+"` shows it"))
 			continue
 		}
+		if file.Untested > 0 {
+			fmt.Fprintln(p, p.paint(yellow, untestedMark+"marks "+seen.Untested(file.Untested)))
+		}
 		for _, hunk := range file.Hunks {
 			fmt.Fprintln(p, p.paint(cyan, fmt.Sprintf("@@ -%d +%d @@", hunk[0].Old, hunk[0].New)))
 			for _, line := range hunk {
-				p.diffLine(line)
+				p.diffLine(p.margin(file, line), line)
 			}
 		}
 	}
 }
 
-func (p Printer) diffLine(line review.Line) {
+const untestedMark = "! "
+
+// margin stands before the sign, where no file's content can. Only a file with untested lines has one.
+func (p Printer) margin(file review.File, line review.Line) string {
+	switch {
+	case line.Untested:
+		return p.paint(yellow, untestedMark)
+	case file.Untested > 0:
+		return strings.Repeat(" ", len(untestedMark))
+	}
+	return ""
+}
+
+func (p Printer) diffLine(margin string, line review.Line) {
 	colour := map[byte]style{'-': red, '+': green}[line.Sign]
-	printed := p.paint(colour, string(line.Sign))
+	printed := margin + p.paint(colour, string(line.Sign))
 	for i, span := range line.Spans {
 		// In a CRLF file every line has a CR, which matters only where it is the change.
 		if i == len(line.Spans)-1 && !span.Changed {

@@ -37,6 +37,9 @@ func (p Printer) Annotations(run ci.Report) {
 		if commit.Standing == gate.NotCheckable {
 			annotate("warning", "", "Glider scope", commitLine(commit))
 		}
+		if commit.Standing == gate.InScope && isDoubted(commit) {
+			annotate("notice", "", "Glider gate", commitLine(commit))
+		}
 		if commit.IsRefused() && len(commit.Violations) == 0 {
 			annotate("error", "", "Glider gate", commitLine(commit))
 		}
@@ -62,6 +65,7 @@ func Summary(out io.Writer, run ci.Report) error {
 	mark := map[bool]string{true: "✅", false: "❌"}
 	var summary strings.Builder
 	fmt.Fprintf(&summary, "## %s Glider: %s\n\n", mark[run.Passed], conclusion(run))
+	fmt.Fprintf(&summary, "<p>❔ %s</p>\n\n", ciRunsNoChecks)
 	for _, commit := range run.Commits {
 		icon := map[gate.Standing]string{
 			gate.InScope: mark[true], gate.Refused: mark[false], gate.NotCheckable: "❔",

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"glider/internal/engine/checks"
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
 	"glider/queue"
@@ -53,8 +54,16 @@ func (p Printer) Candidates(candidates []tasks.Candidate) {
 		}
 		rows = append(rows, []string{
 			"  " + rank, string(candidate.ID), text.Inline(candidate.Adapter), p.state(candidate.Task),
-			text.Count(candidate.Lines, "line"), Usage(candidate.Usage),
+			text.Count(candidate.Lines, "line"), Usage(candidate.Usage), proof(candidate.Task),
 		})
 	}
 	p.table(nil, rows)
+}
+
+// proof is what the checks have proven of a candidate that could be merged.
+func proof(task *queue.Task) string {
+	if !task.State.AwaitsMerge() {
+		return ""
+	}
+	return checks.Summary(task)
 }

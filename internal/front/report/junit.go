@@ -17,6 +17,7 @@ type junitSuite struct {
 	Errors   int         `xml:"errors,attr"`
 	Skipped  int         `xml:"skipped,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	Output   string      `xml:"system-out"`
 }
 
 type junitCase struct {
@@ -37,6 +38,7 @@ type junitNote struct {
 // JUnit returns a run as a JUnit XML file: one case for each hold, each verifier and each commit of a task.
 func JUnit(run ci.Report) ([]byte, error) {
 	suite := junitSuite{Name: "glider", Tests: len(run.Verifiers) + len(run.Commits) + len(run.Holds)}
+	suite.Output = ciRunsNoChecks
 	for _, hold := range run.Holds {
 		failure := &junitNote{Message: text.Inline(hold.Detail)}
 		suite.Cases = append(suite.Cases, junitCase{Class: "glider.gate", Name: string(hold.Reason), Failure: failure})
@@ -62,6 +64,7 @@ func JUnit(run ci.Report) ([]byte, error) {
 		case gate.NotCheckable:
 			one.Skipped, suite.Skipped = note, suite.Skipped+1
 		case gate.InScope:
+			one.Output = note.Message
 		}
 		suite.Cases = append(suite.Cases, one)
 	}

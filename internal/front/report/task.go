@@ -14,6 +14,7 @@ import (
 	"glider/internal/lib/text"
 	"glider/internal/ops/board"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/seen"
 	"glider/queue"
 	"glider/verify"
 )
@@ -30,6 +31,9 @@ func (p Printer) state(task *queue.Task) string {
 	case queue.Running, queue.Checking:
 		colour = cyan
 	default:
+	}
+	if task.State.AwaitsMerge() && seen.IsUnproven(task) {
+		colour = yellow
 	}
 	if task.Reason != "" {
 		return p.paint(colour, fmt.Sprintf("%s (%s)", task.State, text.Inline(string(task.Reason))))
@@ -65,10 +69,17 @@ func (p Printer) Tasks(all []*queue.Task) {
 	for _, task := range all {
 		rows = append(rows, []string{
 			string(task.ID), p.state(task), who(task) + onMachine(task), age(task.CreatedAt),
-			task.Title() + p.paint(faint, forgeNote(task)),
+			task.Title() + p.paint(faint, forgeNote(task)+unprovenNote(task)),
 		})
 	}
 	p.table([]string{"ID", "STATE", "AGENT", "AGE", "TASK"}, rows)
+}
+
+func unprovenNote(task *queue.Task) string {
+	if !task.State.AwaitsMerge() || !seen.IsUnproven(task) {
+		return ""
+	}
+	return " (" + seen.WhyUnproven(task) + ")"
 }
 
 // Outcome prints a task's state in a line, and its warnings.
@@ -103,14 +114,11 @@ func (p Printer) Task(task *queue.Task) {
 	if task.Result != "" {
 		p.scope(task)
 	}
-	p.Checks(task.CheckResults)
+	p.evidence(task.Evidence, seen.IsUnproven(task))
 	p.largeFiles(task.LargeFiles)
 	p.secrets(task.Secrets)
 	p.findings(task.WeakenedTests, holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task)))
-	if len(task.CheckResults) == 0 && task.State.AwaitsMerge() {
-		p.heading("Checks")
-		fmt.Fprintln(p, " ", p.paint(yellow, "none ran, so only the scope is proven"))
-	}
+	p.oldTests(task.OldTests)
 	for _, verdict := range task.Verdicts {
 		p.heading("Verifier " + text.Inline(verdict.Agent))
 		fmt.Fprintln(p, " ", p.verdict(verdict.Verdict == verify.Pass, "verdict: "+text.Inline(string(verdict.Verdict))))
@@ -207,7 +215,7 @@ func (p Printer) verdict(passed bool, what string) string {
 func (p Printer) scope(task *queue.Task) {
 	p.heading("Scope")
 	if len(task.Violations) == 0 {
-		fmt.Fprintln(p, " ", p.verdict(true, text.Count(len(task.Changed), "file")+" changed, none out of scope"))
+		fmt.Fprintln(p, " ", p.inScope(task.Evidence))
 	}
 	for _, path := range task.Violations {
 		p.Violation(path, task.ViolationCauses[path])
@@ -248,7 +256,9 @@ func (p Printer) Landed(result merge.Result) {
 		where = fmt.Sprintf("its change was already on %s, so no commit was needed", task.Landing.Branch)
 	}
 	if result.Rechecked {
-		where += "; the checks passed again on the merged files"
+		where += seen.WithGaps("; the checks passed again on the merged files", task.Evidence)
+	} else if seen.IsUnproven(task) && !result.AlreadyThere {
+		where += "; " + seen.WhyUnproven(task)
 	}
 	if len(result.Rejected) > 0 {
 		where += "; rejected its rivals: " + text.List(result.Rejected)

@@ -6,11 +6,14 @@ import (
 	"strings"
 
 	"glider/hooks"
+	"glider/internal/engine/checks"
 	"glider/internal/engine/gate"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/ops/ci"
 	"glider/internal/ops/guard"
+	"glider/internal/rules/seen"
+	"glider/queue"
 )
 
 // Verdict prints the gate's answer for the index or a range.
@@ -19,13 +22,15 @@ func (p Printer) Verdict(verdict guard.Verdict) {
 	for _, refusal := range verdict.Refusals {
 		fmt.Fprintln(p, p.verdict(false, text.Inline(refusal.Text)))
 		p.Checks(refusal.CheckResults)
+		p.oldTests(refusal.OldTests)
 		p.Next(refusal.Next)
 	}
-	if len(verdict.Tasks) > 0 && len(verdict.Refusals) == 0 {
-		fmt.Fprintln(p, p.verdict(true, "staged, and passing the gate: "+text.List(verdict.Tasks)))
+	if len(verdict.Refusals) == 0 {
+		p.staged(verdict.Staged)
 	}
+	evidence := queue.Evidence{Changed: verdict.Changed, CheckResults: verdict.CheckResults, Observed: verdict.Observed}
 	if len(verdict.Changed) > 0 && len(verdict.Violations) == 0 {
-		fmt.Fprintln(p, p.verdict(true, text.Count(len(verdict.Changed), "file")+" changed, none out of scope"))
+		fmt.Fprintln(p, p.inScope(evidence))
 	}
 	for _, path := range verdict.Violations {
 		p.Violation(path, verdict.ViolationCauses[path])
@@ -36,13 +41,25 @@ func (p Printer) Verdict(verdict guard.Verdict) {
 	for _, secret := range verdict.Secrets {
 		fmt.Fprintln(p, p.verdict(secret.Accepted, "it adds "+secret.String()))
 	}
-	p.Checks(verdict.CheckResults)
+	p.evidence(evidence, verdict.Passed && len(verdict.Changed) > 0)
 	p.weakened(verdict.WeakenedTests, verdict.Passed)
+	p.oldTests(verdict.OldTests)
 	for _, warning := range verdict.Warnings {
 		p.Warn(warning)
 	}
 	if len(verdict.Commits)+len(verdict.Refusals)+len(verdict.Tasks)+len(verdict.Changed) == 0 {
 		fmt.Fprintln(p, "nothing to judge: no task is part of this, and --allow gave no change a scope")
+	}
+}
+
+// staged prints the tasks that the pre-commit hook would let through.
+func (p Printer) staged(all []*queue.Task) {
+	for _, task := range all {
+		if seen.IsUnproven(task) {
+			fmt.Fprintln(p, p.paint(yellow, "? ")+fmt.Sprintf("staged and in scope: %s; %s", task.ID, checks.Summary(task)))
+		} else {
+			fmt.Fprintln(p, p.verdict(true, seen.WithGaps("staged, and passing the gate: "+string(task.ID), task.Evidence)))
+		}
 	}
 }
 
@@ -54,7 +71,19 @@ func commitLine(commit gate.CommitVerdict) string {
 	if commit.Detail != "" {
 		line += ": " + commit.Detail
 	}
+	for _, note := range commitNotes(commit) {
+		line += "; " + note.String()
+	}
 	return text.Inline(line)
+}
+
+// isDoubted reports whether a commit's line says more than its standing.
+func isDoubted(commit gate.CommitVerdict) bool {
+	return commit.Detail != "" || len(commitNotes(commit)) > 0
+}
+
+func commitNotes(commit gate.CommitVerdict) []seen.Note {
+	return seen.Notes(queue.Evidence{Observed: queue.Observed{Suppressions: commit.Suppressions}})
 }
 
 func (p Printer) commits(commits []gate.CommitVerdict) {
@@ -80,6 +109,9 @@ func conclusion(run ci.Report) string {
 	}[run.ExitCode()]
 }
 
+// ciRunsNoChecks is in every form of a run, whose pass says nothing of the tests.
+const ciRunsNoChecks = seen.NoChecks + " here, as they are other jobs of this CI"
+
 // CI prints a run of verifiers with its evidence.
 func (p Printer) CI(run ci.Report) {
 	p.Linef("%.12s...%.12s: %s changed", run.Base, run.Head, text.Count(len(run.Changed), "file"))
@@ -96,7 +128,8 @@ func (p Printer) CI(run ci.Report) {
 		p.block(text.Plain(verifier.Answer))
 		fmt.Fprintln(p, p.verdict(verifier.Status == ci.Passed, verifierLine(verifier)))
 	}
-	fmt.Fprintf(p, "\n%s\n", p.verdict(run.Passed, conclusion(run)))
+	fmt.Fprintf(p, "\n%s\n", p.paint(yellow, "? ")+ciRunsNoChecks)
+	fmt.Fprintf(p, "%s\n", p.verdict(run.Passed, conclusion(run)))
 }
 
 // Hooks prints how each git hook stands.

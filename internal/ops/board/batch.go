@@ -7,6 +7,7 @@ import (
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/seen"
 	"glider/queue"
 )
 
@@ -21,6 +22,8 @@ type Batch struct {
 	// InReview counts the ready tasks that wait for their reviewers, and ToMerge those that have no open request.
 	InReview int `json:"in_review"`
 	ToMerge  int `json:"-"`
+	// Unseen counts the tasks that await a merge by what their checks did not see, in words.
+	Unseen string `json:"unseen"`
 	// Failures has the commonest cause first.
 	Failures []Failure `json:"failures"`
 	Cost     Cost      `json:"cost"`
@@ -48,7 +51,9 @@ func Sum(members []*queue.Task) Batch {
 	for _, task := range members {
 		batch.Cost = batch.Cost.plus(costOf(task))
 	}
-	for _, task := range tasks.WithoutReplaced(members) {
+	current := tasks.WithoutReplaced(members)
+	batch.Unseen = seen.Tally(current)
+	for _, task := range current {
 		batch.Total++
 		counts[task.State]++
 		if !task.State.InProgress() {

@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"glider/internal/engine/checks"
 	"glider/internal/engine/project"
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/text"
+	"glider/internal/rules/seen"
 	"glider/queue"
 )
 
@@ -41,6 +43,10 @@ type Card struct {
 	Cost         Cost   `json:"cost"`
 	FilesChanged int    `json:"files_changed"`
 	ChecksPassed int    `json:"checks_passed"`
+	// ChecksSummary says what the checks have proven of a task that awaits a merge, and what they did not see.
+	ChecksSummary string `json:"checks_summary"`
+	// Unproven is true for such a task if no check speaks for it.
+	Unproven bool `json:"unproven"`
 
 	Parent queue.ID   `json:"parent"`
 	After  []queue.ID `json:"after"`
@@ -90,6 +96,10 @@ func newCard(task *queue.Task, why tasks.Explanation, now time.Time) Card {
 	}
 	if deadline, err := time.Parse(time.RFC3339, task.Deadline); err == nil {
 		card.Deadline, card.Overdue = deadline.UTC(), now.After(deadline) && !isFinished(task.State)
+	}
+	if task.State.AwaitsMerge() {
+		card.ChecksSummary = checks.Summary(task)
+		card.Unproven = seen.IsUnproven(task)
 	}
 	for _, check := range task.CheckResults {
 		if check.Passed() {

@@ -34,6 +34,8 @@ type Refusal struct {
 	Next   string       `json:"next"`
 	// CheckResults is the evidence, if checks were run.
 	CheckResults []queue.CheckResult `json:"check_results,omitempty"`
+	// OldTests is those that fail with the start's tests, unless that has been accepted.
+	OldTests []queue.OldTests `json:"old_tests,omitempty"`
 }
 
 // Error returns the refusals as one error, or nil if there are none.
@@ -48,6 +50,11 @@ func Error(refusals []Refusal) error {
 		for _, result := range refusal.CheckResults {
 			if result.ExitCode != 0 && result.Output != "" {
 				texts = append(texts, "  │ "+runner.Cause(result.Output))
+			}
+		}
+		for _, old := range refusal.OldTests {
+			if old.Output != "" {
+				texts = append(texts, "  │ "+runner.Cause(old.Output))
 			}
 		}
 	}

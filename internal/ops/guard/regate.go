@@ -8,6 +8,7 @@ import (
 	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/seen"
 	"glider/queue"
 	"glider/verify"
 )
@@ -51,6 +52,7 @@ func (g *Guard) regate(ctx context.Context, s share) (*Refusal, error) {
 	if len(evidence.Violations) == 0 {
 		refusal.Paths = evidence.Changed
 		refusal.CheckResults = evidence.CheckResults
+		refusal.OldTests = seen.OldTests(evidence, holds.UnacceptedTests(evidence, terms.Grants)...)
 		refusal.Text += ", with " + text.List(evidence.Changed)
 	}
 	return refusal, nil

@@ -28,6 +28,8 @@ type Verdict struct {
 	WeakenedTests []string          `json:"weakened_tests"`
 	Secrets       []queue.Secret    `json:"secrets"`
 	LargeFiles    []queue.LargeFile `json:"large_files"`
+	OldTests      []queue.OldTests  `json:"old_tests"`
+	queue.Observed
 	// Holds is all that refuses the change under the terms, and LeftOut the stages of the gate that it was not put to.
 	Holds    []queue.Hold `json:"holds"`
 	LeftOut  []gate.Stage `json:"left_out"`
@@ -35,6 +37,8 @@ type Verdict struct {
 	// Tasks are the staged tasks that were judged, and Refusals what the pre-commit hook would say.
 	Tasks    []queue.ID `json:"tasks"`
 	Refusals []Refusal  `json:"refusals"`
+	// Staged is those tasks, with the evidence that they were staged with.
+	Staged []*queue.Task `json:"-"`
 	// Commits are those in the range that name a task.
 	Commits []gate.CommitVerdict `json:"commits"`
 }
@@ -45,14 +49,7 @@ type Terms struct {
 	ScopeOnly bool
 }
 
-func newVerdict() Verdict {
-	return Verdict{
-		Changed: []verify.Path{}, Violations: []verify.Path{}, ViolationCauses: map[verify.Path]verify.Cause{},
-		CheckResults: []queue.CheckResult{}, WeakenedTests: []string{}, Warnings: []string{},
-		Secrets: []queue.Secret{}, LargeFiles: []queue.LargeFile{}, Holds: []queue.Hold{}, LeftOut: []gate.Stage{},
-		Tasks: []queue.ID{}, Refusals: []Refusal{}, Commits: []gate.CommitVerdict{},
-	}
-}
+func newVerdict() Verdict { return queue.WithEmptyLists(Verdict{}) }
 
 // VerifyStaged judges the index as the pre-commit hook does, and then by the terms. index is as for Open.
 func VerifyStaged(ctx context.Context, p *project.Project, index string, asked Terms) (Verdict, error) {
@@ -83,6 +80,7 @@ func VerifyStaged(ctx context.Context, p *project.Project, index string, asked T
 		if err != nil {
 			return verdict, err
 		}
+		verdict.Staged = append(verdict.Staged, task)
 		if err := g.acceptStaged(ctx, &terms, task); err != nil {
 			return verdict, err
 		}
@@ -175,6 +173,8 @@ func (v *Verdict) take(evidence queue.Evidence) {
 	v.LargeFiles = append(v.LargeFiles, evidence.LargeFiles...)
 	v.CheckResults = append(v.CheckResults, evidence.CheckResults...)
 	v.WeakenedTests = append(v.WeakenedTests, evidence.WeakenedTests...)
+	v.OldTests = append(v.OldTests, evidence.OldTests...)
+	v.Observed = queue.WithEmptyLists(evidence.Observed)
 }
 
 // HandedIndex returns the index that git handed to the hook that this process runs in, or "".

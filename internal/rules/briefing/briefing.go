@@ -83,6 +83,8 @@ type Verification struct {
 	Changed            []verify.Path
 	More               int
 	Goal               string
+	// Checked is what the checks leave in doubt, or "".
+	Checked string
 	// Instructions are the project's instruction files, as they were before the change.
 	Instructions []Attachment
 }

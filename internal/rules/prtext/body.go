@@ -10,6 +10,7 @@ import (
 	"glider/internal/lib/text"
 	"glider/internal/rules/holds"
 	"glider/internal/rules/inert"
+	"glider/internal/rules/seen"
 	"glider/queue"
 	"glider/verify"
 )
@@ -110,15 +111,32 @@ func (t Task) summary(limit int) string {
 }
 
 func (t Task) list(items []string) string {
-	const most = 10
-	var shown []string
-	for _, item := range items[:min(most, len(items))] {
-		shown = append(shown, t.code(item))
+	shown := slices.Clone(items)
+	for i, item := range shown[:min(mostListed, len(shown))] {
+		shown[i] = t.code(item)
 	}
-	if len(items) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(items)-most))
+	return first(shown)
+}
+
+const mostListed = 10
+
+// first joins the first few items, which are safe to show, and counts the rest.
+func first(items []string) string {
+	if len(items) <= mostListed {
+		return strings.Join(items, ", ")
 	}
-	return strings.Join(shown, ", ")
+	return fmt.Sprintf("%s, and %d more", strings.Join(items[:mostListed], ", "), len(items)-mostListed)
+}
+
+func (t Task) note(note seen.Note) string {
+	line := "- " + strings.ToUpper(note.Text[:1]) + note.Text[1:]
+	if len(note.Items) > 0 {
+		line += ": " + t.list(note.Items)
+	}
+	if note.More > 0 {
+		line += fmt.Sprintf(", and %d more", note.More)
+	}
+	return line
 }
 
 func (t Task) paths(paths []verify.Pattern) string {
@@ -141,26 +159,36 @@ func (t Task) evidence() string {
 	add("Denied", t.paths(t.DeniedPaths))
 	var passed, flaky, verdicts []string
 	for _, result := range t.CheckResults {
+		check := t.code(result.Command)
+		if tests := seen.Tests(result); tests != "" {
+			check += " (" + tests + ")"
+		}
 		if result.Passed() && result.Flaky {
-			flaky = append(flaky, result.Command)
+			flaky = append(flaky, check)
 		} else if result.Passed() {
-			passed = append(passed, result.Command)
+			passed = append(passed, check)
 		}
 	}
 	switch {
 	case len(passed)+len(flaky) == 0:
 		add("Checks", "none ran")
 	case t.ReportedBy != "":
-		add("Checks that "+t.code(t.ReportedBy)+" says passed", t.list(passed))
+		add("Checks that "+t.code(t.ReportedBy)+" says passed", first(passed))
 	default:
-		add("Checks that Glider ran, and that passed", t.list(passed))
+		add("Checks that Glider ran, and that passed", first(passed))
 	}
-	add("Passed only on a second run", t.list(flaky))
+	add("Passed only on a second run", first(flaky))
+	for _, note := range seen.Notes(t.Evidence) {
+		lines = append(lines, t.note(note))
+	}
 	for _, verdict := range t.Verdicts {
 		verdicts = append(verdicts, fmt.Sprintf("%s: %s", verdict.Agent, verdict.Verdict))
 	}
 	add("Verifiers", t.list(verdicts))
 	add("Weakened tests, accepted", t.list(t.WeakenedTests))
+	for _, old := range t.OldTests {
+		add("The start's tests that fail in "+t.code(old.Command), t.list(old.Tests))
+	}
 	add("Large files, accepted", t.list(holds.Names(t.LargeFiles)))
 	if spent := t.spent(); spent != (queue.Usage{}) {
 		add("Usage", usage(spent))

@@ -50,6 +50,26 @@ func TestChecksOnAnotherMachinesWordAreNotGliders(t *testing.T) {
 	}
 }
 
+func TestABodySaysWhatWasNotSeen(t *testing.T) {
+	task := sample("")
+	task.CheckResults[0].Tests, task.CheckResults[0].Skipped = 700, 69
+	task.Untested = []queue.Lines{{Path: "src/a.go", Lines: []int{3, 4}}}
+	task.Suppressions = []queue.Suppression{{Path: "src/a.go", Line: 9, Text: "// nolint: hunter2, @ada"}}
+	task.OldTests = []queue.OldTests{{Command: "make test", Tests: []string{"TestTotal"}}}
+	body := Body(Request{Tasks: []Task{task}, Limit: 60000})
+	for part, wanted := range map[string]bool{
+		"`make test` (700 tests, 69 skipped)":                true,
+		"- 2 changed lines that no test ran: `src/a.go:3-4`": true,
+		"- 1 new suppression: `src/a.go:9 // nolint: ***":    true,
+		"tests that fail in `make test`: `TestTotal`":        true,
+		"@ada": false,
+	} {
+		if strings.Contains(body, part) != wanted {
+			t.Errorf("want %q to be there: %v\n%s", part, wanted, body)
+		}
+	}
+}
+
 func TestALargeBatchFitsAndClosesAllItsIssues(t *testing.T) {
 	request := Request{Limit: 60000, Template: strings.Repeat("words ", 1000)}
 	for n := range 1000 {

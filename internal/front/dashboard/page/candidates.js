@@ -10,7 +10,7 @@ import { html, useRef } from './ui.js';
 
 const column = (task, diff, isThisPage) => html`<article key=${task.id} class="candidate">
   <header class="toolbar">
-    <h3>${task.adapter}</h3>${isThisPage ? dim('this task') : taskLink(task.id)}${stateTag(task.state)}${task.rank > 0 && tag(`rank ${task.rank}`)}
+    <h3>${task.adapter}</h3>${isThisPage ? dim('this task') : taskLink(task.id)}${stateTag(task.state, task.words.unproven)}${task.rank > 0 && tag(`rank ${task.rank}`)}
     ${mergeButton(task, diff)}
   </header>
   ${meta([diff.files.length > 0 && stat(diff.files), ...spentBy(task), runTime(task)])}

@@ -33,7 +33,7 @@ const weakeningsOf = (file, { weakened_tests }) => weakened_tests.filter((findin
 
 function marks(file, task) {
   const cause = causeOf(file, task);
-  return [cause && tag(causes[cause] ?? words(cause), 'bad'), weakeningsOf(file, task).length > 0 && tag('weakens the tests', 'warn'), file.generated && tag('generated')];
+  return [cause && tag(causes[cause] ?? words(cause), 'bad'), weakeningsOf(file, task).length > 0 && tag('weakens the tests', 'warn'), file.untested > 0 && tag(`${file.untested} untested`, 'warn'), file.generated && tag('generated')];
 }
 
 const foldName = (name, file) => `file:${name}:${file.path}`;

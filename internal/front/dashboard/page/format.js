@@ -1,6 +1,7 @@
 // Writes numbers and times for people.
 
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? '' : 's'}`;
+export const someOf = (items, most = 10) => items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 export const words = (name) => name.replaceAll('_', ' ');
 export const dollars = (amount) => `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 export const tokens = (n) => `${new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }).format(n)} tokens`;

@@ -35,7 +35,7 @@ const Row = memo(({ sides, path, result, commentOn }) => html`<div class="line">
   const commentable = commentOn && { type: 'button', title: `Comment on line ${place.line}`, onClick: () => edit(commentOn, { ...place, result }) };
   return html`
     <${commentOn ? 'button' : 'div'} class="gutter ${kinds[line.sign]}" ...${commentable}>${numbers.map((number) => html`<span>${number}</span>`)}<//>
-    <div class="code ${kinds[line.sign]}">${line.spans.map(word)}${line.no_newline && html`<span class="remark">no newline at the end</span>`}</div>`;
+    <div class="code ${kinds[line.sign]} ${line.untested ? 'untested' : ''}" title=${line.untested && 'No test ran this line'}>${line.spans.map(word)}${line.no_newline && html`<span class="remark">no newline at the end</span>`}</div>`;
 })}</div>`);
 
 const squeezed = (code) => code.trim().split(/\s+/).join(' ');

@@ -15,7 +15,7 @@ import { html } from './ui.js';
 
 function note(card) {
   if (card.unread !== undefined) return card.unread;
-  const summary = card.state === 'ready' && `${count(card.files_changed, 'file')}, ${card.checks_passed ? `${count(card.checks_passed, 'check')} passed` : 'no checks'}`;
+  const summary = card.checks_summary && `${count(card.files_changed, 'file')}, ${card.checks_summary}`;
   return [
     card.activity || card.blocked_by.map((hold) => hold.text).join('; ') || summary || [words(card.reason), card.detail].filter(Boolean).join(': '),
     card.issue && `issue #${card.issue.number}`, card.pull_request && requestWords(card.pull_request),
@@ -26,7 +26,7 @@ function note(card) {
 }
 
 const row = (card, kind, who, when, remark) => html`<a key=${card.id} class="row stop ${kind}" href=${taskHref(card.id)} data-stop="${kind}:${card.id}">
-  ${stateTag(card.state)}<span class="id dim">${card.id}</span>
+  ${stateTag(card.state, card.unproven)}<span class="id dim">${card.id}</span>
   <span class="title">${card.unread !== undefined && tag('unread', 'busy')}${card.overdue && tag('overdue', 'bad')}${card.priority !== 'normal' && tag(card.priority)}${card.title}</span>
   <span class="dim who" title=${who}>${who}</span><span class="dim end">${spend(card.cost)}</span><span class="dim end">${when}</span>
   ${remark && html`<span class="note">${remark}</span>`}

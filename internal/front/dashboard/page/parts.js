@@ -9,12 +9,13 @@ const tones = {
   needs_attention: 'warn', orphaned: 'warn', violation: 'bad', failed: 'bad',
 };
 
-export const toneOf = (state) => tones[state] ?? '';
+// A task that no check speaks for never has the colour of one that passed.
+export const toneOf = (state, isUnproven) => (isUnproven && tones[state] === 'good' ? 'warn' : tones[state] ?? '');
 export const isRunning = (state) => state === 'running' || state === 'checking';
 export const isClosed = (state) => ['merged', 'undone', 'rejected', 'cancelled', 'abandoned'].includes(state);
 
 export const tag = (text, tone = '') => html`<span class="tag ${tone}">${text}</span>`;
-export const stateTag = (state) => tag(words(state), `state ${toneOf(state)}`);
+export const stateTag = (state, isUnproven) => tag(words(state), `state ${toneOf(state, isUnproven)}`);
 export const taskHref = (id) => `#/tasks/${id}`;
 export const taskLink = (id) => html`<a class="id" href=${taskHref(id)}>${id}</a>`;
 export const dim = (text) => html`<span class="dim">${text}</span>`;

@@ -18,7 +18,7 @@ import { memory } from './state.js';
 import { html, useEffect } from './ui.js';
 
 const heading = ({ task, title, pull_request, in_review }) => html`<div><h1>${title}</h1>${meta([
-  stateTag(task.state), html`<span class="id">${task.id}</span>`, [task.agent, task.adapter, task.model].filter(Boolean).join(' · '),
+  stateTag(task.state, task.words.unproven), html`<span class="id">${task.id}</span>`, [task.agent, task.adapter, task.model].filter(Boolean).join(' · '),
   task.issue && forgeLink('issue', task.issue), task.machine && `on ${task.machine}`, task.attempt > 1 && `attempt ${task.attempt}`, html`queued <${Age} time=${task.created_at} /> ago`,
   runTime(task) && `ran ${runTime(task)}`, ...spentBy(task),
 ])}${pull_request && requestLine(pull_request, in_review)}</div>`;

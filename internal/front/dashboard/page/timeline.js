@@ -27,7 +27,7 @@ export function timeline(runs) {
   const bar = (run) => {
     const title = `${run.id}, attempt ${run.attempt}: ${words(run.state)}, ${duration(run.end - run.start)}\n${run.title}`;
     const style = { left: `${(100 * (run.start - from)) / length}%`, width: `${(100 * (run.end - run.start)) / length}%` };
-    return html`<a key="${run.id}/${run.attempt}" class="bar ${toneOf(run.state)}" href=${taskHref(run.id)} title=${title} style=${style}><span>${run.id}</span></a>`;
+    return html`<a key="${run.id}/${run.attempt}" class="bar ${toneOf(run.state, run.unproven)}" href=${taskHref(run.id)} title=${title} style=${style}><span>${run.id}</span></a>`;
   };
   return html`<div class="timeline">
     ${lanes.map((lane) => html`<div class="lane">${lane.map(bar)}</div>`)}
