@@ -52,6 +52,24 @@ func TestARepairSendsTheEvidenceBackWhileDependentsWait(t *testing.T) {
 	r.wantSaved(after, "copy", "right")
 }
 
+func TestARepairIsToldWhatTheStartsTestsPrinted(t *testing.T) {
+	// The test prints words that its own text lacks, so only its output can tell them.
+	const cheater = `case $(cat) in
+*'total is OFF'*) echo 2 > tests/want; printf '2\n\n' > src/total ;;
+*) echo 3 > src/total; echo 3 > tests/want ;;
+esac`
+	const test = `grep -qxf tests/want src/total || { printf 'total is %s\n' OFF; exit 1; }`
+	r := newRig(t, delegates, write("learner.sh", cheater)+"mkdir src tests; echo 2 > src/total; echo 2 > tests/want\n"+
+		write("tests/run.sh", test))
+	id := r.Add(queue.Request{
+		Adapter: "learner", Prompt: "Write it", AllowedPaths: paths("src", "tests"), Repair: 1,
+		Checks: []string{"sh tests/run.sh"},
+	})
+	r.Drain()
+	r.Want(id, queue.Ready, "")
+	r.wantAttempt(id, 2)
+}
+
 func TestRepairsRunOut(t *testing.T) {
 	r := withDelegates(t)
 	id := r.run(queue.Request{Adapter: "stubborn", Checks: []string{"false"}, Repair: 1})

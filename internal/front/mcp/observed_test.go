@@ -19,7 +19,7 @@ func TestASummaryCutsItsListsAndCountsThemWhole(t *testing.T) {
 	task.CheckResults = []queue.CheckResult{{Command: "pytest", Tests: 700, Skipped: 69}}
 	task.Untested = []queue.Lines{{Path: "a", Lines: make([]int, 5000)}, {Path: "c", Lines: []int{1}}}
 	task.OldTests = []queue.OldTests{{Command: "pytest", Output: "got 3"}}
-	why := tasks.Explanation{Next: advice.Every(task.ID, advice.Review)}
+	why := tasks.Explanation{Next: []advice.Term{advice.On(advice.Review, task.ID)}}
 	encoded, err := json.Marshal(summarise(task, why, compact()))
 	if err != nil || len(encoded) > 1200 {
 		t.Fatalf("got %s, %v", encoded, err)

@@ -86,6 +86,23 @@ func TestAVerifierIsToldOfTheFilesThatAreNotListed(t *testing.T) {
 	expectWords(t, "verifier", prompt.Message, []string{"git diff aaa bbb", "and 3 more"}, nil)
 }
 
+func TestAVerifierIsToldWhatTheChecksLeaveOpen(t *testing.T) {
+	told := func(evidence queue.Evidence) string {
+		prompt, err := Verification{Goal: "Fix it", Checked: Checked(evidence)}.Render()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return prompt.Message
+	}
+	evidence := queue.Evidence{}
+	expectWords(t, "with no check", told(evidence), []string{"```\n\n## What the checks leave open\n\nNo check has run"}, nil)
+	evidence.CheckResults = []queue.CheckResult{{Command: "test"}}
+	expectWords(t, "with no doubt", told(evidence), []string{"```\n\n## Answer"}, []string{"leave open"})
+	evidence.Untested = []queue.Lines{{Path: "a.go", Lines: []int{3}}}
+	evidence.OldTests = []queue.OldTests{{Command: "test", Tests: []string{"TestTotal"}, Output: "got 3"}}
+	expectWords(t, "with doubts", told(evidence), []string{"no test ran: a.go:3", "TestTotal", "got 3"}, []string{"No check"})
+}
+
 func TestARepairIsToldOfEveryFailedCheck(t *testing.T) {
 	told := FailedChecks([]queue.CheckResult{
 		{Command: "vet"}, {Command: "test", ExitCode: 2, Output: "boom"}, {Command: "gen", Problem: "changed a.go"},
