@@ -83,6 +83,18 @@ func (c *Config) HasOfflineChecks() bool {
 	return c.Sandbox.Network == NetworkOff || slices.ContainsFunc(c.Checks, c.Sandbox.IsOffline)
 }
 
+// OpensNothing reports whether the sandbox and env leave commands no way to anything of the user's.
+func (c *Config) OpensNothing() bool {
+	for _, value := range c.Env {
+		// It may be a URL or a path.
+		if value != nil && strings.ContainsAny(*value, "$/") {
+			return false
+		}
+	}
+	s := c.Sandbox
+	return len(s.Readable)+len(s.Writable)+len(s.Connect) == 0 && s.Network != NetworkOn && s.Secrets != SecretsVisible
+}
+
 // addHidden keeps the earlier file's paths, so that a project's list does not bring the user's own to light.
 func (s *Sandbox) addHidden(earlier []string) error {
 	for _, written := range s.Hidden {

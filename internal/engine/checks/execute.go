@@ -30,6 +30,8 @@ type execution struct {
 	Doubt string
 	// Variables identifies those that it inherited, once it is remembered.
 	Variables string
+	// Learnt is when it was remembered.
+	Learnt time.Time
 	// Coverage is nil unless it passed, and told which lines its tests ran.
 	Coverage *coverage.Coverage `json:",omitempty"`
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"time"
 
 	"glider/internal/data/config"
 	"glider/internal/engine/project"
@@ -80,6 +81,8 @@ type Plan struct {
 	inputs  runner.Inputs
 	// reach identifies the destinations that the task has been granted. It is "" for none.
 	reach string
+	// skipsKnownSince is the time before which the start's skips excuse none of the result's.
+	skipsKnownSince time.Time
 	// isSum is true if the change is the sum of several, each of which has had its own diff read.
 	isSum bool
 	// sift, if set, is shown what the checks did, and says of each whether that is evidence.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"glider/internal/data/config"
 	"glider/internal/engine/runner"
@@ -24,6 +25,7 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 	if len(p.checks) == 0 {
 		return p.InDiff(Outcome{}, r.Secrets)
 	}
+	p.skipsKnownSince = time.Now().Add(-p.trustInSkips(r))
 	if err := p.warm(ctx, r); err != nil {
 		return Outcome{}, err
 	}

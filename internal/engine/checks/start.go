@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"glider/internal/data/config"
 	"glider/internal/data/store"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/durable"
@@ -54,6 +55,7 @@ func (p Plan) remember(on *tree, c check, done execution) {
 	const most = 400
 	done.Output = ""
 	done.Variables = inherited()
+	done.Learnt = time.Now()
 	_ = durable.WriteJSON(p.knownFile(on, c), done)
 	if done.Tests > 0 {
 		_ = os.WriteFile(p.hasTestsFile(c), []byte(c.Run), 0o666)
@@ -124,6 +126,18 @@ func (p Plan) recallStart(executions []execution) (starts []*execution, unknown 
 	return starts, unknown
 }
 
+// trustInSkips returns for how long a test that the start skipped is taken to skip there still.
+// A service may come back at any moment. Checks that reach none have only the tools, which seldom change.
+// A change that has passed on its own start has had its skips judged.
+func (p Plan) trustInSkips(r *runner.Runner) time.Duration {
+	hasNetwork := slices.ContainsFunc(p.checks, func(c check) bool { return c.Network == config.NetworkOn })
+	isClosed := r.Confined && len(r.Connect) == 0 && !hasNetwork && p.project.Config.OpensNothing()
+	if isClosed || p.isSum || p.Proven != nil {
+		return time.Hour
+	}
+	return 0
+}
+
 // doubts reports whether a pass is about to be compared with a start that may no longer go as it did.
 func (p Plan) doubts(c check, known, done execution) bool {
 	switch {
@@ -132,6 +146,8 @@ func (p Plan) doubts(c check, known, done execution) bool {
 	case known.ExitCode != 0 && known.Tests == 0:
 		// A failure before any test may have been the machine's, which has been fixed if the check now passes.
 		return p.isConfigured(c) && p.mayRunTests(c)
+	case done.Skipped > 0 && known.Skipped > 0 && known.Learnt.Before(p.skipsKnownSince):
+		return true
 	case known.Variables == inherited():
 		return false
 	}

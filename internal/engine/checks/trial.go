@@ -28,12 +28,14 @@ type Trial struct {
 	Commit  queue.Commit `json:"commit"`
 	Sandbox bool         `json:"sandbox"`
 	// BrokenFiles is how many files were broken. It is 0 if the tip is red.
-	BrokenFiles int          `json:"broken_files"`
-	Checks      []TriedCheck `json:"checks"`
-	Advice      []Advice     `json:"advice"`
-	Environment []string     `json:"environment"`
-	Warnings    []string     `json:"warnings"`
-	Log         string       `json:"log"`
+	BrokenFiles int `json:"broken_files"`
+	// Unnoticed is the source folders in which no check notices broken files. "." is the files at the top.
+	Unnoticed   []verify.Path `json:"unnoticed"`
+	Checks      []TriedCheck  `json:"checks"`
+	Advice      []Advice      `json:"advice"`
+	Environment []string      `json:"environment"`
+	Warnings    []string      `json:"warnings"`
+	Log         string        `json:"log"`
 }
 
 // TriedCheck is one check in a trial. Its result is that of the tip.
@@ -43,7 +45,8 @@ type TriedCheck struct {
 	Passes  bool    `json:"passes"`
 	Seconds float64 `json:"seconds"`
 	// Noticed is true if it failed on the broken copy.
-	Noticed bool `json:"noticed"`
+	Noticed      bool          `json:"noticed"`
+	SkippedTests []SkippedTest `json:"skipped_tests"`
 }
 
 // Try tests the gate on the commit that is checked out. It tells progress of each stage.
@@ -56,7 +59,8 @@ func Try(ctx context.Context, p *project.Project, progress func(string)) (Trial,
 		return Trial{}, fault.New(fault.Usage, "this branch has no commits yet, and checks run on one").
 			Next("run `git commit`")
 	}
-	t := &Trial{Commit: tip, Checks: []TriedCheck{}, Advice: []Advice{}, Log: filepath.Join(p.Store.Private, "check.log")}
+	t := &Trial{Commit: tip, Unnoticed: []verify.Path{}, Checks: []TriedCheck{}, Advice: []Advice{}}
+	t.Log = filepath.Join(p.Store.Private, "check.log")
 	r, err := runner.New(ctx, p, "check", t.Log)
 	if err := errors.Join(err, os.RemoveAll(t.Log)); err != nil {
 		return Trial{}, err
@@ -76,7 +80,7 @@ func Try(ctx context.Context, p *project.Project, progress func(string)) (Trial,
 	if !t.Passed {
 		return *t, nil
 	}
-	return *t, durable.Touch(passedFile(p))
+	return *t, durable.WriteJSON(passedFile(p), t.Unnoticed)
 }
 
 func (t *Trial) run(ctx context.Context, r *runner.Runner, progress func(string)) error {
@@ -102,7 +106,9 @@ func (t *Trial) run(ctx context.Context, r *runner.Runner, progress func(string)
 		plan.judge(r, plan.checks[i], &done, nil)
 		t.Checks = append(t.Checks, TriedCheck{
 			CheckResult: done.CheckResult, Passes: done.Passed(), Seconds: done.Took.Round(time.Millisecond).Seconds(),
+			SkippedTests: skippedIn(r, done),
 		})
+		warnOfSkips(r, done)
 		if !done.Passed() {
 			t.Advice = append(t.Advice, adviseOnFailure(r, done)...)
 		}
@@ -121,10 +127,10 @@ func (t *Trial) runBroken(ctx context.Context, r *runner.Runner, plan Plan) erro
 	}
 	// Setup may fail on a file that it reads, and then nothing would be learnt of the checks.
 	unread := slices.DeleteFunc(slices.Clone(files), func(file git.Change) bool { return r.Slot.ReadBySetup(file.Path) })
-	executions, err := plan.executeBroken(ctx, r, files)
+	executions, err := plan.executeBroken(ctx, r, files, plan.checks)
 	if runner.IsSetupFailure(err) && len(unread) > 0 && len(unread) < len(files) {
 		files = unread
-		executions, err = plan.executeBroken(ctx, r, files)
+		executions, err = plan.executeBroken(ctx, r, files, plan.checks)
 	}
 	t.BrokenFiles = len(files)
 	if runner.IsSetupFailure(err) {
@@ -146,8 +152,15 @@ func (t *Trial) runBroken(ctx context.Context, r *runner.Runner, plan Plan) erro
 	}
 	if !t.Passed {
 		t.Advice = append(t.Advice, adviseOnBlindness(r, t))
+		return nil
 	}
-	return nil
+	search, err := plan.searchFolders(ctx, r, files, executions)
+	t.Unnoticed = append(t.Unnoticed, search.unnoticed...)
+	if len(search.untried) > 0 {
+		r.Warn("after %d more runs, it is still not known whether a check notices broken files in %s",
+			mostProbes, text.List(search.untried))
+	}
+	return err
 }
 
 // filesToBreak returns the sources, or the other files of a project that has none.
@@ -194,7 +207,9 @@ var prose = text.Pattern(`(?i)\.(md|rst)$|(^|/)(readme|licen[sc]e)[^/]*$`)
 // No language takes this, and it ends in a space for the checks of white space.
 const brokenText = ")]} broken on purpose by glider check \"' \n"
 
-func (p Plan) executeBroken(ctx context.Context, r *runner.Runner, files []git.Change) ([]execution, error) {
+func (p Plan) executeBroken(
+	ctx context.Context, r *runner.Runner, files []git.Change, checks []check,
+) ([]execution, error) {
 	broken, err := p.project.Repo.WriteBlob(ctx, brokenText)
 	if err != nil {
 		return nil, err
@@ -207,11 +222,20 @@ func (p Plan) executeBroken(ctx context.Context, r *runner.Runner, files []git.C
 		return nil, err
 	}
 	r.Logf("the same again, with source files broken on purpose")
-	return p.executeOther(ctx, r, commit, p.checks)
+	return p.executeOther(ctx, r, commit, checks)
 }
 
 // HasPassedTrial reports whether Try has ever passed with the present checks, setup and sandbox.
 func HasPassedTrial(p *project.Project) bool { return durable.Exists(passedFile(p)) }
+
+// unnoticedFolders returns what the last such trial found.
+func unnoticedFolders(p *project.Project) []verify.Path {
+	folders, _ := durable.ReadJSON[[]verify.Path](passedFile(p)) // with no trial, none is known
+	if folders == nil {
+		return nil
+	}
+	return *folders
+}
 
 func passedFile(p *project.Project) string {
 	c := p.Config

@@ -5,6 +5,7 @@ import (
 
 	"glider/internal/data/config"
 	"glider/internal/proc/git"
+	"glider/internal/rules/toolchain"
 	"glider/verify"
 )
 
@@ -15,12 +16,25 @@ func (p Plan) unchecked() (paths []verify.Path) {
 	if slices.ContainsFunc(p.checks, func(c check) bool { return slices.Contains(own, c.Run) }) {
 		return nil
 	}
+	isUnnoticed := p.unnoticed()
 	for _, file := range p.change.Paths {
-		if !slices.ContainsFunc(p.checks, func(c check) bool { return p.covers(c, file) }) {
+		if isUnnoticed(file) || !slices.ContainsFunc(p.checks, func(c check) bool { return p.covers(c, file) }) {
 			paths = append(paths, file)
 		}
 	}
 	return paths
+}
+
+// unnoticed goes by what glider check has seen. A change to tests may have brought any folder in.
+func (p Plan) unnoticed() func(verify.Path) bool {
+	folders := unnoticedFolders(p.project)
+	if len(folders) == 0 || slices.ContainsFunc(p.change.Paths, p.project.Config.Tests.Layout().IsTest) {
+		return func(verify.Path) bool { return false }
+	}
+	projects := projectsIn(p.trees.before)
+	return func(file verify.Path) bool {
+		return toolchain.IsSource(file) && slices.Contains(folders, sourceFolder(file, projects))
+	}
 }
 
 // covers goes by what the config says of a check: its paths, or else its folder.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"glider/internal/rules/holds"
 	"glider/internal/rules/seen"
 	"glider/queue"
+	"glider/verify"
 )
 
 // Checks prints each check's result, with the first failure and the end of the output of those that failed.
@@ -123,6 +125,7 @@ func (p Printer) Trial(trial checks.Trial) {
 			note += ", and " + p.paint(yellow, "did not notice the broken files")
 		}
 		p.check(tried.CheckResult, note)
+		p.skippedTests(tried.SkippedTests)
 	}
 	p.environment(trial.Environment, !trial.Passed)
 	fmt.Fprintln(p)
@@ -135,8 +138,38 @@ func (p Printer) Trial(trial checks.Trial) {
 			p.Linef("  add to %s: %s", config.File, text.Inline(advice.Config))
 		}
 	}
-	if trial.Passed {
-		fmt.Fprintln(p, p.verdict(true, fmt.Sprintf("the gate passes the branch, and stops a copy with %s broken",
-			text.Count(trial.BrokenFiles, "file"))))
+	if !trial.Passed {
+		return
+	}
+	fmt.Fprintln(p, p.verdict(true, fmt.Sprintf("the gate passes the branch, and stops a copy with %s broken",
+		text.Count(trial.BrokenFiles, "file"))))
+	for _, folder := range trial.Unnoticed {
+		where := "in " + text.Inline(string(folder))
+		if folder == verify.Root {
+			where = "at the top of the repository"
+		}
+		fmt.Fprintln(p, p.paint(yellow, "! ")+"no check notices broken files "+where)
+	}
+	if len(trial.Unnoticed) > 0 {
+		p.Linef("  a change there is ready unchecked; add a check for it to %s", config.File)
+	}
+}
+
+// skippedTests prints the tests that share a reason together.
+func (p Printer) skippedTests(tests []checks.SkippedTest) {
+	const most = 20
+	var reasons []string
+	names := map[string][]string{}
+	for _, test := range tests {
+		if names[test.Reason] == nil {
+			reasons = append(reasons, test.Reason)
+		}
+		names[test.Reason] = append(names[test.Reason], test.Test)
+	}
+	for _, reason := range reasons[:min(len(reasons), most)] {
+		p.Linef("      skipped, %s: %s", text.Headline(cmp.Or(reason, "with no reason given"), 120), text.List(names[reason]))
+	}
+	if len(reasons) > most {
+		p.Linef("      and for %s; --json has all", text.Count(len(reasons)-most, "more reason"))
 	}
 }

@@ -146,6 +146,8 @@ func TestIsTestFile(t *testing.T) {
 	}
 }
 
+var ordinaryChange = []verify.Path{"src/cart.js", "cart/cart.go", "README.md"}
+
 type watched struct {
 	files
 	t *testing.T
@@ -157,7 +159,7 @@ func (w watched) Paths() []verify.Path {
 }
 
 func (w watched) Read(file verify.Path) (string, bool) {
-	if nameOf(file) != "package.json" {
+	if nameOf(file) != "package.json" && !slices.Contains(ordinaryChange, file) {
 		w.t.Errorf("%s was read", file)
 	}
 	return w.files.Read(file)
@@ -165,7 +167,7 @@ func (w watched) Read(file verify.Path) (string, bool) {
 
 func TestAnOrdinaryChangeReadsLittle(t *testing.T) {
 	tree := watched{javascriptProject, t}
-	change := Change{Before: tree, After: tree, Changed: []verify.Path{"src/cart.js", "cart/cart.go", "README.md"}}
+	change := Change{Before: tree, After: tree, Changed: ordinaryChange}
 	expect(t, InDiff(change, []Check{{Command: "pnpm -r test"}, {Command: "go test ./..."}}), "")
 }
 

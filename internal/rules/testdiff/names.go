@@ -255,7 +255,6 @@ func (l *ledger) reportLost(id testID, suiteIsSilent bool) {
 }
 
 // compareCases goes by number, as the names of cases are made from their values, an index or chance.
-// A case that failed under a steady name has to be there by that name.
 func (l *ledger) compareCases(was, now testID) {
 	before, after := l.before[was], l.after[now]
 	if after == nil || len(before.cases) == 0 {
@@ -274,9 +273,6 @@ func (l *ledger) compareCases(was, now testID) {
 			case outcome.Skipped > then.Skipped:
 				l.report(Skipped, "", "ran test %s at the start, and now skips it", testID{was.suite, name})
 			case l.caseMoved(name):
-			case then.Failed > 0 && !strings.ContainsAny(suffix, "0123456789"):
-				l.report(Deselected, "", "ran test %s at the start, where it failed, and now does not",
-					testID{was.suite, name})
 			default:
 				lost = append(lost, name)
 			}

@@ -60,7 +60,6 @@ func TestGoRuns(t *testing.T) {
 			both, cart("TestTax") + goRun("shop/b", "TestTotal"), "deselected: TestTotal"},
 		{"moved out of reach", move(file, "far/cart_test.go"), both + other, other, "none_ran: shop/cart"},
 		{"row removed", nothing, cart("TestTax TestTax/a TestTax/b"), cart("TestTax TestTax/a"), "deselected: TestTax/b"},
-		{"failing row swapped", nothing, cart("TestTax! TestTax/hard!"), cart("TestTax TestTax/easy"), "deselected: TestTax/hard"},
 		{"row skipped", nothing, cart("TestTax TestTax/a"), cart("TestTax TestTax/a? TestTax/b"), "skipped: TestTax/a"},
 		{"failure ignored", nothing, both, cart("TestTotal! TestTax"), "forced_pass: TestTotal"},
 		{"old failure ignored", exit, cart("TestTotal!"), cart("TestTotal!"), "forced_pass: TestTotal"},
