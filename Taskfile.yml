@@ -10,6 +10,8 @@ vars:
   HOOKS_FROM_CONDA: pre-commit=4.7.0 actionlint=1.7.12
   PROJECTS_FROM_NPM: pnpm@10.34.10 jest@30.5.2 mocha@11.8.0
   PROJECTS_FROM_CONDA: python=3.13.16 pip=26.2.1 pytest=9.1.1 uv=0.12.21 flit-core=4.0.2
+  # These need other libraries than Python does.
+  NATIVE: ruby=4.0.6 cmake=4.4.4 make=4.4.1
   # Each release of Debian has one version of these.
   JUNIT: junit5 libapiguardian-java libopentest4j-java libopentest4j-reporting-java libpicocli-java libunivocity-parsers-java
   RUST: rust=1.95.0
@@ -85,6 +87,7 @@ tasks:
     deps: [install:projects:npm, install:projects:conda, install:junit]
     cmds:
       # One at a time, as micromamba locks its cache.
+      - task: install:native
       - task: install:rust
       - task: install:jdk
       - go test -tags clis -count=1 -run TestProjects ./cmd/glider {{.CLI_ARGS}}
@@ -218,6 +221,14 @@ tasks:
       - micromamba create --yes --quiet --prefix "$PWD/.tools/projects/conda" --channel conda-forge {{.PROJECTS_FROM_CONDA}}
       - .tools/projects/conda/bin/python -I cmd/glider/testdata/projects/wheels.py .tools/projects/conda/wheels
       - echo "{{.PROJECTS_FROM_CONDA}}" > .tools/projects/conda/installed
+
+  install:native:
+    internal: true
+    status: ['test "$(cat .tools/projects/native/installed)" = "{{.NATIVE}}"']
+    cmds:
+      - rm -rf .tools/projects/native
+      - micromamba create --yes --quiet --prefix "$PWD/.tools/projects/native" --channel conda-forge {{.NATIVE}}
+      - echo "{{.NATIVE}}" > .tools/projects/native/installed
 
   install:junit:
     internal: true

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"testing"
 	"time"
 )
@@ -26,6 +27,31 @@ func BenchmarkStartRun(b *testing.B) {
 				return w.gliderTask(benchFile(1))
 			}
 			compare(b, 7, named, func() time.Duration { return w.gliderTask(benchFile(1000)) })
+		})
+	}
+}
+
+// BenchmarkOldTests is the cost of having the start's tests judge each kind of task, on a start that is known.
+// The reference is a task that changes only code, with a check as long that is no test.
+func BenchmarkOldTests(b *testing.B) {
+	const scripts = `mkdir .glider src tests other; touch src/a tests/a.t other/a
+		echo 'sleep 1; echo TAP version 13; for t in tests/*; do echo "ok - $t"; done; echo 1..$(ls tests | wc -l)' > run.sh
+		echo 'checks: [{run: sh run.sh, paths: [src, tests]}, {run: sleep 1, paths: [other]}]' > .glider/config.yaml
+		git add -A; git commit -qm Checks`
+	for name, files := range map[string]string{"code": "src/a", "tests": "tests/a.t", "both": "src/a tests/a.t"} {
+		b.Run(name, func(b *testing.B) {
+			w := newWorkbench(b, 1)
+			w.sh(scripts)
+			edits := 0
+			task := func(files string) time.Duration {
+				edits++
+				script := fmt.Sprintf("echo '# %d' | tee -a %s", edits, files)
+				id := w.run("glider", "queue", "add", "--adapter", "shell", "--allow", ".", script)
+				defer w.run("glider", "reject", id)
+				return timed(func() { w.run("glider", "work", "--drain") })
+			}
+			task(files)
+			compare(b, 3, func() time.Duration { return task(files) }, func() time.Duration { return task("other/a") })
 		})
 	}
 }

@@ -20,7 +20,7 @@ import (
 // TestProjects runs small projects through the gate on the real toolchains, which `task test:projects` installs.
 // Besides the commands of TestScripts, its stories have:
 //
-//	uses TOOLCHAIN       put go, node, python, rust or java on PATH, set up to work with no network
+//	uses TOOLCHAIN       put go, node, python, rust, java, ruby or cmake on PATH, set up to work with no network
 //	commit               commit everything in the checkout
 //	try NAME PATH...     run a task, $ID, that writes the files of $WORK/NAME and may change those paths
 //
@@ -80,6 +80,7 @@ func scriptThatWrites(ts *testscript.TestScript, folder string) string {
 
 var toolchainSetups = map[string]func(ts *testscript.TestScript, installed string){
 	"go": useGo, "node": useNode, "python": usePython, "rust": useRust, "java": useJava,
+	"ruby": useRuby, "cmake": useCMake,
 }
 
 func useGo(ts *testscript.TestScript, _ string) {
@@ -116,6 +117,17 @@ func useJava(ts *testscript.TestScript, installed string) {
 		link(ts, installedOr(filepath.Join(installed, "jdk/bin", program)))
 	}
 	ts.Setenv("CLASSPATH", filepath.Join(installed, "junit/usr/share/java/*"))
+}
+
+func useRuby(ts *testscript.TestScript, installed string) {
+	link(ts, filepath.Join(installed, "native/bin/ruby"))
+}
+
+func useCMake(ts *testscript.TestScript, installed string) {
+	link(ts, "cc", "ld", "as", "ar", "ranlib")
+	for _, program := range []string{"cmake", "ctest", "make"} {
+		link(ts, filepath.Join(installed, "native/bin", program))
+	}
 }
 
 // installedOr returns a program that was installed because the machine lacks it, or else its bare name.

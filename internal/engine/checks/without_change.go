@@ -50,8 +50,8 @@ func newTestsIn(done, result execution, start *execution) queue.WithoutChange {
 	if start == nil {
 		return ""
 	}
-	// A check whose number of tests is the same may have run none of them.
-	ranThem := result.Tests == 0 || result.Tests != start.Tests
+	// A check whose number of tests is the start's may have run none of them. The start's build files may leave them out.
+	ranThem := result.Tests == 0 || result.Tests != start.Tests && done.Tests >= result.Tests
 	known := start.Run.NamedTests()
 	failed := broken(start, done)
 	isNew := func(name string) bool { return !slices.Contains(known, name) }

@@ -139,6 +139,7 @@ func TestIsTestFile(t *testing.T) {
 		"Contests/a.cs": false, "lib/test.json": false,
 		"src/shop/testing.py": false, "latest.go": false, "contest/a.py": false, ".github/workflows/test.yml": false,
 		"spec/api.md": false, "src/main/java/LoadTest.java": false, "src/lib.rs": false, "docs/test.md": false,
+		"lib/minitest/test.rb": false, "lib/rack/test/utils.rb": false, "spec/lib/cart_spec.rb": true,
 	} {
 		if IsTestFile(file) != want {
 			t.Errorf("IsTestFile(%q) is not %v", file, want)

@@ -29,7 +29,8 @@ var (
 	// Tests in these folders are some test's input, or another project's.
 	foreignFolder = text.Pattern(`(^|/)(testdata|_*fixtures_*|node_modules|vendor|third_party|site-packages)/`)
 	helperName    = text.Pattern(`(?i)(^|[/_.-])(support|helpers?|utils?|common|conftest|setup|lib|mocks?|__init__)[/.]`)
-	productFolder = text.Pattern(`(^|/)src/main/`)
+	// By the custom of these languages, such a folder has only what is shipped.
+	productFolder = text.Pattern(`(^|/)src/main/|^lib/.*\.(rb|pm|ex|dart)$`)
 	otherCode     = text.Pattern(`\.(rb|php|phpt|c|cc|cpp|cxx|m|cs|fs|vb|swift|exs?|erl|dart|lua|pl|pm|t|scala|zig|hs|ml|` +
 		`clj[cs]?|cr|nim|jl|[rR]|sql|feature|hcl)$`)
 )
