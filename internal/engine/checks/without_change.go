@@ -14,7 +14,7 @@ import (
 func (h *hearing) withoutChange(ctx context.Context) (queue.WithoutChange, error) {
 	tests := slices.DeleteFunc(h.judged(), func(i int) bool { return !h.isTest(i) })
 	old := h.oldCode(h.split)
-	if !h.split.HasCode || len(tests) == 0 || !testdiff.AddsTests(h.trees.change()) {
+	if !h.split.HasCode || len(tests) == 0 || !h.addsTests(tests) {
 		return "", nil
 	}
 	// Tests that stand inside new code have no place on the start.
@@ -43,6 +43,12 @@ func (h *hearing) withoutChange(ctx context.Context) (queue.WithoutChange, error
 		}
 	}
 	return "", nil
+}
+
+// addsTests goes by the source where that is read, and else by the numbers of those checks.
+func (h *hearing) addsTests(checks []int) bool {
+	runsMore := func(i int) bool { return h.starts[i] != nil && h.results[i].Tests > h.starts[i].Tests }
+	return testdiff.AddsTests(h.trees.change()) || len(h.split.Tests) > 0 && slices.ContainsFunc(checks, runsMore)
 }
 
 // newTestsIn says what the new tests did in one check's run on the start's code.
