@@ -55,6 +55,8 @@ var samples = []struct {
 	{"ctest.txt", byCTest, tally{3, 4, 2}, true, "cart ......"},
 	{"ctest-v.txt", byCTest, tally{2, 1, 1}, true, "got 3"},
 	{"ctest-repeat.txt", byCTest, tally{4, 3, 2}, true, "got 3"},
+	{"dotnet.txt", byDotnet, tally{2, 1, 1}, false, "got 3"},
+	{"dotnet-v.txt", byDotnet, tally{2, 1, 1}, true, "got 3"},
 	{"unity.txt", byUnity, tally{2, 1, 1}, true, "got 3"},
 	{"unity-fixture.txt", byUnity, tally{1, 1, 1}, false, "got 3"},
 	{"unity-fixture-v.txt", byUnity, tally{1, 1, 1}, true, "got 3"},
