@@ -79,7 +79,8 @@ func TestMCPHoldsWeakenedTestsAndProvesAFix(t *testing.T) {
 	const request = `{"prompt": "Fix a", "allowed_paths": ["a", "tests"], "checks": ["sh tests/a.sh"]`
 	m.play(`echo true > tests/a.sh`)
 	task := m.call("delegate", request+"}", queue.NeedsAttention)[0]
-	m.want(m.text("result", task.with(), false), `"reason":"weakened_tests"`, `"weakened_tests":["tests/a.sh`, "change_tests")
+	m.want(m.text("result", task.with(), false),
+		`"reason":"weakened_tests"`, `"weakened_tests":["the check`, `"tests/a.sh: the test script`, "change_tests")
 	m.refused("allow", task.with(`"change_tests": true`), "widen_scope")
 	m.refused("delegate", request+`, "may_change_tests": true}`, "widen_scope")
 	m.turnOn("widen_scope")

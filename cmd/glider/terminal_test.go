@@ -134,7 +134,8 @@ func TestTerminalReviewGoesThroughThePager(t *testing.T) {
 func TestTerminalOneKeyAcceptsChangedTests(t *testing.T) {
 	screen := openTerminal(t, `
 		echo 'true one' > lint.sh; git add lint.sh; git commit -qm Lint
-		glider delegate --sync --adapter shell --allow . --check 'sh lint.sh' 'echo true > lint.sh' >/dev/null 2>&1
+		glider delegate --sync --adapter shell --allow . --check 'sh lint.sh' 'echo true > lint.sh' >/dev/null 2>&1 ||
+			test $? = 3
 		GLIDER_PAGER= glider review
 		git --no-pager log -1; echo ended`)
 	screen.await(`needs_attention: \[a\] accept the test changes.*\? `)

@@ -143,7 +143,8 @@ type secondTry struct {
 // secondTries runs each failure again. Two causes are no fault of the code, and are taken away for that run.
 func (h *hearing) secondTries(all swap, failed map[int]execution) []secondTry {
 	added := slices.DeleteFunc(slices.Clone(h.split.Tests), func(file verify.Path) bool { return !h.isNew(file) })
-	older := slices.DeleteFunc(slices.Clone(all.whole), func(file verify.Path) bool { return slices.Contains(added, file) })
+	isAdded := func(file verify.Path) bool { return slices.Contains(added, file) }
+	older := slices.DeleteFunc(slices.Clone(all.whole), isAdded)
 	same := secondTry{swap: all}
 	withNewFiles := secondTry{
 		swap: h.oldTests(older, h.split.Mixed), how: ", with the new test files, which they ask for", hasNewTests: true,
@@ -231,7 +232,8 @@ func (h *hearing) verdict(i int, done execution, hasNewTests bool) []queue.OldTe
 	// The new tests may need the helpers that were taken back.
 	if known := h.knownTests(start); hasNewTests && known != nil && len(names) > 0 {
 		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(known, name) })
-		if more = len(names); more == 0 && !wasRed && !testdiff.DidNotBuild(done.Output) {
+		more = len(names)
+		if more == 0 && !wasRed && !testdiff.DidNotBuild(done.Output) {
 			return nil
 		}
 	}

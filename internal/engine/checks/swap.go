@@ -36,7 +36,9 @@ func (p Plan) oldTests(whole []verify.Path, mixed []testdiff.Mixed) swap {
 
 // oldCode returns the start with the change's tests.
 func (p Plan) oldCode(split testdiff.Split) swap {
-	s := swap{code: p.trees.before, tests: p.trees.after, whole: slices.Clone(split.Tests), mixed: map[verify.Path]string{}}
+	s := swap{
+		code: p.trees.before, tests: p.trees.after, whole: slices.Clone(split.Tests), mixed: map[verify.Path]string{},
+	}
 	for _, file := range split.Mixed {
 		if file.WithOldCode != "" {
 			s.mixed[file.Path] = file.WithOldCode

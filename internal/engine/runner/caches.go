@@ -91,7 +91,9 @@ func (r *Runner) warmthOf(check config.Step) worktree.Warmth {
 
 // ToWarm returns how many of the checks to run first on a commit of the user's, and that commit.
 // What they fetch and build there lasts, and spares each later task from doing so.
-func (r *Runner) ToWarm(ctx context.Context, checks []config.Step, start queue.Commit) (n int, _ queue.Commit, _ error) {
+func (r *Runner) ToWarm(
+	ctx context.Context, checks []config.Step, start queue.Commit,
+) (n int, _ queue.Commit, _ error) {
 	if err := r.lease(); err != nil {
 		return 0, "", err
 	}

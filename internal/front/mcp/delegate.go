@@ -11,9 +11,9 @@ import (
 type delegateInput struct {
 	Prompt          string           `json:"prompt,omitempty" jsonschema:"The whole task: what to do, where, and what done means"`
 	Agent           string           `json:"agent,omitempty" jsonschema:"A name from list_agents"`
-	Adapter         string           `json:"adapter,omitempty" jsonschema:"The CLI that runs it, such as codex or claude. NAME:interactive opens it in a terminal for the user, and no answer returns. Default: the agent's or the project's"`
+	Adapter         string           `json:"adapter,omitempty" jsonschema:"The CLI that runs it, such as codex. NAME:interactive opens a terminal for the user, and returns no answer. Default: the agent's or the project's"`
 	Model           string           `json:"model,omitempty" jsonschema:"Default: the agent's or the CLI's own"`
-	Auto            bool             `json:"auto,omitempty" jsonschema:"Let Glider choose the agent and the adapter, and say why"`
+	Auto            bool             `json:"auto,omitempty" jsonschema:"Let Glider choose the agent and the adapter"`
 	Private         bool             `json:"private,omitempty" jsonschema:"Use only a local model, never a hosted one"`
 	AllowedPaths    []verify.Pattern `json:"allowed_paths,omitempty" jsonschema:"Files, folders or globs (*, **, ?) that it may change, from the repository's root. A protected path needs its name, and the user's switch. Required unless it is readonly or its agent has them"`
 	DeniedPaths     []verify.Pattern `json:"denied_paths,omitempty" jsonschema:"Paths or globs inside the allowed ones that it may not change"`
@@ -21,7 +21,7 @@ type delegateInput struct {
 	ChangeOptional  bool             `json:"change_optional,omitempty" jsonschema:"An answer with no change counts as done, not as failed"`
 	Checks          []string         `json:"checks,omitempty" jsonschema:"Shell commands that the result must pass. Glider runs them, on top of the project's"`
 	MustFailFirst   string           `json:"must_fail_first,omitempty" jsonschema:"A check that proves a fix: it must also fail on the old code with only the new test files"`
-	MayChangeTests  bool             `json:"may_change_tests,omitempty" jsonschema:"Only if the task is to delete or skip tests, or to edit what defines a check"`
+	MayChangeTests  bool             `json:"may_change_tests,omitempty" jsonschema:"Only if it is to change old tests, or what defines a check"`
 	Verifiers       []string         `json:"verifiers,omitempty" jsonschema:"Read-only agents that must pass the result"`
 	Context         []string         `json:"context,omitempty" jsonschema:"Files to put in the briefing, from the repository's root"`
 	AnswerFormat    string           `json:"answer_format,omitempty" jsonschema:"How it should answer"`
@@ -36,8 +36,8 @@ type delegateInput struct {
 	Timeout         string           `json:"timeout,omitempty" jsonschema:"Stop the delegate after this long, such as 10m"`
 	Deadline        string           `json:"deadline,omitempty" jsonschema:"Only mark it overdue after this, such as 2h"`
 	Base            string           `json:"base,omitempty" jsonschema:"The revision to start from. Default: the branch's tip"`
-	WithUncommitted bool             `json:"with_uncommitted,omitempty" jsonschema:"Start from the files as they are now, if it needs uncommitted edits"`
-	Repair          int              `json:"repair,omitempty" jsonschema:"How many times to send a failed check or a violation back to the delegate"`
+	WithUncommitted bool             `json:"with_uncommitted,omitempty" jsonschema:"Start from the files as they are, with uncommitted edits"`
+	Repair          int              `json:"repair,omitempty" jsonschema:"How many times to send a failed check or a violation back"`
 	Fallback        []string         `json:"fallback,omitempty" jsonschema:"Adapters to try in turn after a failure"`
 	BestOf          []string         `json:"best_of,omitempty" jsonschema:"Adapters that each get the task, at the cost of a run each"`
 	MaxTokens       int64            `json:"max_tokens,omitempty" jsonschema:"The task's budget in tokens"`

@@ -96,8 +96,10 @@ func overlay(options map[string]string) (int, error) {
 		}
 	}
 	// The first needs no root. Without the second, each command's end would wait for the whole disk to sync.
-	if err := errors.Join(unix.FsconfigSetFlag(system, "userxattr"), unix.FsconfigSetFlag(system, "volatile")); err != nil {
-		return 0, err
+	for _, flag := range []string{"userxattr", "volatile"} {
+		if err := unix.FsconfigSetFlag(system, flag); err != nil {
+			return 0, err
+		}
 	}
 	if err := unix.FsconfigCreate(system); err != nil {
 		return 0, err
