@@ -62,10 +62,6 @@ tasks:
     desc: Kill Glider, and fill its disk, at every write in turn
     cmd: go test -count=1 -timeout 30m -run AtEachWrite ./cmd/glider -every-write
 
-  test:crash:kill:
-    desc: Kill the local commands at every write in turn
-    cmd: go test -count=1 -timeout 30m -run '^TestKilledAtEachWrite$' ./cmd/glider {{.CLI_ARGS}} -every-write
-
   test:unprivileged:
     desc: Run the sandbox's tests as a user who is not root, with namespaces and with Landlock alone
     cmd: .ci/unprivileged

@@ -81,7 +81,7 @@ var ways = map[string]struct {
 	}},
 	"restack": {try: func(v *trial) {
 		below := v.runTask("echo 1 > src/below")
-		id := v.runTask(v.script, "--after", below)
+		id := v.runReady("--after", below)
 		v.sh(becomeStrict)
 		v.glider("queue", "reply", below, "echo 2 > src/below")
 		v.glider("work", "--drain")
@@ -93,13 +93,13 @@ var ways = map[string]struct {
 		v.wantLanded(id)
 	}},
 	"merge-into": {try: func(v *trial) {
-		id := v.runTask(v.script)
+		id := v.runReady()
 		v.sh("git switch -qc release; " + becomeStrict + "git switch -q main")
 		v.wantExit("merge", id, "--into", "release")
 		v.wantLanded(id)
 	}},
 	"train": {try: func(v *trial) {
-		first, id, last := v.runTask("touch src/first"), v.runTask(v.script), v.runTask("touch src/last")
+		first, id, last := v.runTask("touch src/first"), v.runReady(), v.runTask("touch src/last")
 		// A verifier that has yet to be asked keeps every task out of a shared run.
 		v.sh(strings.Replace(becomeStrict, "verifiers: [judge]", v.onlyFor(queue.ReasonVerdictFail, "verifiers: [judge]"), 1))
 		v.wantExit("merge", "--all")
@@ -114,7 +114,7 @@ var ways = map[string]struct {
 		v.expect("whether it was pushed", fmt.Sprint(len(v.site.Requests()) == 1), fmt.Sprint(!v.isRefused))
 	}},
 	"pull-request-elsewhere": {hasForge: true, try: func(v *trial) {
-		id := v.runTask(v.script)
+		id := v.runReady()
 		v.sh("git switch -qc release; " + becomeStrict + "git push -q signed-in release; git switch -q main; git branch -qD release")
 		v.wantExit("pr", "open", id, "--base", "release")
 	}},
@@ -127,7 +127,9 @@ var ways = map[string]struct {
 		v.wantState(id, map[bool]queue.State{true: queue.Merged, false: queue.Undone}[v.isRefused])
 	}},
 	"hook": {leftOut: []queue.Reason{queue.ReasonVerdictFail}, try: func(v *trial) {
-		v.glider("merge", "--stage", v.runTask(v.script))
+		id := v.runGranted()
+		v.glider("merge", "--stage", id)
+		v.forgetGrant(id)
 		v.sh(becomeStrict + "glider hooks install")
 		v.wantExit("verify", "--staged")
 		v.wantSaid(v.sh("git commit -qm Mine 2>&1 || true"))
@@ -142,12 +144,12 @@ var ways = map[string]struct {
 		v.wantExit("verify", "--range", "HEAD^..HEAD", "--allow", "src")
 	}},
 	"verify-trailers": {leftOut: []queue.Reason{queue.ReasonChecksFailed, queue.ReasonVerdictFail}, try: func(v *trial) {
-		v.glider("merge", "--branch", "side", v.runTask(v.script))
+		v.mergeToSide()
 		v.sh(becomeStrict)
 		v.wantExit("verify", "--range", "main..side")
 	}},
 	"ci": {leftOut: []queue.Reason{queue.ReasonChecksFailed}, try: func(v *trial) {
-		v.glider("merge", "--branch", "side", v.runTask(v.script))
+		v.mergeToSide()
 		v.sh(becomeStrict + "git switch -q side")
 		v.wantExit("ci", "--base", "main")
 	}},
@@ -209,10 +211,42 @@ func (v *trial) runTask(script string, flags ...string) string {
 	return id
 }
 
+// runReady runs the change under the lax config, and leaves it ready with no grant.
+func (v *trial) runReady(flags ...string) string {
+	v.t.Helper()
+	id := v.runGranted(flags...)
+	v.forgetGrant(id)
+	v.wantState(id, queue.Ready)
+	return id
+}
+
+// runGranted grants a large file, as no config is lax enough for one.
+func (v *trial) runGranted(flags ...string) string {
+	v.t.Helper()
+	id := v.runTask(v.script, flags...)
+	if v.reason == queue.ReasonLargeFile {
+		v.glider("queue", "allow", id, "--large-file")
+	}
+	return id
+}
+
+func (v *trial) forgetGrant(id string) {
+	v.sh(`file=.glider/queue/tasks/` + id + `.md; sed '/^accepted_large_files:/,/^  - /d' $file > ~/task; cp ~/task $file`)
+}
+
+// mergeToSide puts the change on a new branch, with no grant in its trailers.
+func (v *trial) mergeToSide() {
+	v.t.Helper()
+	id := v.runGranted()
+	v.glider("merge", "--branch", "side", id)
+	v.forgetGrant(id)
+	v.sh(`git log -1 --format=%B side | grep -v ^Glider-Large-File > ~/message
+		git branch -f side $(git commit-tree -F ~/message -p side^ side^{tree})`)
+}
+
 func (v *trial) readyThenStrict() string {
 	v.t.Helper()
-	id := v.runTask(v.script)
-	v.wantState(id, queue.Ready)
+	id := v.runReady()
 	v.sh(becomeStrict)
 	return id
 }

@@ -67,7 +67,8 @@ mod tests {
 func TestRustCodeGetsTheOtherSidesTests(t *testing.T) {
 	const file = "src/lib.rs"
 	code := swap(file, "price / 5", "price / 4")
-	module, lone := taxes[strings.Index(taxes, "\n#[cfg(test)]"):], "\n    #[test]\n    fn is_one() {\n        assert_eq!(one(), 1);\n    }\n"
+	before, _, _ := strings.Cut(taxes, "\n#[cfg(test)]")
+	module, lone := taxes[len(before):], "\n    #[test]\n    fn is_one() {\n        assert_eq!(one(), 1);\n    }\n"
 	for name, tests := range map[string]edit{
 		"an assertion":       swap(file, "== 20", "== 25"),
 		"a lone test":        swap(file, "one(), 1", "one(), one()"),
