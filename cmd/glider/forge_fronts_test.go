@@ -22,7 +22,7 @@ func TestForgeRequestOverMCPAndOnTheBoard(t *testing.T) {
 	m.want(m.text("pull_request", `{"batch": "one", "draft": true}`, false), `"draft":true`, `"up_to_date":true`, "waits for the reviewers")
 	board := m.sh("glider board")
 	m.want(board, "nothing needs you, 1 in review", "1 ready (1 in review)", "pr sync")
-	m.wantNone(board, "merge")
+	m.wantNone(board, "glider merge")
 
 	site.Remark(forgetest.Reviewer, 1, "Louder")
 	m.text("pull_request", `{"sync": true}`, false)
