@@ -40,6 +40,8 @@ type Config struct {
 	Checks         []Step             `yaml:"checks"`
 	Tests          Tests              `yaml:"tests"`
 	Setup          []Step             `yaml:"setup"`
+	Services       []Service          `yaml:"services"`
+	Commit         Commit             `yaml:"commit"`
 	Env            Env                `yaml:"env"`
 	Verifiers      []string           `yaml:"verifiers"`
 	Protected      []Pattern          `yaml:"protected"`
@@ -71,6 +73,7 @@ func defaults() Config {
 	return Config{
 		Version: version, DefaultAdapter: AutoAdapter, Jobs: 3, Timeout: queue.Duration(30 * time.Minute),
 		Keep:       keep,
+		Commit:     Commit{Hooks: true},
 		Routes:     defaultRoutes(),
 		Sandbox:    Sandbox{Mode: SandboxAuto},
 		Worktrees:  defaultWorktrees(),
