@@ -75,6 +75,8 @@ type CheckResult struct {
 	Lacked string `json:"lacked" yaml:"lacked,omitempty"`
 	// FailsOnBase is true for a failed check that also fails without the change.
 	FailsOnBase bool `json:"fails_on_base" yaml:"fails_on_base,omitempty"`
+	// AllowedFailures is set for a check that passes although it exited with a failure, as only these tests failed.
+	AllowedFailures []string `json:"allowed_failures,omitempty" yaml:"allowed_failures,omitempty"`
 	// Flaky is true for a pass that came after a failure. Output is then the failure's.
 	Flaky bool `json:"flaky" yaml:"flaky,omitempty"`
 	// Tests is how many tests the command said that it ran.
@@ -89,7 +91,9 @@ type CheckResult struct {
 }
 
 // Passed reports whether the check lets the change through.
-func (r CheckResult) Passed() bool { return r.ExitCode == 0 && r.Problem == "" }
+func (r CheckResult) Passed() bool {
+	return (r.ExitCode == 0 || len(r.AllowedFailures) > 0) && r.Problem == ""
+}
 
 // WithoutLog returns the result for a task whose log does not have its output.
 func (r CheckResult) WithoutLog() CheckResult {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"glider/internal/engine/attempt"
-	"glider/internal/engine/gate"
 	"glider/internal/engine/merge"
 	"glider/internal/engine/tasks"
 	"glider/queue"
@@ -37,7 +36,7 @@ func (c *Client) Abandon(id queue.ID, reason string, mayStillWrite bool) (tasks.
 
 // Verify puts a task through the gate again.
 func (c *Client) Verify(ctx context.Context, id queue.ID) (tasks.Changed, error) {
-	task, err := gate.Verify(ctx, c.p, id)
+	task, err := attempt.Verify(ctx, c.p, id)
 	if err != nil {
 		return tasks.Changed{Task: task}, err
 	}

@@ -213,9 +213,11 @@ func (c *Config) validate() error {
 	case c.Timeout == 0:
 		return errors.New("timeout is empty; write a length of time such as 30m")
 	case slices.ContainsFunc(c.Setup, func(step Step) bool {
-		return step.Retries > 0 || step.Report != "" || step.Coverage != "" || step.Sees != "" || step.Network != ""
+		return step.Retries > 0 || step.Report != "" || step.Coverage != "" || step.Sees != "" || step.Network != "" ||
+			len(step.AllowFailures) > 0
 	}):
-		return errors.New("coverage, network, retries, report and sees are for checks; remove them from setup")
+		return errors.New("allow_failures, coverage, network, retries, report and sees are for checks; " +
+			"remove them from setup")
 	}
 	for _, step := range slices.Concat(c.Checks, c.Setup) {
 		if err := step.validate(); err != nil {

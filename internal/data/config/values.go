@@ -41,6 +41,8 @@ type Step struct {
 	Timeout queue.Duration `yaml:"timeout"`
 	// Retries is how many more times a check that fails is run.
 	Retries int `yaml:"retries"`
+	// AllowFailures names the tests that may fail in a check that passes.
+	AllowFailures []string `yaml:"allow_failures" json:",omitempty"`
 	// Report is a glob, from Dir, of the JUnit XML files that a check writes.
 	Report string `yaml:"report"`
 	// Coverage is a glob, from Dir, of the coverage reports that a check writes, or CoverageOff.
@@ -57,8 +59,11 @@ const CoverageOff = "off"
 // isSwitch finds what else someone may write to switch coverage on or off.
 var isSwitch = text.Pattern(`(?i)^(on|true|yes|auto|false|no|none)$`)
 
-// tidy takes out what makes no difference in the names of reports.
+// tidy takes out what makes no difference in the names of tests and reports.
 func (s *Step) tidy() {
+	for i, name := range s.AllowFailures {
+		s.AllowFailures[i] = strings.TrimSpace(name)
+	}
 	s.Report = strings.TrimSpace(s.Report)
 	s.Coverage = strings.TrimSpace(s.Coverage)
 	if strings.EqualFold(s.Coverage, CoverageOff) {

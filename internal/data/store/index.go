@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"glider/internal/lib/durable"
+	"glider/internal/rules/holds"
 	"glider/queue"
 )
 
@@ -19,7 +20,7 @@ const (
 	Active Index = "active"
 	Ready  Index = "ready"
 	Staged Index = "staged"
-	// Parked has the tasks that go on by themselves if a dependency is fixed.
+	// Parked has the tasks that go on by themselves if a dependency or their branch is fixed.
 	Parked Index = "parked"
 )
 
@@ -34,7 +35,8 @@ func indexOf(task *queue.Task) Index {
 	case state == queue.Staged:
 		return Staged
 	case state == queue.NeedsAttention && task.Reason == queue.ReasonDependency,
-		state == queue.Failed && task.Reason == queue.ReasonChecksFailed && len(task.After) > 0:
+		state == queue.Failed && task.Reason == queue.ReasonChecksFailed && len(task.After) > 0,
+		holds.IsStopped(task) && holds.IsBlameless(task):
 		return Parked
 	}
 	return ""

@@ -182,6 +182,9 @@ const (
 	Pausing LockName = "pausing"
 	// History is held while the history index is open.
 	History LockName = "history"
+	// StartingChecks is held to start a run of the checks, and Checking is shared by all that are running.
+	StartingChecks LockName = "starting-checks"
+	Checking       LockName = "checking"
 	// Working is shared by all workers, and Serving by those that wait for more tasks.
 	Working LockName = "working"
 	Serving LockName = "serving"

@@ -175,7 +175,7 @@ func (a *Attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Com
 	if !returned && a.FollowUp != nil {
 		a.FollowUp.Session = ""
 	}
-	if err := a.Runner.Prepare(ctx, inputs); err != nil {
+	if err := a.prepareFiles(ctx, inputs); err != nil {
 		return run, "", err
 	}
 	a.Worktree = a.Runner.Slot.Root

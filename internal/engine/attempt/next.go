@@ -43,7 +43,7 @@ func (a *Attempt) carryOn() (bool, error) {
 	answered := a.Reason == queue.ReasonVerdictFail &&
 		!slices.ContainsFunc(a.Verdicts, func(v queue.VerifierResult) bool { return v.Verdict == verify.Fail })
 	// No delegate can be blamed for a start that was already red.
-	isItsFault := !answered && !holds.HasNothingToFix(a.Task)
+	isItsFault := !answered && !holds.IsBlameless(a.Task)
 	hasFailed := a.State == queue.Failed || a.State == queue.Violation
 	switch {
 	case setback != nil && setback.Waits:

@@ -56,7 +56,7 @@ func (a *Attempt) restack(ctx context.Context) (gate.Decision, error) {
 		a.BuiltOn = earlier.BuiltOn
 		a.StackedOn = earlier.StackedOn
 		_, judgeErr := gate.JudgeResult(ctx, a.Project.Repo, a.Project.Config.ScopeOf(a.Request), a.Task, nil)
-		detail := "on the new result of " + text.List(a.After) + ", it has " + err.Error()
+		detail := "on " + a.newStart() + ", it has " + err.Error()
 		return gate.Decision{State: queue.NeedsAttention, Reason: queue.ReasonConflict, Detail: detail},
 			errors.Join(judgeErr, a.Project.Store.KeepSnapshot(a.ID, a.Number, a.Result))
 	}
@@ -76,6 +76,14 @@ func (a *Attempt) restack(ctx context.Context) (gate.Decision, error) {
 	return a.judgeAgain(ctx)
 }
 
+// newStart names what a restack puts the result on.
+func (a *Attempt) newStart() string {
+	if len(a.After) == 0 {
+		return "the new tip of " + text.Inline(string(a.Target))
+	}
+	return "the new result of " + text.List(a.After)
+}
+
 func (a *Attempt) judgeAgain(ctx context.Context) (gate.Decision, error) {
 	if err := a.Apply(lifecycle.Event{Kind: lifecycle.Collect}); err != nil {
 		return gate.Decision{}, err
@@ -85,7 +93,7 @@ func (a *Attempt) judgeAgain(ctx context.Context) (gate.Decision, error) {
 	a.ChangeOptional = true
 	decision, err := gate.Decide(ctx, a.Runner, a.Task)
 	if decision.State == queue.Done && !a.FollowUp.Unmoved {
-		a.Note("its change is already in what it comes after")
+		a.Note("its change is already in %s", a.newStart())
 	}
 	return decision, err
 }

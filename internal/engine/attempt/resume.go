@@ -2,10 +2,14 @@ package attempt
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"glider/internal/engine/combine"
 	"glider/internal/engine/gate"
+	"glider/internal/engine/runner"
+	"glider/internal/rules/briefing"
 	"glider/queue"
 )
 
@@ -33,6 +37,21 @@ func (a *Attempt) restore(ctx context.Context) (files queue.Commit, err error) {
 	a.warnAll(combined.Warnings)
 	earlier.Conflicts = slices.Compact(slices.Sorted(slices.Values(append(conflicts, earlier.Conflicts...))))
 	return combined.Commit, err
+}
+
+// prepareFiles readies the worktree. Setup may fail on a follow-up's files, as on conflict markers in a manifest.
+// Only the delegate can mend those, so it starts without. The gate runs setup on its result.
+func (a *Attempt) prepareFiles(ctx context.Context, inputs runner.Inputs) error {
+	err := a.Runner.Prepare(ctx, inputs)
+	failure, hasFailed := errors.AsType[*runner.SetupError](err)
+	if !hasFailed || a.FollowUp == nil {
+		return err
+	}
+	a.Runner.Logf("the delegate starts without setup, which cannot run on these files yet")
+	a.FollowUp.Evidence = strings.TrimSpace(a.FollowUp.Evidence +
+		"\n\nSetup fails on the files as they are, so dependencies may be missing. It has to pass on your result.\n\n" +
+		briefing.Fence(failure.Error()))
+	return a.Runner.Prepare(ctx, inputs.WithoutSetup())
 }
 
 func (a *Attempt) warnAll(warnings []string) {

@@ -32,6 +32,8 @@ type execution struct {
 	Variables string
 	// Learnt is when it was remembered.
 	Learnt time.Time
+	// AllowedCode is its own exit code, if ExitCode is 0 only because the check allows those failures.
+	AllowedCode int `json:",omitempty"`
 	// Coverage is nil unless it passed, and told which lines its tests ran.
 	Coverage *coverage.Coverage `json:",omitempty"`
 
@@ -46,6 +48,8 @@ type execution struct {
 	needsStart bool
 	// isOfSetup is true if setup failed in its place.
 	isOfSetup bool
+	// hadCompany is true if another run of the checks went on beside it.
+	hadCompany bool
 	// isVoid is true if its result says nothing of the change.
 	isVoid bool
 }
@@ -55,6 +59,11 @@ func execute(ctx context.Context, r *runner.Runner, inputs runner.Inputs, checks
 	if err := r.Prepare(ctx, inputs); err != nil {
 		return nil, err
 	}
+	turn, err := takeTurn(ctx, r, slices.ContainsFunc(checks, func(c check) bool { return c.isAlone }))
+	if err != nil {
+		return nil, err
+	}
+	defer turn.end()
 	var executions []execution
 	shown := config.Committed
 	seen := map[verify.Path]bool{}
@@ -67,6 +76,7 @@ func execute(ctx context.Context, r *runner.Runner, inputs runner.Inputs, checks
 		if err != nil {
 			return nil, err
 		}
+		done.hadCompany = turn.hasHadCompany()
 		// What earlier checks made is still there.
 		done.Added = slices.DeleteFunc(done.Added, func(file verify.Path) bool { return seen[file] })
 		for _, file := range slices.Concat(done.Added, done.reports) {
@@ -123,13 +133,18 @@ func (c check) runWithRetries(ctx context.Context, r *runner.Runner) (execution,
 		failure := done.CheckResult
 		done, err = c.runOnce(ctx, r)
 		if done.ExitCode == 0 {
-			done.Flaky = true
-			done.Output = failure.Output
-			done.LogFrom = failure.LogFrom
-			done.LogTo = failure.LogTo
+			done.markFlaky(failure)
 		}
 	}
 	return done, err
+}
+
+// markFlaky notes on a pass the failure that came before it.
+func (e *execution) markFlaky(failure queue.CheckResult) {
+	e.Flaky = true
+	e.Output = failure.Output
+	e.LogFrom = failure.LogFrom
+	e.LogTo = failure.LogTo
 }
 
 func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, err error) {
@@ -167,6 +182,7 @@ func (c check) runOnce(ctx context.Context, r *runner.Runner) (done execution, e
 	if c.Report != "" && len(reports) == 0 {
 		done.Doubt = "it wrote no report at " + text.Inline(c.Report)
 	}
+	c.allowFailures(r, &done)
 	if err := measure.finish(r, &done); err != nil {
 		return done, err
 	}

@@ -32,8 +32,8 @@ type measuredFailure struct{ command string }
 
 func (f measuredFailure) Error() string { return f.command + " failed with coverage" }
 
-// executeMeasured is execute for a tree whose coverage is wanted. No failure with Glider's own coverage counts:
-// the checks start again without it, on a fresh checkout, since what a failed run leaves could help the next pass.
+// executeMeasured is execute for a tree whose coverage is wanted. No failure with Glider's own coverage counts.
+// The checks start again alone and without it, on a fresh checkout, as what a failed run leaves could help the next.
 func (p Plan) executeMeasured(
 	ctx context.Context, r *runner.Runner, inputs runner.Inputs, on *tree, checks []check,
 ) ([]execution, error) {
@@ -56,10 +56,11 @@ func (p Plan) executeMeasured(
 	for _, c := range checks {
 		c.meter.goPackages = nil
 	}
-	executions, err = execute(ctx, r, inputs, checks)
+	executions, err = execute(ctx, r, inputs, alone(checks))
 	failsAgain := func(done execution) bool { return done.Command == failure.command && done.hasFailure() }
 	if err == nil && !slices.ContainsFunc(executions, failsAgain) {
-		r.Warn("the check `%s` failed with Go's coverage and passed without; it is flaky, or needs `coverage: off` in %s",
+		r.Warn("the check `%s` failed with Go's coverage, and passed alone and without; it is flaky, "+
+			"shares a database, or needs `coverage: off` in %s",
 			text.Headline(failure.command, 60), config.File)
 	}
 	return executions, err

@@ -57,7 +57,7 @@ func (h *hearing) run(ctx context.Context) ([]queue.OldTests, error) {
 	}
 	all := h.oldTests(slices.Concat(h.split.Tests, h.split.Settings), h.split.Mixed)
 	h.r.Logf("running the checks again, with the start's tests on this change's code")
-	first, err := h.failing(ctx, all, h.judged())
+	first, err := h.failing(ctx, all, h.checks, h.judged())
 	if err != nil || len(first) == 0 {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (h *hearing) run(ctx context.Context) ([]queue.OldTests, error) {
 	var found []queue.OldTests
 	for _, group := range h.secondTries(all, first) {
 		h.r.Logf("running them a second time%s", group.how)
-		second, err := h.failing(ctx, group.swap, group.checks)
+		second, err := h.failing(ctx, group.swap, alone(h.checks), group.checks)
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +98,7 @@ func (h *hearing) judged() (indexes []int) {
 func (h *hearing) isTest(i int) bool { return h.results[i].Tests > 0 || h.mayRunTests(h.checks[i]) }
 
 // failing runs some checks, with those before them whose files they may use, and returns the ones that fail.
-func (h *hearing) failing(ctx context.Context, s swap, indexes []int) (map[int]execution, error) {
+func (h *hearing) failing(ctx context.Context, s swap, checks []check, indexes []int) (map[int]execution, error) {
 	failed := map[int]execution{}
 	if len(indexes) == 0 || s.isEmpty() {
 		return failed, nil
@@ -107,7 +107,7 @@ func (h *hearing) failing(ctx context.Context, s swap, indexes []int) (map[int]e
 	if err != nil {
 		return nil, err
 	}
-	executions, err := h.executeOther(ctx, h.r, commit, h.checks[:slices.Max(indexes)+1])
+	executions, err := h.executeOther(ctx, h.r, commit, checks[:slices.Max(indexes)+1])
 	// A setup that builds the tests fails in the first check's place.
 	if runner.IsSetupFailure(err) {
 		failed[indexes[0]] = execution{CheckResult: queue.CheckResult{ExitCode: 1, Output: err.Error()}, isOfSetup: true}
@@ -191,7 +191,7 @@ func (h *hearing) judgeTestsAlone(ctx context.Context) (found []queue.OldTests, 
 		return nil, nil
 	}
 	h.r.Logf("running the checks on the start again, as they failed there")
-	again, err := h.executeOther(ctx, h.r, h.change.From, h.checks)
+	again, err := h.executeOther(ctx, h.r, h.change.From, alone(h.checks))
 	for i, done := range again {
 		h.remember(h.trees.before, h.checks[i], done)
 		if _, wasRed := red[i]; wasRed && done.ExitCode != 0 {

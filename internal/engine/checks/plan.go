@@ -83,6 +83,8 @@ type Plan struct {
 	reach string
 	// skipsKnownSince is the time before which the start's skips excuse none of the result's.
 	skipsKnownSince time.Time
+	// checkedAt is when the checks ended on the result. A failure is compared only with a start that was learnt later.
+	checkedAt time.Time
 	// isSum is true if the change is the sum of several, each of which has had its own diff read.
 	isSum bool
 	// sift, if set, is shown what the checks did, and says of each whether that is evidence.
@@ -100,6 +102,10 @@ type check struct {
 	watched []git.Hash
 	// notesWrites has it noted whether the check leaves files.
 	notesWrites bool
+	// isAlone has no other run of the checks go on beside it.
+	isAlone bool
+	// hidesAfterFailure is why its allow_failures cannot pass it, or "".
+	hidesAfterFailure string
 	// meter is nil on a run whose coverage is of no use.
 	meter *meter
 }
@@ -181,6 +187,9 @@ func outline(
 	for _, step := range steps {
 		c := check{Step: step}
 		c.definition = testdiff.Definition(plan.trees.after, c.asText())
+		if len(step.AllowFailures) > 0 {
+			c.hidesAfterFailure = testdiff.HiddenByFailure(plan.trees.after, c.asText())
+		}
 		isPath := func(word string) bool {
 			return slices.ContainsFunc(plan.trees.after.Paths(), verify.Path(path.Join(string(step.Dir), word)).Contains)
 		}

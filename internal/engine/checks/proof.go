@@ -34,7 +34,7 @@ func (p Plan) disprove(ctx context.Context, r *runner.Runner, split testdiff.Spl
 	}
 	r.Logf("must fail first, %s", where)
 	// Without the checks before it, it could fail for lack of what they build.
-	executions, err := p.executeOther(ctx, r, overlaid, p.checks[:n+1])
+	executions, err := p.executeOther(ctx, r, overlaid, alone(p.checks[:n+1]))
 	switch {
 	case runner.IsSetupFailure(err):
 		return fmt.Sprintf("proves no fix: it could not run %s, since %v", where, err), nil

@@ -29,10 +29,13 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 	if err := p.warm(ctx, r); err != nil {
 		return Outcome{}, err
 	}
-	executions, err := p.executeMeasured(ctx, r, p.inputs, p.trees.after, p.checks)
+	executions, err := confirmed(r, p.checks, func(checks []check) ([]execution, error) {
+		return p.executeMeasured(ctx, r, p.inputs, p.trees.after, checks)
+	})
 	if err != nil {
 		return Outcome{}, err
 	}
+	p.checkedAt = time.Now()
 	if !r.Confined && p.project.Repo.Root != "" {
 		r.Warn(unconfined)
 	}
@@ -88,7 +91,7 @@ func (p Plan) Run(ctx context.Context, r *runner.Runner) (Outcome, error) {
 		}
 		// The names of tests are read from output that is not masked.
 		done.Problem = r.Secrets.Mask(done.Problem)
-		outcome.Results = append(outcome.Results, done.CheckResult)
+		outcome.Results = append(outcome.Results, done.result())
 	}
 	h := &hearing{Plan: p, r: r, split: split, results: executions, starts: starts}
 	if err := h.addTo(ctx, &outcome); err != nil {
@@ -180,10 +183,10 @@ func (p Plan) judge(r *runner.Runner, c check, done, start *execution) []testdif
 // newFailures keeps a red start from covering for the tests that the change breaks. It returns "" if there are none.
 func newFailures(start, result testdiff.Run) string {
 	more := result.Failed() - start.Failed()
-	before := start.Failures()
-	names := slices.DeleteFunc(result.Failures(), func(name string) bool { return slices.Contains(before, name) })
+	names := result.FailuresBeyond(start)
 	switch {
-	case start.Failed() == 0:
+	case start.Ran() == 0, start.Failed() == 0 && len(start.Untested) == 0:
+		// The start may not have got as far as those tests.
 		return ""
 	case len(names) > 0:
 		return "fails on the start too, but these fail only with this change: " + text.List(names)

@@ -95,7 +95,9 @@ func (p Plan) onStart(ctx context.Context, r *runner.Runner, executions []execut
 	}
 	r.Logf("running the checks on the start too, to compare")
 	// A check may use what those before it built.
-	learnt, err := p.executeOther(ctx, r, p.change.From, p.checks[:unknown])
+	learnt, err := confirmed(r, p.checks[:unknown], func(checks []check) ([]execution, error) {
+		return p.executeOther(ctx, r, p.change.From, checks)
+	})
 	if runner.IsSetupFailure(err) {
 		r.Warn("the checks could not be compared with the start, where %v", err)
 		return starts, nil
@@ -138,11 +140,13 @@ func (p Plan) trustInSkips(r *runner.Runner) time.Duration {
 	return 0
 }
 
-// doubts reports whether a pass is about to be compared with a start that may no longer go as it did.
+// doubts reports whether a result is about to be compared with a start that may no longer go as it did.
 func (p Plan) doubts(c check, known, done execution) bool {
 	switch {
 	case done.ExitCode != 0:
-		return false
+		// The failure of a sum blames nobody. It only points to a suspect, which is then judged by itself.
+		blamesNobody := p.isSum && known.ExitCode == 0
+		return !blamesNobody && known.Learnt.Before(p.checkedAt)
 	case known.ExitCode != 0 && known.Tests == 0:
 		// A failure before any test may have been the machine's, which has been fixed if the check now passes.
 		return p.isConfigured(c) && p.mayRunTests(c)

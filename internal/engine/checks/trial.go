@@ -94,7 +94,9 @@ func (t *Trial) run(ctx context.Context, r *runner.Runner, progress func(string)
 		return err
 	}
 	progress(fmt.Sprintf("running setup and the checks on %.12s", t.Commit))
-	onTip, err := plan.executeMeasured(ctx, r, plan.inputs, plan.trees.before, plan.checks)
+	onTip, err := confirmed(r, plan.checks, func(checks []check) ([]execution, error) {
+		return plan.executeMeasured(ctx, r, plan.inputs, plan.trees.before, checks)
+	})
 	if err != nil {
 		return err
 	}
@@ -105,12 +107,13 @@ func (t *Trial) run(ctx context.Context, r *runner.Runner, progress func(string)
 		plan.remember(plan.trees.before, plan.checks[i], done)
 		plan.judge(r, plan.checks[i], &done, nil)
 		t.Checks = append(t.Checks, TriedCheck{
-			CheckResult: done.CheckResult, Passes: done.Passed(), Seconds: done.Took.Round(time.Millisecond).Seconds(),
+			CheckResult: done.result(), Passes: done.Passed(), Seconds: done.Took.Round(time.Millisecond).Seconds(),
 			SkippedTests: skippedIn(r, done),
 		})
 		warnOfSkips(r, done)
 		if !done.Passed() {
 			t.Advice = append(t.Advice, adviseOnFailure(r, done)...)
+			t.Advice = append(t.Advice, plan.adviseOnRedTests(r, plan.checks[i], done)...)
 		}
 	}
 	if len(t.Advice) > 0 {

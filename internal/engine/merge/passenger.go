@@ -143,6 +143,10 @@ func (t *passenger) wayOn(rule holds.Rule) advice.Phrase {
 	if holds.IsBlameless(t.owned.Task) {
 		return advice.Sayf("fix the branch, then %s and merge again", advice.Do(advice.Verify, id))
 	}
+	if t.owned.Reason == queue.ReasonConflict {
+		return advice.Sayf("have its delegate resolve that with %s, or run it again on the new base with %s",
+			advice.Saying(id, "Resolve the conflicts"), advice.On(advice.Retry, id))
+	}
 	return advice.Sayf("run it again on the new base with %s, or look with %s", advice.On(advice.Retry, id), review)
 }
 

@@ -130,12 +130,16 @@ func (p *Project) beforeParking(task *queue.Task) *queue.Task {
 
 // Resume puts a task that was held up back in line. If it has a result, that is restacked.
 func Resume(task *store.Owned) error {
+	return resume(task, "put back in line, as what it comes after has another attempt")
+}
+
+func resume(task *store.Owned, note string) error {
 	next := task.FollowUp
 	if task.Result != "" {
 		next = FollowUpOf(task.Task)
 		next.Restack, next.Warnings = true, task.Warnings
 	}
-	task.Note("put back in line, as what it comes after has another attempt")
+	task.Note("%s", note)
 	if err := task.Archive(); err != nil {
 		return err
 	}

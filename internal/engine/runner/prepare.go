@@ -79,6 +79,13 @@ func Gather(ctx context.Context, p *project.Project, commit queue.Commit, reach 
 	return inputs, nil
 }
 
+// WithoutSetup returns the inputs for files on which setup cannot run.
+func (i Inputs) WithoutSetup() Inputs {
+	i.setup = nil
+	i.SetupKey += " without setup"
+	return i
+}
+
 // namedFiles returns each word of the commands as a path,
 // so that a script or a list that one names counts as its input.
 func namedFiles(steps []config.Step) []verify.Path {

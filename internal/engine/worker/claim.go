@@ -57,6 +57,10 @@ func (w *worker) claim(ctx context.Context) (*store.Owned, outlook, error) {
 		w.notice(fmt.Sprintf("git tracks the file of task %s, so it is never run", next.ID))
 		delete(schedule.Tasks, next.ID)
 	}
+	restacked, awaitsBranch, err := w.restackOne(ctx)
+	if err != nil || restacked {
+		return nil, mayStartSoon, err
+	}
 	var waiting, moving bool
 	for _, task := range schedule.Tasks {
 		waiting = waiting || task.State == queue.Queued && wanted(task)
@@ -74,9 +78,19 @@ func (w *worker) claim(ctx context.Context) (*store.Owned, outlook, error) {
 			pause := pauses.Of(task)
 			return !wanted(task) || pause != nil && pause.IsLimit()
 		})
+	}
+	if waiting || awaitsBranch {
 		return nil, heldUp, nil
 	}
 	return nil, nothingWaits, nil
+}
+
+// restackOne gives a worker that has nothing else to start a task that failed only with its start.
+func (w *worker) restackOne(ctx context.Context) (did, othersAwait bool, _ error) {
+	if w.bid != nil {
+		return false, false, nil
+	}
+	return w.p.RestackOne(ctx, func(task *queue.Task) bool { return len(w.Only) == 0 || slices.Contains(w.Only, task.ID) })
 }
 
 // awaitsLimit reports whether a task is held by a pause that will end by itself, and says so once.

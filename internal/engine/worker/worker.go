@@ -166,7 +166,7 @@ func (w *worker) loop(ctx context.Context) error {
 			case changed == nil || outlook == mayStartSoon:
 				again = time.After(pollInterval)
 			case outlook == heldUp:
-				// A pause that runs out and a budget that is raised ring no bell.
+				// A pause that runs out, a budget that is raised and a branch that moves ring no bell.
 				again = time.After(10 * pollInterval)
 			}
 		}

@@ -65,6 +65,8 @@ type checkResult struct {
 	Tests       int    `json:"tests,omitempty"`
 	Skipped     int    `json:"skipped,omitempty" jsonschema:"How many more tests it skipped"`
 	Output      string `json:"output,omitempty" jsonschema:"Part of what it printed, if it failed"`
+
+	AllowedFailures []string `json:"allowed_failures,omitempty" jsonschema:"It passes, as only these tests failed"`
 }
 
 type verifierResult struct {
@@ -133,8 +135,9 @@ func summarise(task *queue.Task, why tasks.Explanation, space room) summary {
 			Command: text.Headline(check.Command, 200), ExitCode: check.ExitCode, Problem: check.Problem,
 			Lacked: check.Lacked, FailsOnBase: check.FailsOnBase, Flaky: check.Flaky,
 			Tests: check.Tests, Skipped: check.Skipped,
+			AllowedFailures: check.AllowedFailures[:min(len(check.AllowedFailures), space.paths)],
 		}
-		if check.ExitCode != 0 {
+		if check.ExitCode != 0 && !check.Passed() {
 			result.Output = space.fit(check.Output, space.evidence)
 		}
 		s.CheckResults = append(s.CheckResults, result)

@@ -29,7 +29,7 @@ func (p Printer) Checks(results []queue.CheckResult) {
 func (p Printer) check(result queue.CheckResult, note string) {
 	line := text.Inline(result.Command)
 	switch {
-	case result.Problem != "", result.Flaky, result.FailsOnBase && result.Lacked != "":
+	case result.Problem != "", result.Flaky, len(result.AllowedFailures) > 0, result.FailsOnBase && result.Lacked != "":
 		line += " " + holds.DescribeCheck(result)
 	case result.FailsOnBase:
 		line += fmt.Sprintf(": exit code %d, and it already fails on the start", result.ExitCode)
@@ -40,7 +40,7 @@ func (p Printer) check(result queue.CheckResult, note string) {
 		line += p.paint(faint, " ("+tests+")")
 	}
 	fmt.Fprintln(p, " ", p.verdict(result.Passed(), line+note))
-	if result.ExitCode == 0 && !result.Flaky {
+	if (result.ExitCode == 0 || result.Passed()) && !result.Flaky {
 		return
 	}
 	p.output(result.Output)

@@ -48,7 +48,7 @@ func Error(refusals []Refusal) error {
 		texts = append(texts, refusal.Text)
 		steps = append(steps, refusal.Next)
 		for _, result := range refusal.CheckResults {
-			if result.ExitCode != 0 && result.Output != "" {
+			if result.ExitCode != 0 && !result.Passed() && result.Output != "" {
 				texts = append(texts, "  │ "+runner.Cause(result.Output))
 			}
 		}

@@ -12,15 +12,20 @@ import (
 // It is "" if all passed.
 func CheckFailure(results []queue.CheckResult) (failure string) {
 	for _, result := range results {
-		if result.Passed() || result.FailsOnBase && failure != "" {
+		if result.Passed() || FailsAsItsStart(result) && failure != "" {
 			continue
 		}
 		failure = fmt.Sprintf("the check `%s` %s", text.Headline(result.Command, 80), DescribeCheck(result))
-		if !result.FailsOnBase {
+		if !FailsAsItsStart(result) {
 			break
 		}
 	}
 	return failure
+}
+
+// FailsAsItsStart reports whether a check fails on the start too, and no test fails only with the change.
+func FailsAsItsStart(result queue.CheckResult) bool {
+	return result.FailsOnBase && result.Problem == ""
 }
 
 // DescribeCheck puts a result into words that follow its command.
@@ -32,6 +37,8 @@ func DescribeCheck(result queue.CheckResult) string {
 		return fmt.Sprintf("failed with exit code %d, and %s", result.ExitCode, text.Inline(result.Lacked))
 	case result.FailsOnBase:
 		return fmt.Sprintf("failed with exit code %d, and already fails on the start, without this change", result.ExitCode)
+	case len(result.AllowedFailures) > 0:
+		return "passed, with the failures that it allows: " + text.List(result.AllowedFailures)
 	case result.ExitCode != 0:
 		return fmt.Sprintf("failed with exit code %d", result.ExitCode)
 	case result.Flaky:
@@ -45,18 +52,12 @@ func DescribeCheck(result queue.CheckResult) string {
 func ToFix(task *queue.Task) []queue.CheckResult {
 	return slices.DeleteFunc(slices.Clone(task.CheckResults), func(result queue.CheckResult) bool {
 		isOwn := result.Command == task.MustFailFirst || slices.Contains(task.Checks, result.Command)
-		isAnothers := result.FailsOnBase && !isOwn
+		isAnothers := FailsAsItsStart(result) && !isOwn
 		return result.Passed() || isAnothers
 	})
 }
 
-// HasNothingToFix reports whether the task was stopped only by checks that fail on its start too, and are not its own.
-func HasNothingToFix(task *queue.Task) bool {
-	return task.Reason == queue.ReasonChecksFailed && CheckFailure(task.CheckResults) != "" && len(ToFix(task)) == 0
-}
-
-// IsBlameless is HasNothingToFix for a task that is not known to break more of their tests.
+// IsBlameless reports whether the task was stopped only by checks that fail as on its start, and are not its own.
 func IsBlameless(task *queue.Task) bool {
-	return HasNothingToFix(task) &&
-		!slices.ContainsFunc(task.CheckResults, func(result queue.CheckResult) bool { return result.Problem != "" })
+	return task.Reason == queue.ReasonChecksFailed && CheckFailure(task.CheckResults) != "" && len(ToFix(task)) == 0
 }

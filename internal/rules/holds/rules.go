@@ -139,9 +139,9 @@ func RuleOf(task *queue.Task) Rule {
 	if IsBlameless(task) {
 		rule.Next = blamelessSteps
 		rule.Verdict = "Refused: {files} changed, and a check fails that also fails without the change."
-		rule.Advice = "The branch was already red, so a reply will not help. Fix the branch first, then retry."
+		rule.Advice = "The branch was already red, so a reply will not help. Fix the branch first, then verify."
 		if slices.ContainsFunc(task.CheckResults, func(result queue.CheckResult) bool { return result.Lacked != "" }) {
-			rule.Advice = "The sandbox kept something from a check, so a reply will not help. Open that, then retry."
+			rule.Advice = "The sandbox kept something from a check, so a reply will not help. Open that, then verify."
 		}
 	}
 	return rule

@@ -104,8 +104,8 @@ func takeBackSteps(reply string) func(*queue.Task) []advice.Step {
 
 func conflictSteps(task *queue.Task) []advice.Step {
 	return []advice.Step{
-		advice.On(advice.Retry, task.ID),
 		advice.Saying(task.ID, "Resolve the conflicts"),
+		advice.On(advice.Retry, task.ID),
 		advice.On(advice.Reject, task.ID),
 	}
 }
@@ -114,7 +114,7 @@ func blamelessSteps(task *queue.Task) []advice.Step {
 	return []advice.Step{
 		advice.Check.With(),
 		advice.On(advice.Review, task.ID),
-		advice.On(advice.Retry, task.ID),
+		advice.On(advice.Verify, task.ID),
 		advice.On(advice.Merge, task.ID, advice.SkipChecks.As(""), advice.Reason.As("TEXT")),
 	}
 }

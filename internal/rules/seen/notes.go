@@ -28,8 +28,8 @@ type Note struct {
 // Notes returns a note for each kind of fact that the evidence has, the gaps first.
 func Notes(evidence queue.Evidence) []Note {
 	all := []Note{
-		skipped(evidence), unchecked(evidence), untested(evidence), notRun(evidence), suppressions(evidence),
-		newTests(evidence), newlyCovered(evidence),
+		allowedFailures(evidence), skipped(evidence), unchecked(evidence), untested(evidence), notRun(evidence),
+		suppressions(evidence), newTests(evidence), newlyCovered(evidence),
 	}
 	return slices.DeleteFunc(all, func(note Note) bool { return note.Text == "" })
 }
@@ -61,6 +61,15 @@ func listing[T any](note Note, all []T, word func(T) string) Note {
 	}
 	note.More = len(all) - len(note.Items)
 	return note
+}
+
+func allowedFailures(evidence queue.Evidence) Note {
+	var names []string
+	for _, result := range evidence.CheckResults {
+		names = append(names, result.AllowedFailures...)
+	}
+	note := Note{Text: text.Count(len(names), "failed test") + " allowed", IsGap: true, topic: "allowed failures"}
+	return listing(note, names, func(name string) string { return name })
 }
 
 func skipped(evidence queue.Evidence) Note {

@@ -86,7 +86,7 @@ func TestGoRetriesInAnotherRunOfThePackage(t *testing.T) {
 	} {
 		run := runOf(output)
 		if slices.Contains(run.Flaky(), "TestA") != isRetry || (run.Failed() == 0) != isRetry {
-			t.Errorf("%q: flaky %q, failed %q", output, run.Flaky(), run.Failures())
+			t.Errorf("%q: flaky %q, failed %q", output, run.Flaky(), run.FailuresBeyond(Run{}))
 		}
 	}
 }

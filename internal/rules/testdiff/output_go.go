@@ -23,6 +23,7 @@ var goForms = []lineForm{
 	form("=== ", `^=== (RUN|CONT|NAME) +(\S*)`, (*output).goProgress),
 	form("--- ", goVerdictForm, (*output).goTest),
 	form("\t", `^(ok  |FAIL)\t(\S+)(.*)`, (*output).goPackage),
+	form("panic: ", `^panic: `, func(o *output, _ []string) { o.run.Crashed = true }),
 	form(".go:", goLogForm, func(o *output, m []string) { o.goLog("", o.goRunning, m[1]) }),
 }
 
@@ -110,6 +111,8 @@ func (o *output) endGoPackage(name string) {
 func (o *output) goEvent(event goEvent) {
 	outcome := outcomeOf(event.Action)
 	switch {
+	case strings.HasPrefix(event.Output, "panic: "):
+		o.run.Crashed = true
 	case strings.Contains(event.Output, ".go:"):
 		if match := goLogLine().FindStringSubmatch(event.Output); match != nil {
 			o.goLog(event.Package, event.Test, match[1])

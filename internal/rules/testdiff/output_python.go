@@ -16,6 +16,8 @@ var pythonForms = []lineForm{
 		func(o *output, m []string) { o.pytest(result{m[1], m[2], outcomeOf(m[3]), m[4]}) }),
 	form("[gw", `^\[gw\d+\] (?:\[ *\d+%\] )?([A-Z]+) (\S+?)::(.+)`,
 		func(o *output, m []string) { o.pytest(result{m[2], m[3], outcomeOf(m[1]), ""}) }),
+	form("FAILED ", `^FAILED (\S+\.py)::([^\s\[]+(?:\[.*?\])?)(?: - .*)?$`,
+		func(o *output, m []string) { o.run.of(byPytest).set(m[1], m[2], failed) }),
 	form("SKIPPED [", `^SKIPPED \[\d+\] (\S+?(?::\d+)?): (.*)`,
 		func(o *output, m []string) { o.run.of(byPytest).explain("", m[1], m[2]) }),
 	form(".py ", `^(\S+\.py) [.sxXFE]+( +\[ *\d+%\])?$`, func(o *output, m []string) { o.run.of(byPytest).sawFile(m[1]) }),
@@ -24,6 +26,9 @@ var pythonForms = []lineForm{
 		(*output).pytestSummary),
 
 	form("test", `^(test\w*) \(([\w.]+)\)(?: \.\.\. ?(.*))?$`, (*output).unittestStart),
+	form(": test", `^(?:FAIL|ERROR): (test\w*) \(([\w.]+)\)`, func(o *output, m []string) {
+		o.run.of(byUnittest).set(strings.TrimSuffix(m[2], "."+m[1]), m[1], failed)
+	}),
 	form("Ran ", `^Ran (\d+) tests? in [\d.]+s$`, func(o *output, m []string) { o.unitRan = number(m[1]) }),
 	form("OK", `^OK(?: \(([a-z =,\d]+=\d+)\))?$`, (*output).unittestEnd),
 	form("FAILED (", `^FAILED \(([a-z =,\d]+)\)$`, (*output).unittestEnd),
@@ -40,6 +45,7 @@ var pytestErrors = text.Pattern(`\d+ errors?`)
 
 func (o *output) pytestSummary(m []string) {
 	o.session = ""
+	o.run.Crashed = o.run.Crashed || pytestErrors().MatchString(m[2])
 	sum := tallyOf(pytestErrors().ReplaceAllString(m[2], ""))
 	if strings.Contains(m[2], "subtests") {
 		sum.Failed = min(sum.Failed, 1) // each failed subtest is counted

@@ -31,8 +31,8 @@ func TestFormatsFromTheirMakers(t *testing.T) {
 		{"1 doctest, 2 properties, 3 tests, 0 failures, 2 invalid\n", tally{4, 2, 0}, ""},
 	} {
 		run := runOf(c.output)
-		if run.total() != c.want || strings.Join(run.Failures(), " ") != c.failures {
-			t.Errorf("%q: read %v and the failures %q", c.output, run.total(), run.Failures())
+		if run.total() != c.want || strings.Join(run.FailuresBeyond(Run{}), " ") != c.failures {
+			t.Errorf("%q: read %v and the failures %q", c.output, run.total(), run.FailuresBeyond(Run{}))
 		}
 		if c.failures != "" && !strings.Contains(FirstFailure(strings.NewReader(c.output)), "got 3") {
 			t.Errorf("%q: no first failure", c.output)
@@ -60,7 +60,7 @@ func TestNamesOfFailuresAndSkips(t *testing.T) {
 		"exunit-v.txt":        "[test total] [{test big excluded by a tag} {test tax }]",
 	} {
 		run := runOf(sample(t, file))
-		if got := fmt.Sprint(run.Failures(), run.SkippedTests()); got != want {
+		if got := fmt.Sprint(run.FailuresBeyond(Run{}), run.SkippedTests()); got != want {
 			t.Errorf("%s: %s, want %s", file, got, want)
 		}
 	}

@@ -9,6 +9,8 @@ type Run struct {
 	Unfinished []string `json:"unfinished,omitempty"`
 	// Untested has the Go packages that ended with no test reported, and whether they did so with a pass.
 	Untested map[string]bool `json:"untested,omitempty"`
+	// Crashed is true if a runner told of a panic, or of errors besides its tests' results.
+	Crashed bool `json:"crashed,omitempty"`
 	// TooLarge is true for a run past MostTests or MostNameBytes. Nothing else is known of it.
 	TooLarge bool `json:"too_large,omitempty"`
 
@@ -86,14 +88,6 @@ func (r Run) total() (sum tally) {
 		sum = sum.plus(results.total())
 	}
 	return sum
-}
-
-// Failures returns the names of the failed tests that the runners named.
-func (r Run) Failures() (names []string) {
-	for _, results := range r.Runners {
-		names = append(names, results.failures()...)
-	}
-	return names
 }
 
 func (r *results) failures() (names []string) {

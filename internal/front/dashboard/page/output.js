@@ -6,7 +6,7 @@ import { button, dim, explain, prose, tag } from './parts.js';
 import { memory, session } from './state.js';
 import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from './ui.js';
 
-export const hasPassed = (check) => check.exit_code === 0 && !check.problem;
+export const hasPassed = (check) => (check.exit_code === 0 || Boolean(check.allowed_failures)) && !check.problem;
 
 // Returns its word and its tone.
 export function checkVerdict(check) {

@@ -1,0 +1,136 @@
+package checks_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"glider/internal/engine/attempt"
+	"glider/internal/engine/checks"
+	"glider/internal/engine/merge"
+	"glider/internal/engine/tasks"
+	"glider/internal/engine/worker"
+	"glider/internal/rules/holds"
+	"glider/internal/testkit/testproject"
+	"glider/internal/testkit/testrepo"
+	"glider/queue"
+	"glider/verify"
+)
+
+// redShop has a test, tax, that fails.
+const redShop = shop + "echo 0 > src/tax; echo 'tax 1' > tests/tax\n"
+
+func TestAFailureBesideAnotherCheckIsNotBlamed(t *testing.T) {
+	// Each of the first two runs waits until the other has taken the database too.
+	p := testproject.New(t, `mkdir .glider; echo 'checks: [sh run]' > .glider/config.yaml; cat > run <<'END'
+echo >> ~/open/runs; test $(wc -l < ~/open/runs) -gt 2 && exit
+until test $(wc -l < ~/open/runs) -ge 2; do sleep 0.02; done; echo database in use; exit 1
+END`)
+	a := p.Add(queue.Request{Prompt: "touch a", AllowedPaths: []verify.Pattern{"a"}})
+	b := p.Add(queue.Request{Prompt: "touch b", AllowedPaths: []verify.Pattern{"b"}})
+	p.Drain()
+	for _, id := range []queue.ID{a, b} {
+		p.Want(id, queue.Ready, "")
+		if task := p.Task(id); !task.CheckResults[0].Flaky || !strings.Contains(fmt.Sprint(task.Warnings), "passed alone") {
+			t.Errorf("the first failure is not on record: %q", task.Warnings)
+		}
+	}
+}
+
+func TestARememberedStartNeitherBlamesNorExcuses(t *testing.T) {
+	p := testproject.New(t, shop+`echo 'checks: ["test ! -e ~/open/down && sh run"]' > .glider/config.yaml`)
+	p.Want(p.Run("echo > src/a", "src/a"), queue.Ready, "")
+	p.Sh("touch ~/open/down")
+	if task := p.Task(p.Run("echo > src/b", "src/b")); !holds.IsBlameless(task) {
+		t.Errorf("it is blamed: %s", task.Detail)
+	}
+	p.Sh("rm ~/open/down")
+	if task := p.Task(p.Run("echo 3 > src/total", "src/total")); len(holds.ToFix(task)) != 1 {
+		t.Errorf("it is excused: %s", task.Detail)
+	}
+}
+
+func TestANewFailureOnARedStartIsTheTasks(t *testing.T) {
+	p := testproject.New(t, redShop)
+	task := p.Task(p.Run("echo 1 > src/tax; echo 3 > src/total", "src"))
+	if len(holds.ToFix(task)) != 1 || !strings.HasSuffix(task.Detail, "only with this change: total") {
+		t.Errorf("it is excused: %s", task.Detail)
+	}
+}
+
+func TestAllowFailuresLetsThoseTestsFailAndNoOthers(t *testing.T) {
+	p := testproject.New(t, redShop)
+	trial, err := checks.Try(t.Context(), p.Open(), func(string) {})
+	testrepo.Check(t, err)
+	line := trial.Advice[len(trial.Advice)-1].Config
+	if line != `checks: [{run: "sh run", allow_failures: ["tax"]}]` {
+		t.Fatalf("the advice is %q", trial.Advice)
+	}
+	p.Sh("echo '" + line + "' > .glider/config.yaml; git commit -qam Allow")
+	good := p.Run("echo > src/more", "src/more")
+	p.Want(good, queue.Ready, "")
+	if task := p.Task(good); task.CheckResults[0].ExitCode != 1 || !strings.Contains(checks.Summary(task), "1 failed test") {
+		t.Errorf("the failure is not shown: %s", checks.Summary(task))
+	}
+	p.Want(p.Run("echo 3 > src/total", "src/total"), queue.Failed, queue.ReasonChecksFailed)
+	p.Want(p.Run("rm tests/total", "tests"), queue.NeedsAttention, queue.ReasonWeakenedTests)
+	p.Sh("touch other; git add other; git commit -qm Other")
+	testrepo.Check(t, p.Merge(good, merge.Options{}))
+}
+
+func TestAllowFailuresPassesNoCheckThatAFailureCutsShort(t *testing.T) {
+	p := testproject.New(t, redShop+`echo '{"scripts": {"test": "pytest"}}' > package.json
+		mkdir bin; echo 'sh run' > bin/pytest; cp bin/pytest bin/cargo; cp bin/pytest bin/npm; chmod +x bin/*`)
+	for command, cause := range map[string]string{
+		"true && pytest":   "",
+		"sh run && true":   "other commands follow",
+		"npm test; exit 1": "other commands follow",
+		"pytest -x":        "stops at a failure",
+		"cargo test":       "--no-fail-fast",
+	} {
+		p.Sh(`echo '{env: {PATH: "$PWD/bin:$PATH"}, checks: [{run: "` + command +
+			`", allow_failures: [tax]}]}' > .glider/config.yaml`)
+		task := p.Task(p.Run("echo > src/more", "src/more"))
+		if (task.State == queue.Ready) != (cause == "") || !strings.Contains(fmt.Sprint(task.Warnings), cause) {
+			t.Errorf("%s: it is %s, with %q", command, task.State, task.Warnings)
+		}
+	}
+}
+
+func TestWorkThatFailedWithItsStartFollowsTheBranch(t *testing.T) {
+	p := testproject.New(t, redShop)
+	var ids []queue.ID
+	for _, file := range []verify.Pattern{"src/a", "src/b", "src/c"} {
+		ids = append(ids, p.Run("echo >> ~/open/delegates; echo > "+string(file), file))
+	}
+	// One task is enough to show that the branch is still red.
+	p.Sh("git commit -q --allow-empty -m Nothing")
+	wait, _ := p.Work(worker.Options{Drain: true, Jobs: 1})
+	wait()
+	if sum := p.Task(ids[0]).Number + p.Task(ids[1]).Number + p.Task(ids[2]).Number; sum != 4 {
+		t.Errorf("there were %d attempts", sum)
+	}
+	p.Sh("echo 1 > src/tax; git commit -qam Mend")
+	_, err := attempt.Verify(t.Context(), p.Open(), ids[0])
+	testrepo.Check(t, err)
+	p.Want(ids[0], queue.Ready, "")
+	p.Want(ids[1], queue.Failed, queue.ReasonChecksFailed)
+	_, interrupt := p.Work(worker.Options{})
+	p.Await("all are ready", func() bool { return p.Task(ids[1]).State == queue.Ready && p.Task(ids[2]).State == queue.Ready })
+	interrupt()
+	p.WantOutput("wc -l < ~/open/delegates", "3")
+}
+
+func TestADelegateResolvesAConflictOnWhichSetupFails(t *testing.T) {
+	p := testproject.New(t, `mkdir .glider; echo old > list
+		echo '{setup: ["! grep ^=== list"], checks: [test -s list]}' > .glider/config.yaml`)
+	first, second := p.Run("echo one > list", "list"), p.Run("echo two > list", "list")
+	testrepo.Check(t, p.Merge(first, merge.Options{}))
+	if p.Merge(second, merge.Options{}) == nil {
+		t.Fatal("there is no conflict")
+	}
+	_, err := tasks.Reply(p.Open(), second, "grep -q ^=== list && echo both > list")
+	testrepo.Check(t, err)
+	p.Drain()
+	p.Want(second, queue.Ready, "")
+}
