@@ -47,16 +47,14 @@ tasks:
     cmd: go test -race -timeout 30m -run . -skip AtEachWrite ./... {{.CLI_ARGS}}
 
   test:race:concurrent:
-    desc: Run the packages that start goroutines, the servers and the stories of work side by side under the race detector
+    desc: Run the servers and the stories of work side by side under the race detector
     vars:
-      PACKAGES:
-        sh: git grep -lE '^[[:space:]]*go |\.Go\(' -- '*.go' | xargs -n1 dirname | sort -u | sed 's|^|./|' | xargs
-      SERVERS: Cluster|MCP|Dashboard|Terminal
-      SCRIPTS: acp|batches|best_of|board_watch|ci|continuity|events|limits|many_writers_and_workers|sixteen_at_once
-      SAFETY: cancel_and_timeout|interrupt|merge_concurrent|merge_train|worker_wakes
-    cmds:
-      - go test -race -short {{.PACKAGES}} {{.CLI_ARGS}}
-      - go test -race -run '^Test({{.SERVERS}})|^TestScripts$/^({{.SCRIPTS}})$|^TestSafety$/^({{.SAFETY}})$' ./cmd/glider {{.CLI_ARGS}}
+      SERVERS: ClusterRunsATask|MCPDelegates|Dashboard
+      SCRIPTS: acp|best_of|board_watch|many_writers_and_workers|sixteen_at_once
+      SAFETY: cancel_and_timeout|interrupt|merge_concurrent|worker_wakes
+    cmd: >-
+      go test -race -run '^Test({{.SERVERS}})|^TestScripts$/^({{.SCRIPTS}})$|^TestSafety$/^({{.SAFETY}})$'
+      ./cmd/glider {{.CLI_ARGS}}
 
   test:crash:
     desc: Kill Glider, and fill its disk, at every write in turn

@@ -27,6 +27,10 @@ jobs:
 
   # What .ci/run has time for only in part.
   exhaustive:
+    strategy:
+      fail-fast: false
+      matrix:
+        task: ["test:crash", "test:race", "test:clis"]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
@@ -34,7 +38,10 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: go run github.com/go-task/task/v3/cmd/task@v3.54.0 test:crash test:race
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: go run github.com/go-task/task/v3/cmd/task@v3.54.0 ${{ matrix.task }}
 
   macos:
     runs-on: macos-latest
