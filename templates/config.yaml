@@ -1,3 +1,22 @@
+{{define "step"}}
+{{- if .IsPlain}}
+  - {{.Run}}
+{{- else}}
+  - run: {{.Run}}
+{{- with .Dir}}
+    dir: {{.}}
+{{- end}}
+{{- with .Paths}}
+    paths: {{.}}
+{{- end}}
+{{- with .Report}}
+    report: {{.}}
+{{- end}}
+{{- with .Coverage}}
+    coverage: {{.}}
+{{- end}}
+{{- end}}
+{{- end -}}
 # Glider's settings for this project. Commit this file. `glider check` tries it out.
 version: 1
 
@@ -5,17 +24,7 @@ version: 1
 {{- if .Checks}}
 checks:
 {{- range .Checks}}
-{{- if or .Report .Coverage}}
-  - run: {{.Run}}
-{{- with .Report}}
-    report: {{.}}
-{{- end}}
-{{- with .Coverage}}
-    coverage: {{.}}
-{{- end}}
-{{- else}}
-  - {{.Run}}
-{{- end}}
+{{- template "step" .}}
 {{- end}}
 {{- else}}
 # checks:
@@ -28,7 +37,7 @@ checks:
 {{- if .Setup}}
 setup:
 {{- range .Setup}}
-  - {{.}}
+{{- template "step" .}}
 {{- end}}
 {{- else}}
 # setup: [npm ci]

@@ -6,6 +6,7 @@ import (
 	"glider/internal/data/config"
 	"glider/internal/front/report"
 	"glider/internal/lib/fault"
+	"glider/internal/lib/text"
 	"glider/internal/ops/scaffold"
 	"glider/internal/rules/toolchain"
 )
@@ -18,7 +19,8 @@ func (a *app) initCommand() *cli.Command {
 			listFlag("front", "also register the MCP server with `CLI`: claude, codex, gemini or cursor"),
 			switchFlag("rules", "only print rules on delegating, for AGENTS.md"), jsonFlag(),
 		},
-		Description: `It finds the setup and checks of Go, Node, Python, Rust, Maven, Gradle and Make projects.
+		Description: `It finds the setup and checks of each project, at the top and in subfolders: Go, Node, Bun,
+Deno, Python, conda, Rust, Maven, Gradle, CMake, Meson, Ruby, PHP, Elixir, .NET and Make.
 It overwrites nothing, and keeps a CLI's other settings. Glider also works without it.
 
 Examples:
@@ -73,7 +75,11 @@ func (a *app) printSuggested(suggested []toolchain.Suggestion, written, hadCheck
 		return
 	}
 	for _, suggestion := range suggested {
-		a.out.Linef("found %s", suggestion.Name)
+		where := ""
+		if suggestion.Dir != "" {
+			where = " in " + text.Inline(suggestion.Dir)
+		}
+		a.out.Linef("found %s%s", suggestion.Name, where)
 		for _, step := range suggestion.Setup {
 			a.out.Linef("      setup: %s", step)
 		}

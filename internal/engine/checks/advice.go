@@ -28,39 +28,66 @@ type Advice struct {
 	Config string `json:"config"`
 }
 
-// suggested returns the commands that the project's files suggest, and that the config does not have yet.
+// suggested returns the steps that the project's files suggest, and that the config does not have yet, as YAML.
 func suggested(p *project.Project) (setup, checks []string) {
-	for _, suggestion := range toolchain.Detect(os.DirFS(p.Root)) {
-		setup = append(setup, suggestion.Setup...)
+	for _, suggestion := range toolchain.Detect(os.DirFS(p.Root), hermetic.IsInstalled) {
+		isNew := func(command string, steps []config.Step) bool {
+			return !slices.ContainsFunc(steps, func(step config.Step) bool {
+				return step.Run == command && string(step.Dir) == suggestion.Dir
+			})
+		}
+		for _, command := range suggestion.Setup {
+			if isNew(command, p.Config.Setup) {
+				setup = append(setup, stepText(suggestion, toolchain.Check{Run: command}))
+			}
+		}
 		for _, check := range suggestion.Checks {
-			checks = append(checks, check.Run)
+			if isNew(check.Run, p.Config.Checks) {
+				checks = append(checks, stepText(suggestion, check))
+			}
 		}
 	}
-	without := func(commands []string, steps []config.Step) []string {
-		return slices.DeleteFunc(commands, func(command string) bool { return slices.Contains(commandsOf(steps), command) })
-	}
-	return without(setup, p.Config.Setup), without(checks, p.Config.Checks)
+	return setup, checks
 }
 
-// list writes values as YAML reads them, whatever they hold.
-func list(values ...string) string {
+func stepText(of toolchain.Suggestion, check toolchain.Check) string {
+	if of.Dir == "" && check.Report == "" {
+		return flow(check.Run)
+	}
+	fields := []string{"run: " + flow(check.Run)}
+	if of.Dir != "" {
+		fields = append(fields, "dir: "+flow(of.Dir))
+	}
+	if len(of.Paths) > 0 {
+		fields = append(fields, "paths: "+list(of.Paths...))
+	}
+	if check.Report != "" {
+		fields = append(fields, "report: "+flow(check.Report))
+	}
+	return "{" + strings.Join(fields, ", ") + "}"
+}
+
+func list(values ...string) string { return flow(values) }
+
+// flow writes a value on one line as YAML reads it, whatever it holds.
+func flow[T string | []string](value T) string {
 	var written strings.Builder
 	encoder := json.NewEncoder(&written)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(values) // strings always encode
+	_ = encoder.Encode(value) // strings always encode
 	return strings.TrimSpace(written.String())
 }
 
 func checksLine(p *project.Project) string {
 	if _, checks := suggested(p); len(checks) > 0 {
-		return "checks: " + list(checks...)
+		return "checks: [" + strings.Join(checks, ",") + "]"
 	}
 	return "checks: [YOUR TEST COMMAND]"
 }
 
 func setupLine(p *project.Project) string {
 	if setup, _ := suggested(p); len(setup) > 0 {
-		return "setup: " + list(setup...)
+		return "setup: [" + strings.Join(setup, ",") + "]"
 	}
 	return "setup: [YOUR INSTALL COMMAND]"
 }
@@ -110,6 +137,7 @@ func adviseOnFailure(r *runner.Runner, done execution) []Advice {
 var (
 	missingDependency = text.Pattern(`(?i)cannot find (module|package)|no module named|ERR_MODULE_NOT_FOUND|command not found`)
 	builtFile         = text.Pattern(`(^|/)(bin|build|dist|out|target|lib|node_modules)/`)
+	unsignedManager   = text.Pattern(`pnpm@\S+ has no registry signature`)
 	portInUse         = text.Pattern(`(?i)EADDRINUSE|address already in use`)
 )
 
@@ -123,6 +151,11 @@ func diagnose(r *runner.Runner, result queue.CheckResult) Advice {
 	switch {
 	case result.ExitCode == runner.TimedOutCode:
 		return Advice{"it ran out of time", "timeout: 1h"}
+	case unsignedManager().MatchString(output):
+		return Advice{
+			"pnpm found no signature for the version that `packageManager` pins, which happens with a mirror that " +
+				"serves none; install that version of pnpm, or use a registry that has signatures", "",
+		}
 	case p.Config.HasOfflineChecks() && runner.LacksNetwork(output):
 		return Advice{
 			"it probably needs the network; have `setup` fetch what it needs, or switch that on for it",

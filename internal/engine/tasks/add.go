@@ -139,6 +139,7 @@ func (a *adder) check(ctx context.Context) error {
 		{a.envelope, advice.Labels},
 		{a.checks, advice.Checks},
 		{a.startingPoint, ""},
+		{func() error { return a.lockfiles(ctx) }, advice.AllowedPaths},
 		{a.findContext, advice.Context},
 		{a.findCopies, ""},
 		{a.veto, ""},

@@ -50,7 +50,8 @@ func PnpmStoreIn(privateHome string) string { return filepath.Join(privateHome, 
 
 // cachedFolders are those of a home that last from one command to the next.
 var cachedFolders = strings.Fields(`.cache .npm .pnpm-store .local/share/pnpm/.tools .yarn/berry .bun/install/cache
-	.cargo/registry .cargo/git .m2/repository .m2/wrapper .gradle/caches .gradle/wrapper .gradle/jdks .nuget/packages`)
+	.cargo/registry .cargo/git .m2/repository .m2/wrapper .gradle/caches .gradle/wrapper .gradle/jdks .nuget/packages
+	.local/share/pnpm/package-manager-store .hex/packages .bundle/cache .conda/pkgs`)
 
 // cargoLocks keep two commands from unpacking one crate at once.
 var cargoLocks = []string{".cargo/.package-cache", ".cargo/.package-cache-mutate"}
@@ -58,6 +59,7 @@ var cargoLocks = []string{".cargo/.package-cache", ".cargo/.package-cache-mutate
 // cachedByVariable are given by their real paths, as Go builds a package again if a link leads to it.
 var cachedByVariable = map[string]string{
 	"GOCACHE": "go-build", "GOMODCACHE": goModules, "npm_config_cache": cacheName(".npm"),
+	"CONDA_PKGS_DIRS": cacheName(".conda/pkgs"),
 }
 
 // downloads are programs that a cache holds whole, each in a folder with its version in the name.

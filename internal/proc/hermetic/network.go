@@ -149,5 +149,5 @@ func (e *Enclosure) useProxy() {
 
 // SourceFiles are those of a project that say where its packages come from, from the folder of a manifest.
 var SourceFiles = strings.Fields(`package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock .npmrc .yarnrc
-	.yarnrc.yml go.sum uv.lock poetry.lock requirements.txt Cargo.lock .cargo/config.toml Gemfile.lock
+	.yarnrc.yml go.sum uv.lock poetry.lock requirements.txt Cargo.lock .cargo/config.toml Gemfile.lock Gemfile
 	gradle/wrapper/gradle-wrapper.properties .mvn/wrapper/maven-wrapper.properties`)

@@ -26,6 +26,7 @@ var settingsFiles = []struct{ place, sources string }{
 	{".pip/pip.conf", "~/.pip/pip.conf"},
 	{".config/uv/uv.toml", "$UV_CONFIG_FILE, $XDG_CONFIG_HOME/uv/uv.toml"},
 	{".condarc", "~/.condarc"},
+	{".mambarc", "~/.mambarc"},
 	{filepath.Join(userConfig, "go/env"), goSettings},
 	{".cargo/config.toml", "$CARGO_HOME/config.toml, ~/.cargo/config.toml, ~/.cargo/config"},
 	{".m2/settings.xml", "~/.m2/settings.xml"},

@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +17,14 @@ import (
 
 // toolchainExtras are what toolchains read that neither PATH nor a variable shows.
 const toolchainExtras = `~/.rustup, ~/.volta, ~/.local/lib, $XDG_DATA_HOME/uv/python, $XDG_DATA_HOME/gem
-	$XDG_DATA_HOME/mise, ~/.tool-versions, ~/.python-version, ~/.nvmrc, ~/.ruby-version, ~/.terminfo`
+	$XDG_DATA_HOME/mise, ~/.tool-versions, ~/.python-version, ~/.nvmrc, ~/.ruby-version, ~/.terminfo
+	~/.gem/ruby, ~/.mix/archives, ~/.mix/elixir, ~/.mix/rebar3`
+
+// IsInstalled reports whether a program is on the user's PATH, which commands inherit.
+func IsInstalled(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
 
 // systemPrograms link only into the system, and are too many to look through.
 var systemPrograms = []string{"/bin", "/sbin", "/usr/bin", "/usr/sbin"}

@@ -12,7 +12,7 @@ import (
 var (
 	// toolsOwn finds a cache or a report, in which nobody writes by hand.
 	toolsOwn = text.Pattern(`(^|/)([._][^/]*cache[^/]*|\.(coverage|nyc_output|tox|nox|hypothesis|gradle|vite|turbo)|` +
-		`htmlcov|test-results|TestResults|[^/]*\.(egg-info|tsbuildinfo))(/|$)`)
+		`\.glider-(build|coverage)|htmlcov|test-results|TestResults|[^/]*\.(egg-info|tsbuildinfo))(/|$)`)
 	// outputFolder finds a name that a folder of sources may have too.
 	outputFolder = text.Pattern(`^([._]?build|bin|coverage|dist|obj|out|target)$`)
 )

@@ -16,7 +16,7 @@ var Registries = []Destination{
 	"repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "plugins-artifacts.gradle.org",
 	"services.gradle.org", "downloads.gradle.org", "maven.google.com", "dl.google.com",
 	"rubygems.org", "index.rubygems.org", "api.nuget.org", "repo.packagist.org", "repo.hex.pm", "builds.hex.pm",
-	"pub.dev", "cdn.cocoapods.org",
+	"deno.land", "wrapdb.mesonbuild.com", "pub.dev", "cdn.cocoapods.org",
 }
 
 // Java's properties files put a backslash before the colon.

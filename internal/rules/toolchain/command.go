@@ -6,6 +6,13 @@ import (
 	"glider/internal/lib/text"
 )
 
+// What a check builds or reports goes into a folder of Glider's own, which tells git to ignore it.
+const (
+	buildFolder   = ".glider-build"
+	inBuildFolder = "mkdir -p " + buildFolder + " && echo '*' > " + buildFolder + "/.gitignore && "
+	builtReport   = buildFolder + "/junit.xml"
+)
+
 var plainWord = text.Pattern(`^[\w@%+=:,./-]+$`)
 
 // command adds arguments to the start of a command. They come from the project's files, so they are quoted.

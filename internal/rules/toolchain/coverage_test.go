@@ -48,7 +48,7 @@ func TestCoverageIsSuggestedOnlyWhereItCannotFailTheCheck(t *testing.T) {
 		for file, content := range c.files {
 			root[file] = &fstest.MapFile{Data: []byte(content)}
 		}
-		check := Detect(root)[0].Checks[0]
+		check := Detect(root, nil)[0].Checks[0]
 		if (check.Coverage == "") != (c.want == "") || !strings.Contains(check.Run, c.want) {
 			t.Errorf("%s: got %+v, want %q", name, check, c.want)
 		}

@@ -18,10 +18,12 @@ const (
 )
 
 // Each case wants, for each suggestion, its name, its setup and its checks.
-var detectCases = map[string]struct {
+type detections map[string]struct {
 	files files
 	want  []string
-}{
+}
+
+var detectCases = detections{
 	"nothing": {files{"README.md": ""}, nil},
 	"go":      {files{"go.mod": "module a"}, []string{"Go", "go test ./..."}},
 	"go workspace": {
@@ -132,8 +134,11 @@ var detectCases = map[string]struct {
 	},
 }
 
-func TestDetect(t *testing.T) {
-	for name, c := range detectCases {
+func TestDetect(t *testing.T) { testDetect(t, detectCases) }
+
+func testDetect(t *testing.T, cases detections) {
+	t.Helper()
+	for name, c := range cases {
 		for way, save := range map[string]func(string) string{
 			"plain":        func(content string) string { return content },
 			"BOM and CRLF": func(content string) string { return "\uFEFF" + strings.ReplaceAll(content, "\n", "\r\n") },
@@ -145,7 +150,7 @@ func TestDetect(t *testing.T) {
 					root[file].Mode = 0o755
 				}
 			}
-			got := describe(Detect(root))
+			got := describe(Detect(root, func(program string) bool { return program != "yarn" && program != "conda" }))
 			if !slices.Equal(got, c.want) {
 				t.Errorf("%s, %s:\n got %q\nwant %q", name, way, got, c.want)
 			}
@@ -156,7 +161,11 @@ func TestDetect(t *testing.T) {
 func describe(suggestions []Suggestion) []string {
 	var lines []string
 	for _, suggestion := range suggestions {
-		lines = append(append(lines, suggestion.Name), suggestion.Setup...)
+		name := suggestion.Name
+		if suggestion.Dir != "" {
+			name += " in " + suggestion.Dir + " for " + strings.Join(suggestion.Paths, ",")
+		}
+		lines = append(append(lines, name), suggestion.Setup...)
 		for _, check := range suggestion.Checks {
 			lines = append(lines, strings.TrimSuffix(check.Run+" => "+check.Report, " => "))
 		}

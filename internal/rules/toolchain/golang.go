@@ -21,11 +21,22 @@ func suggestGo(t tree) Suggestion {
 			packages = append(packages, "./"+path.Join(folder, "..."))
 		}
 	}
-	if len(packages) == 0 {
+	// A module in a subfolder that has no tests often only pins tools.
+	if len(packages) == 0 || !t.isTop() && !t.hasAnywhere("*_test.go") {
 		return Suggestion{}
 	}
 	slices.Sort(packages)
-	return Suggestion{Name: "Go", Checks: []Check{{Run: command("go test", slices.Compact(packages)...)}}}
+	run := command("go test", slices.Compact(packages)...)
+	// Go refuses a module that lies in a workspace and is no member of it.
+	if !t.has("go.work") && slices.ContainsFunc(t.andAbove(), func(above tree) bool { return above.has("go.work") }) {
+		run = "GOWORK=off " + run
+	}
+	return Suggestion{Name: "Go", Checks: []Check{{Run: run}}}
+}
+
+func isInGoWorkspace(t tree, folder string) bool {
+	isFolder := func(module string) bool { return path.Clean(module) == folder }
+	return slices.ContainsFunc(workspaceModules(t.read("go.work")), isFolder)
 }
 
 func workspaceModules(goWork string) []string {

@@ -18,19 +18,37 @@ var (
 	bareWord    = text.Pattern(`[a-z0-9]+`)
 )
 
-// suggestMake suggests the Makefile's tests, unless it may run one of the programs that are already suggested.
-func suggestMake(t tree, suggested []string) Suggestion {
+// suggestMake suggests the Makefile's tests, unless they may be those of the projects that are already found.
+func suggestMake(t tree, found []project) Suggestion {
 	makefile := makeComment().ReplaceAllString(t.read(t.first(makefiles...)), "")
 	var targets []string
 	for _, rule := range makeRule().FindAllStringSubmatch(makefile, -1) {
 		targets = append(targets, strings.Fields(rule[1])...)
 	}
 	for _, target := range []string{"test", "tests", "check"} {
-		if slices.Contains(targets, target) && !mentions(t, makefile, suggested) {
+		if slices.Contains(targets, target) && !isOutranked(t, makefile, found) {
 			return Suggestion{Name: "Make", Checks: []Check{{Run: "make " + target}}}
 		}
 	}
 	return Suggestion{}
+}
+
+func isOutranked(t tree, makefile string, found []project) bool {
+	var here, below []string
+	for _, other := range found {
+		if _, isPart := other.pathTo(t); isPart {
+			return true
+		}
+		if other.dir == t.dir {
+			here = append(here, other.known.programs...)
+		}
+		if inside, isBelow := t.pathTo(other.tree); isBelow {
+			below = append(below, other.known.programs...)
+			below = append(below, bareWord().FindString(strings.ToLower(inside)))
+		}
+	}
+	// One that compiles has a program of its own, of which the projects below it say nothing.
+	return mentions(t, makefile, here) || mentions(t, makefile, below) && !mentions(t, makefile, compilers)
 }
 
 // mentions looks in the whole Makefile, and in the scripts that it names, as a recipe seldom spells its program out.

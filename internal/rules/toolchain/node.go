@@ -42,12 +42,19 @@ var (
 		installLocked: "yarn install --immutable", installUnlocked: "yarn install --no-immutable",
 		test: "yarn test", testIn: "yarn --cwd",
 	}
+	// `bun test` is Bun's own runner, and not the script.
+	bun = nodeManager{
+		name: "Bun", lockfiles: []string{"bun.lock", "bun.lockb"},
+		installLocked: "bun install --frozen-lockfile", installUnlocked: "bun install --no-save",
+		test: "bun run test", testIn: "bun run --cwd",
+	}
 )
 
 type packageJSON struct {
 	PackageManager string `json:"packageManager"`
 	Scripts        struct {
-		Test string `json:"test"`
+		Test    string `json:"test"`
+		Pretest string `json:"pretest"`
 	} `json:"scripts"`
 	Workspaces      json.RawMessage   `json:"workspaces"`
 	DevDependencies map[string]string `json:"devDependencies"`
@@ -75,7 +82,29 @@ func suggestNode(t tree) Suggestion {
 	if t.has(manager.lockfiles...) {
 		install = manager.installLocked
 	}
-	return Suggestion{Name: "Node (" + manager.name + ")", Setup: []string{install}, Checks: nodeChecks(t, root, manager)}
+	checks := nodeChecks(t, root, manager)
+	if program, _, _ := strings.Cut(root.PackageManager, "@"); needsCorepack(t, program, manager) {
+		// The package's scripts call it too, and look for it in that folder.
+		install = "mkdir -p node_modules/.bin && corepack enable --install-directory node_modules/.bin " + program +
+			" && corepack " + install
+		for i := range checks {
+			checks[i].Run = "corepack " + checks[i].Run
+		}
+	}
+	return Suggestion{Name: "Node (" + manager.name + ")", Setup: []string{install}, Checks: checks}
+}
+
+// needsCorepack reports whether only Corepack can fetch the pinned program. An installed pnpm fetches its own
+// versions, and any Yarn hands over to a committed one.
+func needsCorepack(t tree, pinned string, manager nodeManager) bool {
+	if pinned != "pnpm" && pinned != "yarn" || !t.isInstalled("corepack") {
+		return false
+	}
+	return !t.isInstalled(pinned) || manager.name == yarnBerry.name && !strings.Contains(t.read(".yarnrc.yml"), "yarnPath")
+}
+
+func isInNodeWorkspace(t tree, folder string) bool {
+	return slices.Contains(workspaceFolders(t, readPackage(t, ".")), folder)
 }
 
 func managerOf(t tree, root packageJSON) nodeManager {
@@ -85,6 +114,8 @@ func managerOf(t tree, root packageJSON) nodeManager {
 		return npm
 	case name == "pnpm":
 		return pnpm
+	case name == "bun":
+		return bun
 	case name == "yarn" && strings.HasPrefix(version, "1."):
 		return yarnClassic
 	case name == "yarn":
@@ -95,11 +126,21 @@ func managerOf(t tree, root packageJSON) nodeManager {
 		return yarnBerry
 	case t.has("yarn.lock"):
 		return yarnClassic
+	case t.has(bun.lockfiles...):
+		return bun
+	case !t.has(npm.lockfiles...) && (t.has("bunfig.toml") || strings.HasPrefix(root.Scripts.Test, "bun ")):
+		return bun
 	}
 	return npm
 }
 
 func nodeChecks(t tree, root packageJSON, manager nodeManager) []Check {
+	withBunsReport := Check{
+		Run: inBuildFolder + "bun test --reporter=junit --reporter-outfile=" + builtReport, Report: builtReport,
+	}
+	if manager.name == bun.name && root.Scripts.Test == "bun test" && root.Scripts.Pretest == "" {
+		return []Check{withBunsReport}
+	}
 	if root.hasTests() {
 		return []Check{withNodeCoverage(t, root, manager)}
 	}
@@ -111,6 +152,9 @@ func nodeChecks(t tree, root packageJSON, manager nodeManager) []Check {
 		if member.hasTests() {
 			each = append(each, Check{Run: command(manager.testIn, folder, "test")})
 		}
+	}
+	if len(each) == 0 && manager.name == bun.name && (t.hasAnywhere(scriptTests...) || t.hasAnywhere("*.spec.*s")) {
+		return []Check{withBunsReport}
 	}
 	if len(each) > 0 && canTestAll {
 		return []Check{{Run: manager.testAll}}

@@ -54,6 +54,10 @@ func readPyproject(t tree) pyproject {
 	return manifest
 }
 
+func (p pyproject) isInstallable(t tree) bool {
+	return p.Project != nil || p.BuildSystem != nil || t.has("setup.py")
+}
+
 // extras returns the project's optional dependencies, wherever it declares them.
 func (p pyproject) extras(t tree) map[string]requirements {
 	extras := map[string]requirements{}

@@ -1,6 +1,9 @@
 package toolchain
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Each worktree gets an environment of its own. The user's would import their checkout, through its editable install.
 const (
@@ -16,13 +19,13 @@ const (
 func suggestPython(t tree) Suggestion {
 	files := requirementFiles(t)
 	isPython := len(files) > 0 || t.has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
-	if !isPython {
+	if !isPython && !t.has(condaFiles...) {
 		return Suggestion{}
 	}
 	manifest := readPyproject(t)
 	extras, groups := forTestsOf(manifest.extras(t)), forTestsOf(manifest.Groups)
 	suggest := func(manager string, setup []string, installed string) Suggestion {
-		checks := pythonChecks(t, files)
+		checks := pythonChecks(t, files, inVenv)
 		for i, check := range checks {
 			checks[i] = withPytestCoverage(t, check, installed)
 		}
@@ -35,12 +38,16 @@ func suggestPython(t tree) Suggestion {
 		return suggest("Poetry", poetrySetup(t, manifest), extras+forTestsOf(manifest.poetryGroups(false)))
 	case manifest.Tool.UV != nil && (manifest.Project != nil || manifest.Tool.UV.Workspace != nil):
 		return suggest("uv", uvSetup(t, manifest), extras+groups)
+	case usesConda(t, isPython):
+		checks := pythonChecks(t, files, inCondaEnvironment)
+		return Suggestion{Name: "Python (conda)", Setup: condaSetup(t, manifest), Checks: checks}
 	}
 	return suggest("pip", pipSetup(t, manifest, files), extras+groups+t.readAll(files...))
 }
 
-func pythonChecks(t tree, requirementFiles []string) []Check {
-	declared := t.read("pyproject.toml")
+func pythonChecks(t tree, requirementFiles []string, activate string) []Check {
+	others := otherPythonProjects(t)
+	declared := t.readAll("pyproject.toml", "environment.y*ml")
 	for _, file := range requirementFiles {
 		declared += t.read(file)
 	}
@@ -48,11 +55,37 @@ func pythonChecks(t tree, requirementFiles []string) []Check {
 	isPlainDjango := strings.Contains(t.read("manage.py"), "django") && !strings.Contains(declared, "pytest-django")
 	switch {
 	case isPlainDjango && t.hasAnywhere("test*.py"):
-		return []Check{{Run: inVenv + "python manage.py test"}}
-	case t.hasAnywhere("test_*.py", "*_test.py", "conftest.py", "pytest.ini"):
-		return []Check{{Run: inVenv + "python -m pytest --junitxml=" + pytestReport, Report: pytestReport}}
+		return []Check{{Run: activate + "python manage.py test"}}
+	case t.hasOutside(others, "test_*.py", "*_test.py", "conftest.py", "pytest.ini"):
+		run := command(activate+"python -m pytest --junitxml="+pytestReport, flagEach("--ignore", others)...)
+		return []Check{{Run: run, Report: pytestReport}}
 	}
 	return nil
+}
+
+// isInPythonProject is false for a folder that is installed by itself, and has its own tests.
+func isInPythonProject(t tree, folder string) bool {
+	inner := t.sub(folder)
+	if inner.has("uv.lock", "poetry.lock") {
+		return false
+	}
+	if uv := readPyproject(t).Tool.UV; uv != nil && uv.Workspace != nil {
+		return true
+	}
+	// A package may have a module that is called setup.
+	return inner.has("__init__.py") || !readPyproject(inner).isInstallable(inner)
+}
+
+// otherPythonProjects returns the folders whose tests need another environment than the tree's.
+func otherPythonProjects(t tree) (folders []string) {
+	for _, inner := range t.subfolders() {
+		folder, _ := t.pathTo(inner)
+		isInOne := slices.ContainsFunc(folders, func(outer string) bool { return strings.HasPrefix(folder, outer+"/") })
+		if !isInOne && !isInPythonProject(t, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // requirementFiles returns the project's own requirements, and those for its tests or else for its developers.
@@ -105,7 +138,7 @@ func pipSetup(t tree, manifest pyproject, requirementFiles []string) []string {
 		setup = append(setup, command(pipInstall, flagEach("-r", requirementFiles)...))
 	}
 	var arguments []string
-	if manifest.Project != nil || manifest.BuildSystem != nil || t.has("setup.py") {
+	if manifest.isInstallable(t) {
 		arguments = []string{"-e", withExtras(".", forTests(manifest.extras(t)))}
 	}
 	groups := forTests(manifest.Groups)

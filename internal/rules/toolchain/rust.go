@@ -1,10 +1,14 @@
 package toolchain
 
-import "glider/internal/lib/text"
+import (
+	"strings"
+
+	"glider/internal/lib/text"
+)
 
 var (
-	cargoWorkspace   = text.Pattern(`(?m)^\s*\[workspace[\].]`)
-	ignoredCargoLock = text.Pattern(`(?m)^(/|\*\*/)?(Cargo|\*)\.lock\s*$`)
+	cargoWorkspace = text.Pattern(`(?m)^\s*\[workspace[\].]`)
+	cargoExcluded  = text.Pattern(`(?m)^\s*exclude\s*=\s*\[[^\]]*`)
 )
 
 func suggestRust(t tree) Suggestion {
@@ -18,9 +22,17 @@ func suggestRust(t tree) Suggestion {
 	switch {
 	case t.has("Cargo.lock"):
 		run += " --locked"
-	case !ignoredCargoLock().MatchString(t.read(".gitignore")):
+	case !t.ignores("Cargo.lock"):
 		// Cargo cannot be told to write no lockfile.
 		run = "trap 'rm -f Cargo.lock' EXIT; " + run
 	}
 	return Suggestion{Name: "Rust", Checks: []Check{{Run: run}}}
+}
+
+// isInCargoWorkspace counts on Cargo, which refuses a crate in a workspace that is neither a member nor set apart.
+func isInCargoWorkspace(t tree, folder string) bool {
+	manifest := t.read("Cargo.toml")
+	isExcluded := strings.Contains(strings.Join(cargoExcluded().FindAllString(manifest, -1), ""), `"`+folder+`"`)
+	return cargoWorkspace().MatchString(manifest) && !isExcluded &&
+		!cargoWorkspace().MatchString(t.sub(folder).read("Cargo.toml"))
 }

@@ -2,7 +2,6 @@
 package toolchain
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 
@@ -11,7 +10,10 @@ import (
 
 // Suggestion is how to prepare and test a project of one toolchain in a fresh worktree.
 type Suggestion struct {
-	Name   string
+	Name string
+	// Dir is the project's folder, or "" for the top. Paths are what its checks depend on, or nil for everything.
+	Dir    string
+	Paths  []string
 	Setup  []string
 	Checks []Check
 }
@@ -28,6 +30,8 @@ type Check struct {
 type toolchain struct {
 	// suggest returns no checks for a project that has no tests of this kind.
 	suggest func(tree) Suggestion
+	// covers reports whether the checks of a project also run the tests of one in that folder of it. nil is for never.
+	covers func(outer tree, folder string) bool
 	// programs are the words by which a Makefile would run the same tests.
 	programs []string
 	// manifests are patterns for the names of the files that its package manager reads.
@@ -39,68 +43,84 @@ type toolchain struct {
 var toolchains = []toolchain{
 	{
 		suggest:   suggestGo,
+		covers:    isInGoWorkspace,
 		programs:  []string{"go", "gotest", "gotestsum", "richgo", "ginkgo"},
 		manifests: []string{"go.mod", "go.sum", "go.work", "go.work.sum"},
 		kept:      []verify.Path{"vendor"},
 	},
 	{
 		suggest:  suggestNode,
-		programs: []string{"node", "npm", "npx", "pnpm", "yarn", "jest", "mocha", "vitest"},
+		covers:   isInNodeWorkspace,
+		programs: []string{"node", "npm", "npx", "pnpm", "yarn", "bun", "jest", "mocha", "vitest"},
 		manifests: []string{
 			"package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc", ".nvmrc", ".node-version", "*.patch",
 			"yarn.lock", ".yarnrc*", "pnpm-lock.yaml", "pnpm-workspace.yaml", ".pnpmfile.*",
-			"bun.lock*", "deno.json*", "deno.lock",
+			"bun.lock*", "bunfig.toml",
 		},
 		kept: []verify.Path{"node_modules", ".yarn"},
 	},
 	{
+		suggest:   suggestDeno,
+		covers:    isDenoWorkspace,
+		programs:  []string{"deno"},
+		manifests: []string{"deno.json*", "deno.lock"},
+	},
+	{
 		suggest:  suggestPython,
+		covers:   isInPythonProject,
 		programs: []string{"python", "python3", "pytest", "tox", "nox", "uv", "poetry", "hatch", "coverage"},
 		manifests: []string{
 			"pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "constraints*.txt", "Pipfile*",
-			"poetry.lock", "poetry.toml", "uv.lock", "uv.toml", ".python-version",
+			"poetry.lock", "poetry.toml", "uv.lock", "uv.toml", ".python-version", "environment.yml", "environment.yaml",
 		},
 		kept: []verify.Path{".venv", "venv"},
 	},
 	{
 		suggest:   suggestRust,
+		covers:    isInCargoWorkspace,
 		programs:  []string{"cargo"},
 		manifests: []string{"Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"},
 	},
 	{
 		suggest:   suggestJava,
+		covers:    isJavaModule,
 		programs:  []string{"mvn", "mvnw", "gradle", "gradlew"},
 		manifests: []string{"pom.xml", "*.gradle", "*.gradle.kts", "gradle.properties", "*.versions.toml"},
 	},
-	// Ruby, PHP, Elixir, CocoaPods and .NET get warm worktrees, and no suggestions.
-	{manifests: []string{"Gemfile*", "*.gemspec"}, kept: []verify.Path{".bundle"}},
-	{manifests: []string{"composer.json", "composer.lock"}},
-	{manifests: []string{"mix.exs", "mix.lock"}, kept: []verify.Path{"deps"}},
+	{
+		suggest:   suggestNative,
+		covers:    coversAll,
+		programs:  append([]string{"cmake", "ctest", "meson", "ninja"}, compilers...),
+		manifests: []string{"CMakeLists.txt", "meson.build", "meson.options", "meson_options.txt"},
+	},
+	{
+		suggest:   suggestRuby,
+		programs:  []string{"ruby", "rake", "rspec", "bundle", "rails"},
+		manifests: []string{"Gemfile*", "*.gemspec", ".ruby-version"},
+		kept:      []verify.Path{".bundle"},
+	},
+	{
+		suggest:   suggestPHP,
+		programs:  []string{"php", "phpunit", "pest", "composer"},
+		manifests: []string{"composer.json", "composer.lock"},
+	},
+	{
+		suggest:   suggestElixir,
+		covers:    isInUmbrella,
+		programs:  []string{"mix"},
+		manifests: []string{"mix.exs", "mix.lock"},
+		kept:      []verify.Path{"deps"},
+	},
+	{
+		suggest:   suggestDotnet,
+		covers:    isInSolution,
+		programs:  []string{"dotnet"},
+		manifests: slices.Concat(dotnetProjects, dotnetSolutions, []string{"Directory.*.props", "global.json"}),
+	},
+	// CocoaPods gets warm worktrees, and no suggestions.
 	{manifests: []string{"Podfile*"}, kept: []verify.Path{"Pods"}},
-	{manifests: []string{"*.csproj"}},
 	// Task runners and version managers serve any language.
 	{manifests: append([]string{"Taskfile.y*ml", "justfile", ".tool-versions", "mise.toml"}, makefiles...)},
-}
-
-// Detect returns a suggestion for each toolchain that has tests at the top of root. Each has at least one check.
-func Detect(root fs.FS) []Suggestion {
-	var found []Suggestion
-	var programs []string
-	for _, known := range toolchains {
-		if known.suggest == nil {
-			continue
-		}
-		suggestion := known.suggest(tree{root})
-		if len(suggestion.Checks) > 0 {
-			found = append(found, suggestion)
-			programs = append(programs, known.programs...)
-		}
-	}
-	suggestion := suggestMake(tree{root}, programs)
-	if len(suggestion.Checks) > 0 {
-		found = append(found, suggestion)
-	}
-	return found
 }
 
 // IsManifest reports whether a package manager reads the file, so that setup has to run again when it changes.
