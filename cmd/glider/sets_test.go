@@ -36,6 +36,7 @@ var slowTests = []string{
 	"^TestAGrantedHostServesOnlyThatTasksChecks$",
 	"^TestKeep$/^(partial_moves|review_editing|review_exec|review_looking)$",
 	"^TestSecretsWithNoNamespaces$",
+	"^TestServicesWith",
 	"^TestSecrets$/^(forge|setup)$",
 	"^TestInteractiveCLIIsTimedOut",
 	"^TestSafety$/^(sandbox_go|sandbox_npm)$",

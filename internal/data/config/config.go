@@ -224,6 +224,11 @@ func (c *Config) validate() error {
 			return err
 		}
 	}
+	for _, service := range c.Services {
+		if err := service.validate(); err != nil {
+			return err
+		}
+	}
 	for _, shared := range c.Shared {
 		if err := shared.validate(); err != nil {
 			return err
@@ -248,6 +253,9 @@ func (c *Config) checkCommas(root string) error {
 	}
 	for _, step := range slices.Concat(c.Checks, c.Setup) {
 		paths = append(paths, step.Paths...)
+	}
+	for _, service := range c.Services {
+		paths = append(paths, service.Paths...)
 	}
 	for _, path := range paths {
 		base := string(verify.Pattern(path).Base())

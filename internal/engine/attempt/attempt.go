@@ -178,6 +178,9 @@ func (a *Attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Com
 	if err := a.prepareFiles(ctx, inputs); err != nil {
 		return run, "", err
 	}
+	if err := a.Runner.ServeDelegate(ctx); err != nil {
+		return run, "", err
+	}
 	a.Worktree = a.Runner.Slot.Root
 	if run, err = a.brief(); err != nil {
 		return run, "", err

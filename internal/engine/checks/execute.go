@@ -64,6 +64,10 @@ func execute(ctx context.Context, r *runner.Runner, inputs runner.Inputs, checks
 		return nil, err
 	}
 	defer turn.end()
+	defer r.StopServices()
+	if err := r.StartServices(ctx); err != nil {
+		return nil, err
+	}
 	var executions []execution
 	shown := config.Committed
 	seen := map[verify.Path]bool{}

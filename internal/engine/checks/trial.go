@@ -103,6 +103,9 @@ func (t *Trial) run(ctx context.Context, r *runner.Runner, progress func(string)
 	if !r.Confined {
 		r.Warn(unconfined)
 	}
+	if left := r.LeftRunning(); left != "" {
+		r.Warn("%s", left)
+	}
 	for i, done := range onTip {
 		plan.remember(plan.trees.before, plan.checks[i], done)
 		plan.judge(r, plan.checks[i], &done, nil)
@@ -243,5 +246,5 @@ func unnoticedFolders(p *project.Project) []verify.Path {
 func passedFile(p *project.Project) string {
 	c := p.Config
 	return filepath.Join(p.Store.Private, "tried",
-		digest("%#v %#v %q %q %s %#v", c.Checks, c.Setup, c.Copy, c.Keep, c.Env, c.Sandbox))
+		digest("%#v %#v %q %q %s %#v %#v", c.Checks, c.Setup, c.Copy, c.Keep, c.Env, c.Sandbox, c.Services))
 }

@@ -74,6 +74,7 @@ func Host(
 	p := order.Needs.onto(*cached)
 	p.Config.Checks, p.Config.Setup, p.Config.Keep, p.Config.Protected = order.Checks, order.Setup,
 		order.Keep, order.Protected
+	p.Config.Services = order.Services
 	p.Config.Timeout, p.Config.Verifiers = order.Timeout, nil
 	// This machine's own variables say where its tools and keys are.
 	env := config.Env{}

@@ -30,6 +30,7 @@ type Order struct {
 	Context      [][]byte
 
 	Checks, Setup []config.Step
+	Services      []config.Service
 	Keep          []config.Path
 	Protected     []config.Pattern
 	Timeout       queue.Duration

@@ -76,8 +76,9 @@ func (r *Attempt) Order(ctx context.Context, bundle io.Writer, known []queue.Com
 		ObjectFormat: a.Project.Repo.ObjectFormat, Shallow: a.Project.Repo.ShallowCommits(),
 		LocalRules: a.Project.Repo.LocalRules(), Needs: needsOf(a.Project, shared, a.Task),
 		Checks: settings.Checks, Setup: settings.Setup, Keep: settings.Keep, Protected: settings.Protected,
-		Timeout: settings.Timeout,
-		Env:     shared.Env,
+		Services: settings.Services,
+		Timeout:  settings.Timeout,
+		Env:      shared.Env,
 	}
 	if order.Files, err = a.Origin.Files(ctx); err != nil {
 		return order, err

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"glider/internal/engine/project"
+	"glider/internal/engine/runner"
 	"glider/internal/lib/durable"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
@@ -37,6 +38,14 @@ func Exec(ctx context.Context, p *project.Project, id queue.ID, argv []string, v
 	}
 	cmd := exec.Command("sh", shellArguments(argv, dir)...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, os.Stdin, os.Stdout, os.Stderr
+	stopServices, err := v.runner.ServeReview(ctx, v.Review)
+	defer stopServices()
+	if failed, ok := errors.AsType[*runner.SetupError](err); ok {
+		return 0, fault.New(fault.NoResult, "%w", failed).Next("all that it printed is in %s", v.runner.Log)
+	}
+	if err != nil {
+		return 0, err
+	}
 	if cmd.Env, err = v.runner.ReviewEnvironment(ctx, v.Review, dir); err != nil {
 		return 0, err
 	}

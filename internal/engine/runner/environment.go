@@ -26,6 +26,14 @@ var primaryVariables = []string{
 // enclose completes what a command can reach, and makes its home folder.
 func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*hermetic.Enclosure, error) {
 	_ = r.standBy() // the supervisor starts up meanwhile, and the command reports one that cannot
+	c.ProxyPort = r.ports() + portsInBlock
+	return r.encloseIn(ctx, c, kind, []string{r.Slot.Root, r.Slot.PrivateGitDir()})
+}
+
+// encloseIn takes the folders that the task's commands write to, besides their home and temp folder.
+func (r *Runner) encloseIn(
+	ctx context.Context, c hermetic.Command, kind Kind, own []string,
+) (*hermetic.Enclosure, error) {
 	checkouts, err := r.allCheckouts(ctx)
 	if err != nil {
 		return nil, err
@@ -44,21 +52,19 @@ func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*h
 	c.Place = r.placeAt(r.Slot.Root, checkouts, slices.Concat(settings.Sandbox.Writable, c.Needs.Writable))
 	c.Confined, c.Temp, c.PrivateHome = r.Confined, r.Slot.Temp(), r.Slot.Home()
 	c.Private, c.Toolchains = r.Private, r.toolchains
-	c.Own = []string{r.Slot.Root, r.Slot.PrivateGitDir()}
+	c.Own = own
 	c.Given = []string{r.Slot.Briefing(), self}
 	c.Shut = append([]string{
 		r.Project.Store.SpareFolder(), config.CacheFolder(), config.StateFolder(), filepath.Dir(config.UserFile()),
 	}, r.pools...)
-	c.Caches, c.PnpmStore, c.ProxyPort = r.caches(), r.pnpmStore(), r.ports()+portsInBlock
+	c.Caches, c.PnpmStore = r.caches(), r.pnpmStore()
 	c.Opened = hermetic.Opened{
 		Visible: !settings.Sandbox.HidesSecrets(), Variables: settings.Env,
 		Readable: c.Readable, Writable: settings.Sandbox.Writable, Hidden: inCheckouts(settings.Sandbox.Hidden, checkouts),
 		Connect: slices.Concat(settings.Sandbox.Destinations(), r.Connect),
 	}
-	c.Variables = map[string]string{
-		"GLIDER_TASK": string(r.Task), "GLIDER_PORT": strconv.Itoa(r.ports()),
-		"GLIDER_BASE": string(cmp.Or(r.inputs.Base, r.inputs.Commit)),
-	}
+	c.Variables = r.ownVariables()
+	c.Variables["GLIDER_TASK"] = string(r.Task)
 	if kind == Check {
 		c.Variables["CI"] = "true"
 	}
@@ -81,6 +87,21 @@ func (r *Runner) enclose(ctx context.Context, c hermetic.Command, kind Kind) (*h
 	r.noteEnvironment(e.Notes)
 	r.noteUnneeded(e.Unneeded)
 	return e, nil
+}
+
+// ownVariables are those that Glider sets for a reviewer's command too.
+func (r *Runner) ownVariables() map[string]string {
+	variables := map[string]string{
+		"GLIDER_PORT": strconv.Itoa(r.ports()), "GLIDER_BASE": string(cmp.Or(r.inputs.Base, r.inputs.Commit)),
+	}
+	// The config's env cannot add.
+	for i := 1; i < portsInBlock; i++ {
+		variables["GLIDER_PORT_"+strconv.Itoa(i)] = strconv.Itoa(r.ports() + i)
+	}
+	if r.services.compose != "" {
+		variables["COMPOSE_PROJECT_NAME"] = r.services.compose
+	}
+	return variables
 }
 
 func (r *Runner) noteEnvironment(notes []string) {

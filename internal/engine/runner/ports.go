@@ -4,7 +4,10 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"slices"
 	"syscall"
+
+	"glider/internal/proc/sandbox"
 )
 
 // Blocks of ports lie below those that Linux and macOS give out by themselves.
@@ -20,6 +23,31 @@ func (r *Runner) ports() int {
 		r.port, r.reservation = reservePorts()
 	}
 	return r.port
+}
+
+func (r *Runner) ownsPort(port int) bool { return port >= r.ports() && port < r.ports()+portsInBlock }
+
+// othersPorts returns all that another runner may have.
+func (r *Runner) othersPorts() []sandbox.PortRange {
+	return []sandbox.PortRange{
+		{First: firstPort, Last: r.ports() - 1},
+		{First: r.ports() + portsInBlock + 1, Last: firstPort + (portsInBlock+1)*portBlocks - 1},
+	}
+}
+
+// leaveTakenPorts takes new ones if something listens on the runner's, as a service does whose stop command failed.
+// That would pass for the next one, with its old data.
+func (r *Runner) leaveTakenPorts() {
+	if slices.ContainsFunc(sandbox.Listening(), r.ownsPort) {
+		r.releasePorts()
+	}
+}
+
+func (r *Runner) releasePorts() {
+	if r.reservation != nil {
+		_ = r.reservation.Close()
+		r.port, r.reservation = 0, nil
+	}
 }
 
 // reservePorts returns the first of ten free ports.

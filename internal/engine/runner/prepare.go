@@ -27,12 +27,13 @@ import (
 type Inputs struct {
 	Commit queue.Commit
 	// Base is the commit that the work started from. The default is Commit.
-	Base   queue.Commit
-	copies []verify.Path
-	setup  []config.Step
-	reach  []verify.Pattern
-	// Recipe changes with the setup commands, their variables and the copied files. SetupKey also changes with
-	// the manifests and the files that the commands name, which setup may look for without finding them.
+	Base     queue.Commit
+	copies   []verify.Path
+	setup    []config.Step
+	services []config.Service
+	reach    []verify.Pattern
+	// Recipe changes with the setup commands, the services, their variables and the copied files. SetupKey also changes
+	// with the manifests and the files that the commands name, which setup may look for without finding them.
 	Recipe   string
 	SetupKey string
 	// ForDelegate says that all which differs from the inputs afterwards will be judged.
@@ -46,6 +47,7 @@ func Gather(ctx context.Context, p *project.Project, commit queue.Commit, reach 
 		reach = []verify.Pattern{verify.Everything}
 	}
 	inputs := Inputs{Commit: commit, reach: reach, setup: config.StepsWithin(p.Config.Setup, reach)}
+	inputs.services = config.ServicesWithin(p.Config.Services, reach)
 	var err error
 	if inputs.copies, err = worktree.FindCopies(ctx, p.Repo, p.Config.Copy); err != nil {
 		return inputs, err
@@ -55,6 +57,9 @@ func Gather(ctx context.Context, p *project.Project, commit queue.Commit, reach 
 	// What passed with more in reach has not passed with less.
 	s := p.Config.Sandbox
 	fmt.Fprintf(digest, "%s %t %s %q %q\n", s.Mode, s.HidesSecrets(), s.Network, s.Hidden, s.Connect)
+	for _, service := range inputs.services {
+		fmt.Fprintf(digest, "%#v\n", service)
+	}
 	for _, file := range inputs.copies {
 		if info, err := os.Stat(filepath.Join(p.Repo.Root, string(file))); err == nil {
 			fmt.Fprintf(digest, "%q %d %d\n", file, info.Size(), info.ModTime().UnixNano())
@@ -105,6 +110,7 @@ func (r *Runner) Prepare(ctx context.Context, inputs Inputs) error {
 	if err := r.lease(); err != nil {
 		return err
 	}
+	r.StopServices()
 	// Only the last try's warnings are about the outcome.
 	warnings := slices.Clone(r.Warnings)
 	rights, err := r.prepare(ctx, inputs, true)
@@ -142,7 +148,8 @@ func (r *Runner) prepare(ctx context.Context, inputs Inputs, mayBeVouchedFor boo
 	r.use(inputs)
 	go r.Refs() //nolint:errcheck // read ahead, while the worktree is scanned
 	recipe := worktree.Recipe{Commit: inputs.Commit, Copies: inputs.copies, SetupKey: inputs.SetupKey, Refs: r.shownRefs}
-	recipe.ForDelegate = inputs.ForDelegate
+	// With no sandbox, a service may have written there since the last snapshot.
+	recipe.ForDelegate = inputs.ForDelegate && (r.Confined || len(r.Project.Config.Services) == 0)
 	// Now that the user has committed what setup ran, what it fetches can last.
 	recipe.Anew = durable.Exists(r.Slot.SetupLayer()) && r.isUsersCommit(ctx)
 	r.inLayer = 0

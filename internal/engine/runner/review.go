@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"os"
-	"strconv"
 
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
@@ -37,6 +36,25 @@ func (r *Runner) SetUpReview(
 	return err
 }
 
+// ServeReview is StartServices for a reviewer's own command, after SetUpReview. Call stop even after an error.
+func (r *Runner) ServeReview(ctx context.Context, review *worktree.Review) (stop func(), err error) {
+	if len(r.inputs.services) == 0 {
+		return func() {}, nil
+	}
+	// In a slot, they are found and ended if every process of Glider's is killed.
+	if err := r.lease(); err != nil {
+		return func() {}, err
+	}
+	if err := r.startServices(ctx, r.Slot, review.Root); err != nil {
+		return func() {}, err
+	}
+	shut, err := r.openServices()
+	return func() {
+		shut()
+		r.StopServices()
+	}, err
+}
+
 // ReviewEnvironment returns the variables of a reviewer's own command, which runs in dir, after SetUpReview.
 // They lead to the worktree's files, as a check's do, but do not mark the command as a delegate.
 func (r *Runner) ReviewEnvironment(ctx context.Context, review *worktree.Review, dir string) ([]string, error) {
@@ -47,8 +65,9 @@ func (r *Runner) ReviewEnvironment(ctx context.Context, review *worktree.Review,
 	env := r.placeAt(review.Root, checkouts, nil).Inherit(git.Environ())
 	env.FollowEditables()
 	env.SetTemp(os.TempDir())
-	env.Set("GLIDER_PORT", strconv.Itoa(r.ports()))
-	env.Set("GLIDER_BASE", string(r.inputs.Base))
+	for name, value := range r.ownVariables() {
+		env.Set(name, value)
+	}
 	env.Configure(r.Project.Config.Env, func(string, string) bool { return false })
 	env.FitTools(sandbox.Resolved(dir), r.caches().PnpmStore(hermetic.ReviewCache))
 	env.Set("PWD", dir)

@@ -92,7 +92,8 @@ type Runner struct {
 	// firstOnPath is a folder of programs for the check that is running, or "".
 	firstOnPath string
 	// standby is the supervisor of the next command, if it has been started ahead.
-	standby *supervise.Supervisor
+	standby  *supervise.Supervisor
+	services services
 }
 
 // New returns a runner that has no slot yet.
@@ -112,14 +113,12 @@ func NewIdle(ctx context.Context, p *project.Project, task queue.ID, log string)
 
 // Close gives the slot back.
 func (r *Runner) Close() {
+	r.StopServices()
 	if r.standby != nil {
 		r.standby.Dismiss()
 		r.standby = nil
 	}
-	if r.reservation != nil {
-		_ = r.reservation.Close()
-		r.port, r.reservation = 0, nil
-	}
+	r.releasePorts()
 	r.cacheShare.Release()
 	r.cacheShare = nil
 	if r.Slot != nil {
@@ -204,6 +203,9 @@ func (r *Runner) Agent(
 	}, seat.Enclosure)
 	who := map[bool]string{true: "a verifier", false: "the delegate"}[run.Verifier]
 	r.noteRefusals(who, seat.Enclosure, logged, outcome)
+	if lost := r.lostService(who); lost != nil {
+		r.Warn("%v", lost)
+	}
 	return outcome, err
 }
 
@@ -213,11 +215,12 @@ func (r *Runner) writable() []string {
 		hermetic.UsersCaches(config.Home(), r.Project.Caches()), r.Project.Config.Sandbox.Writable)
 }
 
-// run adds the job's own variables to those of the enclosure.
-func (r *Runner) run(ctx context.Context, job supervise.Job, enclosure *hermetic.Enclosure) (supervise.Outcome, error) {
+// confine adds the job's own variables to those of the enclosure.
+func (r *Runner) confine(job supervise.Job, enclosure *hermetic.Enclosure) supervise.Job {
 	job.Log, job.Secrets, job.Env = r.Log, r.Secrets, append(enclosure.List(), job.Env...)
 	if r.Confined {
-		job.Sandbox, job.Proxy = &enclosure.Policy, enclosure.Proxy
+		job.Sandbox, job.Proxy = new(enclosure.Policy), enclosure.Proxy
+		r.leadToServices(&job)
 		job.Sandbox.Namespaces = sandbox.WhereGiven
 		// A start that fails would take the terminal as its own first.
 		if job.Terminal != "" {
@@ -225,12 +228,16 @@ func (r *Runner) run(ctx context.Context, job supervise.Job, enclosure *hermetic
 		}
 		job.Hooks, _ = r.Project.Repo.HooksFolder() // the settings have been read by now
 	}
+	return job
+}
+
+func (r *Runner) run(ctx context.Context, job supervise.Job, enclosure *hermetic.Enclosure) (supervise.Outcome, error) {
 	if err := r.standBy(); err != nil {
 		return supervise.Outcome{}, err
 	}
 	supervisor := r.standby
 	r.standby = nil
-	outcome, err := supervisor.Run(ctx, job)
+	outcome, err := supervisor.Run(ctx, r.confine(job, enclosure))
 	if len(outcome.Restored) > 0 {
 		r.Warn("your git hooks lost rights while a command ran, and have them again: %s", text.List(outcome.Restored))
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"glider/internal/data/config"
@@ -68,6 +69,7 @@ func (r *Runner) learnSetup(ctx context.Context, inputs Inputs) bool {
 func (r *Runner) setUp(ctx context.Context, rights setupRights, starting func(command string)) (err error) {
 	r.isSettingUp = true
 	r.leftInHome = nil
+	_ = os.Remove(r.Slot.LeftRunning())
 	defer func() { r.isSettingUp = false }()
 	role := hermetic.Setup
 	if rights == ofCheck {
@@ -97,15 +99,20 @@ func IsSetupFailure(err error) bool {
 	return failed
 }
 
-// SetupError is a setup command that failed.
+// SetupError is a setup command that failed, or a service that did not start or did not last.
 type SetupError struct {
 	queue.CheckResult
 
 	// wasCheck is true if it had only a check's rights.
 	wasCheck bool
+	// ofService is all that there is to say of a service.
+	ofService string
 }
 
 func (e *SetupError) Error() string {
+	if e.ofService != "" {
+		return e.ofService
+	}
 	failure := fmt.Sprintf("the setup command `%s` failed with exit code %d: %s",
 		text.Headline(e.Command, 80), e.ExitCode, Cause(e.Output))
 	if e.Lacked != "" {

@@ -95,6 +95,13 @@ func (r *Runner) stepAs(
 			strings.TrimSpace(fmt.Sprintf("%s\ntimed out after %s", outcome.Tail, timeout))
 	case supervise.Exited:
 	}
+	if r.isSettingUp {
+		r.noteLeftRunning(step, outcome)
+	}
+	// Without its service, a failure says nothing of the change, and a pass may have skipped what needs it.
+	if err := r.lostService(fmt.Sprintf("the %s `%s`", kind, text.Headline(step.Run, 60))); err != nil {
+		return result, err
+	}
 	if result.ExitCode != 0 {
 		r.Logf("%s failed with exit code %d", kind, result.ExitCode)
 		result.Output = r.withFirstFailure(result.Output)
@@ -107,6 +114,9 @@ func (r *Runner) stepAs(
 		r.Refusals = enclosure.Refusals(step.Run, output, outcome.Refused)
 		r.explainFailure(kind, step, output)
 		r.warnOfLeftInHome(kind, result)
+		if left := r.LeftRunning(); left != "" {
+			r.Warn("%s", left)
+		}
 		result.Lacked = r.Secrets.Mask(describe(r.Refusals...))
 		if command.Network == hermetic.Offline && LacksNetwork(result.Output) {
 			r.Warn("the check `%s` has `network: off`; have `setup` fetch what it needs, or give it `network: on` in %s",

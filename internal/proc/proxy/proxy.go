@@ -74,6 +74,11 @@ func (p *Proxy) Serve(listener net.Listener) {
 
 // Forward joins each connection to one destination, until the listener is closed.
 func (p *Proxy) Forward(listener net.Listener, host string, port int) {
+	Join(listener, func() (net.Conn, error) { return p.dial(context.Background(), host, port) })
+}
+
+// Join joins each connection to one that dial makes, until the listener is closed.
+func Join(listener net.Listener, dial func() (net.Conn, error)) {
 	for {
 		inside, err := listener.Accept()
 		if err != nil {
@@ -81,7 +86,7 @@ func (p *Proxy) Forward(listener net.Listener, host string, port int) {
 		}
 		go func() {
 			defer inside.Close()
-			if outside, err := p.dial(context.Background(), host, port); err == nil {
+			if outside, err := dial(); err == nil {
 				join(inside, inside, outside)
 			}
 		}()

@@ -64,7 +64,8 @@ func become(socket *os.File) error {
 	return fmt.Errorf("%s: %w", l.Argv[0], syscall.Exec(l.Argv[0], l.Argv, l.Env))
 }
 
-func (p Policy) startInside(argv []string, attributes os.ProcAttr) (Started, error) {
+// startInside takes the doors of a command that keeps the machine's network.
+func (p Policy) startInside(argv []string, attributes os.ProcAttr, outside []Door) (Started, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return Started{}, err
@@ -92,7 +93,10 @@ func (p Policy) startInside(argv []string, attributes os.ProcAttr) (Started, err
 		_, _ = process.Wait()
 		return Started{}, fmt.Errorf("the sandbox could not start: %w", err)
 	}
-	return Started{Process: process, Doors: doors}, nil
+	if p.Network.Whole {
+		doors = outside
+	}
+	return Started{Process: process, Doors: doors, HasOwnNetwork: !p.Network.Whole}, nil
 }
 
 // isolated adds the namespaces. Whoever may not make them may in a user namespace, as the same user.
@@ -107,8 +111,8 @@ func (p Policy) isolated(asked *syscall.SysProcAttr) *syscall.SysProcAttr {
 	}
 	if uid, gid := os.Geteuid(), os.Getegid(); p.Namespaces == AsUser {
 		attributes.Cloneflags |= syscall.CLONE_NEWUSER
-		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
-		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
+		attributes.UidMappings = sameIDs(uid, "/proc/self/uid_map", unix.CAP_SETUID)
+		attributes.GidMappings = sameIDs(gid, "/proc/self/gid_map", unix.CAP_SETGID)
 		attributes.AmbientCaps = []uintptr{
 			unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE,
 			// A layer's files are written with the rights of whoever mounted it.
@@ -147,20 +151,15 @@ func receiveDoors(socket *os.File, entrances []entrance) (doors []Door, err erro
 		if err := errors.Join(err, notANumber); err != nil {
 			return nil, err
 		}
-		doors = append(doors, Door{Listener: listener, Host: entrances[number].host, Port: entrances[number].port})
+		doors = append(doors, entrances[number].door(listener))
 	}
 }
 
 func listenerIn(rights []byte) (net.Listener, error) {
-	messages, err := unix.ParseSocketControlMessage(rights)
+	file, err := fileIn(rights)
 	if err != nil {
 		return nil, err
 	}
-	fds, err := unix.ParseUnixRights(&messages[0])
-	if err != nil {
-		return nil, err
-	}
-	file := os.NewFile(uintptr(fds[0]), "door")
 	defer file.Close()
 	return net.FileListener(file)
 }
@@ -200,7 +199,7 @@ func (p Policy) try() error {
 	}
 	defer null.Close()
 	p.Readable = []string{"/proc"}
-	started, err := p.startInside(nil, os.ProcAttr{Dir: "/", Files: []*os.File{null, null, null}})
+	started, err := p.startInside(nil, os.ProcAttr{Dir: "/", Files: []*os.File{null, null, null}}, nil)
 	if err != nil {
 		return err
 	}

@@ -63,10 +63,17 @@ func holdingOf(abi int, refusal error) Holding {
 
 // Start is os.StartProcess under the policy. argv[0] is a path.
 func (p Policy) Start(argv []string, attributes *os.ProcAttr) (started Started, err error) {
+	// These are open before the command starts, whichever way it does.
+	if p.Network.Whole {
+		if started.Doors, err = p.Network.OpenOutside(); err != nil {
+			return started, fmt.Errorf("the sandbox could not start: %w", err)
+		}
+	}
 	if p.Namespaces == WhereGiven {
 		p.Namespaces = possibleWays()[0]
-		if started, err = p.startInside(argv, *attributes); err == nil {
-			return started, nil
+		inside, err := p.startInside(argv, *attributes, started.Doors)
+		if err == nil {
+			return inside, nil
 		}
 		// Only a machine that refuses a trial too gets less. Any other failure is the command's own.
 		given, _ := GivenNamespaces()
@@ -76,11 +83,13 @@ func (p Policy) Start(argv []string, attributes *os.ProcAttr) (started Started, 
 		p.Namespaces = given
 	}
 	if p.Namespaces != NoNamespaces {
-		return p.startInside(argv, *attributes)
+		return p.startInside(argv, *attributes, started.Doors)
 	}
 	started.MayChangeModes = true
-	if started.Doors, err = p.Network.openProxy(); err != nil {
-		return started, fmt.Errorf("the sandbox could not start: %w", err)
+	if !p.Network.Whole {
+		if started.Doors, err = p.Network.OpenOutside(); err != nil {
+			return started, fmt.Errorf("the sandbox could not start: %w", err)
+		}
 	}
 	// A child inherits the confinement of the thread that starts it, so one thread is confined, starts it and ends.
 	onPassingThread(func() {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"net"
 	"net/netip"
 	"slices"
@@ -10,13 +11,20 @@ import (
 
 var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 
-// openProxy listens on the machine's own loopback, for a command that shares it.
-func (n Network) openProxy() ([]Door, error) {
-	if n.Proxy == 0 {
-		return nil, nil
+// OpenOutside listens on the machine's own loopback, for a command that shares it.
+// It returns the doors that it has opened even with an error.
+func (n Network) OpenOutside() (doors []Door, _ error) {
+	for _, e := range (Network{Proxy: n.Proxy, Hatches: n.Hatches}).entrances() {
+		listener, err := net.Listen("tcp", netip.AddrPortFrom(e.inside, uint16(e.port)).String())
+		if err != nil && e.inside.Is6() {
+			continue // IPv6 may be switched off
+		}
+		if err != nil {
+			return doors, err
+		}
+		doors = append(doors, e.door(listener))
 	}
-	listener, err := net.Listen("tcp", netip.AddrPortFrom(loopback, uint16(n.Proxy)).String())
-	return []Door{{Listener: listener}}, err
+	return doors, nil
 }
 
 // openPorts are those of the proxy and of the direct destinations. Another host's web ports go through the proxy.
@@ -35,17 +43,28 @@ func (n Network) shutPorts(listening []int) []int {
 		func(port int) bool { return slices.Contains(open, port) })
 }
 
-// entrance is an address inside a network namespace that leads to a host's port outside, or with no host to the proxy.
+// entrance is an address inside a network namespace that leads to a host's port outside, or through a hatch.
+// With neither, it leads to the proxy.
 type entrance struct {
 	inside netip.Addr
 	host   string
 	port   int
+	hatch  Hatch
+}
+
+func (e entrance) door(listener net.Listener) Door {
+	return Door{Listener: listener, Host: e.host, Hatch: e.hatch, Port: e.port}
 }
 
 // entrances gives each named host a loopback address of its own. An IP address stands for itself.
 func (n Network) entrances() (all []entrance) {
 	if n.Proxy != 0 {
-		all = append(all, entrance{loopback, "", n.Proxy})
+		all = append(all, entrance{inside: loopback, port: n.Proxy})
+	}
+	for _, port := range slices.Sorted(maps.Keys(n.Hatches)) {
+		for _, inside := range []netip.Addr{loopback, netip.IPv6Loopback()} {
+			all = append(all, entrance{inside: inside, port: port, hatch: n.Hatches[port]})
+		}
 	}
 	addresses, next := map[string]netip.Addr{hosts.Local: loopback}, netip.AddrFrom4([4]byte{127, 77, 0, 1})
 	for _, destination := range slices.Compact(slices.Sorted(slices.Values(n.Direct))) {
@@ -62,10 +81,10 @@ func (n Network) entrances() (all []entrance) {
 		}
 		for _, port := range ports {
 			if host == hosts.Local {
-				all = append(all, entrance{netip.IPv6Loopback(), host, port})
+				all = append(all, entrance{inside: netip.IPv6Loopback(), host: host, port: port})
 			}
 			if host != "" && host[0] != '*' && addresses[host].Is4() {
-				all = append(all, entrance{addresses[host], host, port})
+				all = append(all, entrance{inside: addresses[host], host: host, port: port})
 			}
 		}
 	}

@@ -91,6 +91,9 @@ func (r *ruleset) allowPorts(network Network) {
 	for port := firstFree; port <= last; port++ {
 		isOpen[port] = true
 	}
+	for _, others := range network.Others {
+		clear(isOpen[others.First : others.Last+1])
+	}
 	for _, port := range network.shutPorts(Listening()) {
 		isOpen[port] = false
 	}

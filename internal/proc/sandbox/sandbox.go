@@ -46,7 +46,14 @@ type Network struct {
 	Direct []hosts.Destination
 	// Shut are ports that stay shut where only ports can be told apart.
 	Shut []int
+	// Others are the ports of other tasks, which Landlock alone shuts whether or not anything listens there yet.
+	Others []PortRange
+	// Hatches lead from ports of its loopback to its services, which have networks of their own.
+	Hatches map[int]Hatch
 }
+
+// PortRange is the ports from First to Last.
+type PortRange struct{ First, Last int }
 
 // Namespaces is how this process can give a command mounts and a network of its own.
 type Namespaces string
@@ -68,12 +75,15 @@ type Started struct {
 	Doors   []Door
 	// MayChangeModes is true if nothing keeps it from changing the modes of files outside.
 	MayChangeModes bool
+	// HasOwnNetwork is true if its servers are out of the machine's reach.
+	HasOwnNetwork bool
 }
 
-// Door is a listener that the command can connect to. Its Host is "" for the proxy.
+// Door is a listener that the command can connect to. With no Host and no Hatch, it is the proxy.
 type Door struct {
 	Listener net.Listener
 	Host     string
+	Hatch    Hatch
 	Port     int
 }
 

@@ -53,7 +53,7 @@ func Listening() []int {
 
 // Start is os.StartProcess under the policy. argv[0] is a path.
 func (p Policy) Start(argv []string, attributes *os.ProcAttr) (started Started, err error) {
-	if started.Doors, err = p.Network.openProxy(); err != nil {
+	if started.Doors, err = p.Network.OpenOutside(); err != nil {
 		return started, fmt.Errorf("the sandbox could not start: %w", err)
 	}
 	argv = slices.Concat([]string{sandboxExec}, p.seatbeltArguments(Listening()), []string{"--"}, argv)

@@ -65,6 +65,13 @@ func (s *Supervisor) Run(ctx context.Context, job Job) (Outcome, error) {
 		s.Dismiss()
 		return Outcome{Ending: Stopped}, nil
 	}
+	if job.Service != nil {
+		var err error
+		if job.Argv, err = keeperOf(*job.Service); err != nil {
+			s.Dismiss()
+			return Outcome{}, err
+		}
+	}
 	mark := newMark(time.Now(), sandbox.Resolved(job.Dir))
 	job.Env = (&exec.Cmd{Env: append(job.Env, mark)}).Environ() // keeps the last value of each variable
 	if err := errors.Join(os.RemoveAll(c.stopFile()), os.MkdirAll(filepath.Dir(job.Log), 0o777),

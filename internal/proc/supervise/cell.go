@@ -22,9 +22,11 @@ import (
 // Job is a command to run.
 type Job struct {
 	Argv, Env []string
-	Dir       string
-	Stdin     string
-	Format    adapter.Format
+	// Service, if set, is run in the place of Argv.
+	Service *Service
+	Dir     string
+	Stdin   string
+	Format  adapter.Format
 	// Terminal is the path of a pseudo-terminal to run on, in the place of Stdin and the log.
 	Terminal string
 	// Log is the file that readable output is appended to.
@@ -69,6 +71,8 @@ type Outcome struct {
 	AlsoRefused []hosts.Destination `json:"also_refused,omitempty"`
 	// Restored is the hooks that were switched off while the command ran.
 	Restored []string `json:"restored,omitempty"`
+	// LeftRunning is true if the command exited before its descendants had.
+	LeftRunning bool `json:"left_running,omitempty"`
 }
 
 // Cell is a folder that tracks one tree of processes at a time. Those processes cannot write to it.
@@ -94,7 +98,9 @@ func (c Cell) Alive() bool {
 }
 
 // Stop ends the cell's processes, which another Glider process may have started, and confirms that they are gone.
-func (c Cell) Stop() error {
+func (c Cell) Stop() error { return c.stopWithin(stopGrace) }
+
+func (c Cell) stopWithin(grace time.Duration) error {
 	mark, err := os.ReadFile(c.markFile())
 	if err != nil {
 		return nil //nolint:nilerr // the mark is written before anything starts
@@ -102,11 +108,13 @@ func (c Cell) Stop() error {
 	// The supervisor, if it lives, gives the command its grace. If the disk is full, the kills below still work.
 	_ = os.WriteFile(c.stopFile(), nil, 0o600)
 	for start := time.Now(); c.Alive(); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > stopGrace+killPatience {
+		if time.Since(start) > grace+killPatience {
 			return ErrSurvivors
 		}
-		if time.Since(start) > stopGrace || !lock.Held(c.supervisorLock()) {
+		if time.Since(start) > grace || !lock.Held(c.supervisorLock()) {
+			grace = min(grace, stopGrace+time.Since(start))
 			killMarked(string(mark))
+			killHeirs(c.lockFile())
 		}
 	}
 	return os.RemoveAll(c.markFile())
@@ -126,10 +134,14 @@ func (c Cell) Saved() Outcome {
 }
 
 func killMarked(mark string) {
-	for _, pid := range marked(mark) {
+	killIf(marked(mark), func(pid int) bool { return hasMark(pid, mark) })
+}
+
+func killIf(pids []int, still func(pid int) bool) {
+	for _, pid := range pids {
 		// On Linux the handle pins the process, so the second look rules out a reused id.
 		if process, err := os.FindProcess(pid); err == nil {
-			if hasMark(pid, mark) {
+			if still(pid) {
 				_ = process.Kill()
 			}
 			_ = process.Release()

@@ -23,6 +23,9 @@ func (t *tree) killRemaining() bool {
 	return true
 }
 
+// killHeirs does nothing: macOS does not tell who has a lock.
+func killHeirs(string) {}
+
 func marked(mark string) []int {
 	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid())
 	var pids []int

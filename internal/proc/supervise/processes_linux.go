@@ -42,6 +42,27 @@ func processIDs() []int {
 	return pids
 }
 
+// killHeirs kills the processes that inherited a share of the lock. A server that sets its title, as PostgreSQL
+// and Redis do, writes that over its variables, and so has no mark.
+func killHeirs(lockFile string) {
+	lock, err := os.Stat(lockFile)
+	if err != nil {
+		return
+	}
+	isHeir := func(pid int) bool {
+		held, err := os.Stat(fmt.Sprintf("/proc/%d/fd/%d", pid, lockDescriptor))
+		if err != nil || !os.SameFile(held, lock) {
+			return false
+		}
+		// What Glider opens for itself is closed on exec.
+		described, _ := os.ReadFile(fmt.Sprintf("/proc/%d/fdinfo/%d", pid, lockDescriptor))
+		var position, flags int
+		_, err = fmt.Sscanf(string(described), "pos: %d\nflags: %o", &position, &flags)
+		return err == nil && flags&unix.O_CLOEXEC == 0
+	}
+	killIf(slices.DeleteFunc(processIDs(), func(pid int) bool { return !isHeir(pid) }), isHeir)
+}
+
 func marked(mark string) []int {
 	return slices.DeleteFunc(processIDs(), func(pid int) bool { return !hasMark(pid, mark) })
 }

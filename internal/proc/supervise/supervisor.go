@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -17,6 +18,7 @@ import (
 	"glider/internal/lib/durable"
 	"glider/internal/lib/lock"
 	"glider/internal/proc/proxy"
+	"glider/internal/proc/sandbox"
 )
 
 const supervisorCommand = "__supervise"
@@ -30,8 +32,13 @@ const (
 	killPatience = 5 * time.Second
 )
 
-// Intercept never returns if this process was started to supervise a command. Call it first in main.
+// Intercept never returns if this process was started to supervise a command or keep a service.
+// Call it first in main.
 func Intercept(args []string) {
+	if len(args) == 4 && args[1] == keeperCommand {
+		keep(Service{Run: args[2], Stop: args[3]})
+		os.Exit(0)
+	}
 	if len(args) != 2 || args[1] != supervisorCommand {
 		return
 	}
@@ -92,9 +99,12 @@ func run(job Job, cell Cell, stop <-chan os.Signal) (Outcome, error) {
 	}
 	way := proxy.New(job.Proxy)
 	for _, door := range processes.started.Doors {
-		if door.Host == "" {
+		switch {
+		case door.Hatch != "":
+			go ServeHatchDoor(door)
+		case door.Host == "":
 			go way.Serve(door.Listener)
-		} else {
+		default:
 			go way.Forward(door.Listener, door.Host, door.Port)
 		}
 	}
@@ -103,12 +113,21 @@ func run(job Job, cell Cell, stop <-chan os.Signal) (Outcome, error) {
 		return Outcome{}, err
 	}
 	outcome := output.outcome(ending, processes.exitCode)
+	outcome.LeftRunning = ending == Exited && processes.hadStragglers
 	outcome.Refused, outcome.AlsoRefused = sortRefusals(job, logged, way.Refused())
 	if processes.started.MayChangeModes {
 		outcome.Restored = hooks.restore()
 	}
 	return outcome, output.rawErr
 }
+
+// ServeHatchDoor joins each connection to the service behind the door's hatch, until the door is closed.
+func ServeHatchDoor(door sandbox.Door) {
+	proxy.Join(door.Listener, func() (net.Conn, error) { return door.Hatch.Dial(door.Port) })
+}
+
+// Shell scripts use descriptors 3 to 9 for themselves, so the lock goes above them.
+const lockDescriptor = 20
 
 func start(job Job, cell Cell, output *transcript) (*tree, error) {
 	program, err := exec.LookPath(job.Argv[0])
@@ -131,12 +150,14 @@ func start(job Job, cell Cell, output *transcript) (*tree, error) {
 		_ = feed.Close()
 	}()
 	defer output.closeWriters()
-	// Shell scripts use descriptors 3 to 9 for themselves, so the lock goes above them.
-	files := append([]*os.File{stdin, output.stdout, output.stderr, 19: nil}, share.File())
+	files := []*os.File{stdin, output.stdout, output.stderr, lockDescriptor: share.File()}
 	attributes, mark := &os.ProcAttr{Dir: job.Dir, Env: job.Env, Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}},
 		job.Env[len(job.Env)-1]
 	if job.Terminal != "" {
 		return startOnTerminal(job, argv, attributes, mark)
+	}
+	if job.Service != nil {
+		return startService(job, cell, argv, attributes, mark)
 	}
 	return startTree(job.Sandbox, argv, attributes, mark)
 }

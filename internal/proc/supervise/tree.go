@@ -21,13 +21,17 @@ type tree struct {
 	// onTerminal is true for an interactive CLI.
 	onTerminal bool
 	started    sandbox.Started
+	// grace is how long the command has between SIGTERM and SIGKILL.
+	grace time.Duration
+	// hadStragglers is true once end has found a process to kill.
+	hadStragglers bool
 }
 
 func startTree(policy *sandbox.Policy, argv []string, attributes *os.ProcAttr, mark string) (*tree, error) {
 	if err := adoptOrphans(); err != nil {
 		return nil, err
 	}
-	t := &tree{mark: mark, deaths: make(chan os.Signal, 1)}
+	t := &tree{mark: mark, grace: stopGrace, deaths: make(chan os.Signal, 1)}
 	signal.Notify(t.deaths, syscall.SIGCHLD)
 	var started sandbox.Started
 	var err error
@@ -53,23 +57,28 @@ func (t *tree) reap() (childrenLeft bool) {
 		case err != nil || pid == 0:
 			return err == nil
 		case pid == t.leader && !t.exited:
-			t.exited, t.exitCode = true, status.ExitStatus()
-			if status.Signaled() {
-				t.exitCode = 128 + int(status.Signal())
-			}
+			t.exited, t.exitCode = true, exitCodeOf(status)
 		}
 	}
+}
+
+func exitCodeOf(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
 }
 
 // end asks the command to stop if it still runs, then kills whatever is left.
 func (t *tree) end() error {
 	if !t.exited {
 		_ = syscall.Kill(-t.leader, syscall.SIGTERM)
-		for start := time.Now(); !t.exited && time.Since(start) < stopGrace; t.reap() {
+		for start := time.Now(); !t.exited && time.Since(start) < t.grace; t.reap() {
 			t.pause()
 		}
 	}
 	for start := time.Now(); t.killRemaining(); t.pause() {
+		t.hadStragglers = true
 		if time.Since(start) > killPatience {
 			return ErrSurvivors
 		}

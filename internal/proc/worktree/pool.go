@@ -94,7 +94,7 @@ func (p *Pool) Lease() (*Slot, error) {
 		if slot == nil {
 			continue
 		}
-		if slot.state.Unsaved == nil && !slot.Cell.Alive() && slot.IsOwn() {
+		if slot.state.Unsaved == nil && !slot.Cell.Alive() && !slot.hasService() && slot.IsOwn() {
 			return slot, nil
 		}
 		slot.lease.Release()
@@ -167,7 +167,7 @@ func (p *Pool) Idle(root string) (*Slot, error) {
 	return slot, err
 }
 
-// StopStrays ends the setup commands and checks that have lost both their Glider and their supervisor,
+// StopStrays ends the setup commands, checks and services that have lost both their Glider and their supervisor,
 // as nothing else would.
 func (p *Pool) StopStrays() error {
 	roots, err := p.Roots()
@@ -177,6 +177,7 @@ func (p *Pool) StopStrays() error {
 			if slot.state.Unsaved == nil {
 				err = errors.Join(err, slot.Cell.Stop())
 			}
+			err = errors.Join(err, slot.RemoveAnnexes())
 			slot.lease.Release()
 		}
 	}

@@ -115,6 +115,9 @@ func (s *Slot) makeScratch() error {
 }
 
 func (s *Slot) removeScratch() error {
+	if err := s.RemoveAnnexes(); err != nil {
+		return err
+	}
 	if temp := s.Temp(); strings.HasPrefix(filepath.Base(temp), tempPrefix) {
 		if err := durable.RemoveAll(temp); err != nil {
 			return err
