@@ -10,6 +10,8 @@ vars:
   HOOKS_FROM_CONDA: pre-commit=4.7.0 actionlint=1.7.12
   PROJECTS_FROM_NPM: pnpm@10.34.10 jest@30.5.2 mocha@11.8.0
   PROJECTS_FROM_CONDA: python=3.13.16 pip=26.2.1 pytest=9.1.1 uv=0.12.21 flit-core=4.0.2
+  APPLICATION_FROM_NPM: "husky@9.1.7 @commitlint/cli@20.5.3 @commitlint/config-conventional@20.5.3"
+  APPLICATION_FROM_CONDA: python=3.13.16 postgresql=18.6 redis-server=8.8.0 pg8000=1.31.5 redis-py=7.4.0
   # These need other libraries than Python does.
   NATIVE: ruby=4.0.6 cmake=4.4.4 make=4.4.1
   # Each release of Debian has one version of these.
@@ -82,6 +84,7 @@ tasks:
     cmds:
       # One at a time, as micromamba locks its cache.
       - task: install:native
+      - task: install:application
       - task: install:rust
       - task: install:jdk
       - go test -tags clis -count=1 -run TestProjects ./cmd/glider {{.CLI_ARGS}}
@@ -223,6 +226,16 @@ tasks:
       - rm -rf .tools/projects/native
       - micromamba create --yes --quiet --prefix "$PWD/.tools/projects/native" --channel conda-forge {{.NATIVE}}
       - echo "{{.NATIVE}}" > .tools/projects/native/installed
+
+  install:application:
+    internal: true
+    vars: {TO: .tools/projects/application}
+    status: ['test "$(cat {{.TO}}/installed)" = "{{.APPLICATION_FROM_NPM}} {{.APPLICATION_FROM_CONDA}}"']
+    cmds:
+      - rm -rf {{.TO}}
+      - npm install --prefix {{.TO}}/npm --save-exact --no-package-lock --no-audit --no-fund --ignore-scripts {{.APPLICATION_FROM_NPM}}
+      - micromamba create --yes --quiet --prefix "$PWD/{{.TO}}/conda" --channel conda-forge {{.APPLICATION_FROM_CONDA}}
+      - echo "{{.APPLICATION_FROM_NPM}} {{.APPLICATION_FROM_CONDA}}" > {{.TO}}/installed
 
   install:junit:
     internal: true

@@ -21,6 +21,7 @@ import (
 // Besides the commands of TestScripts, its stories have:
 //
 //	uses TOOLCHAIN       put go, node, python, rust, java, ruby or cmake on PATH, set up to work with no network
+//	uses application     the same for Python, Node, PostgreSQL, Redis, husky and commitlint together
 //	commit               commit everything in the checkout
 //	try NAME PATH...     run a task, $ID, that writes the files of $WORK/NAME and may change those paths
 //
@@ -80,7 +81,7 @@ func scriptThatWrites(ts *testscript.TestScript, folder string) string {
 
 var toolchainSetups = map[string]func(ts *testscript.TestScript, installed string){
 	"go": useGo, "node": useNode, "python": usePython, "rust": useRust, "java": useJava,
-	"ruby": useRuby, "cmake": useCMake,
+	"ruby": useRuby, "cmake": useCMake, "application": useApplication,
 }
 
 func useGo(ts *testscript.TestScript, _ string) {
@@ -128,6 +129,21 @@ func useCMake(ts *testscript.TestScript, installed string) {
 	for _, program := range []string{"cmake", "ctest", "make"} {
 		link(ts, filepath.Join(installed, "native/bin", program))
 	}
+}
+
+func useApplication(ts *testscript.TestScript, installed string) {
+	modules := filepath.Join(installed, "application/npm/node_modules")
+	link(ts, "id", "node", filepath.Join(modules, ".bin/husky"), filepath.Join(modules, ".bin/commitlint"))
+	// Root runs PostgreSQL as another user, who cannot enter the story's own folder.
+	temp, err := os.MkdirTemp("/tmp", "application")
+	ts.Check(err)
+	ts.Defer(func() { _ = os.RemoveAll(temp) })
+	ts.Check(os.Chmod(temp, 0o711))
+	if os.Geteuid() == 0 {
+		link(ts, "chown", "setpriv")
+	}
+	setAll(ts, "PATH="+ts.Getenv("PATH")+":"+filepath.Join(installed, "application/conda/bin"),
+		"NODE_PATH="+modules, "TMPDIR="+temp)
 }
 
 // installedOr returns a program that was installed because the machine lacks it, or else its bare name.

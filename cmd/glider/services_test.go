@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"glider/internal/proc/sandbox"
+	"glider/internal/testkit/testrepo"
 	"glider/queue"
 )
 
@@ -97,6 +98,26 @@ func servicesParams(isSandboxed bool, variables ...string) testscript.Params {
 		return others(name)
 	}
 	return params
+}
+
+// The application's story runs the recipes for real, so the manual must have the same lines.
+func TestTheRecipesAreThoseOfTheApplication(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/services.md")
+	testrepo.Check(t, err)
+	story, err := os.ReadFile("testdata/projects/application.txtar")
+	testrepo.Check(t, err)
+	for _, name := range []string{"PostgreSQL", "Redis"} {
+		_, rest, found := strings.Cut(string(manual), "### "+name+"\n\n```yaml\n")
+		if !found {
+			t.Errorf("the manual has no recipe for %s", name)
+		}
+		recipe, _, _ := strings.Cut(rest, "```")
+		for line := range strings.Lines(recipe) {
+			if !strings.Contains(string(story), "\n"+line) {
+				t.Errorf("the story lacks this line of the recipe for %s: %s", name, line)
+			}
+		}
+	}
 }
 
 func TestClusterStartsServices(t *testing.T) {
