@@ -32,8 +32,6 @@ type service struct {
 	enclosure *hermetic.Enclosure
 	// ports are those of the runner's that it had opened when it got ready.
 	ports []int
-	// proxy reserves its proxy's port, or is nil. With no namespaces, that cannot be the one of the commands beside it.
-	proxy io.Closer
 	stop  context.CancelFunc
 	// gone is closed once its processes are. outcome and err are set by then.
 	gone    chan struct{}
@@ -61,7 +59,12 @@ func (r *Runner) startService(ctx context.Context, settings config.Service, root
 	if s.annex, err = r.services.holder.Annex(root); err != nil {
 		return err
 	}
-	if err := r.encloseService(ctx, s); err != nil {
+	// With no namespaces, its proxy cannot have the port of the commands' proxy.
+	block, reservation := reservePorts()
+	if reservation != nil {
+		r.services.reservations = append(r.services.reservations, reservation)
+	}
+	if err := r.encloseService(ctx, s, block+portsInBlock); err != nil {
 		return err
 	}
 	earlier := r.served()
@@ -86,12 +89,12 @@ func (r *Runner) startService(ctx context.Context, settings config.Service, root
 }
 
 // encloseService gives it what a check has, but with folders of its own, and a worktree that it can only read.
-func (r *Runner) encloseService(ctx context.Context, s *service) (err error) {
+func (r *Runner) encloseService(ctx context.Context, s *service, proxyPort int) (err error) {
 	command := hermetic.Command{
 		Role: hermetic.Check, Dir: sandbox.Resolved(s.dir()), Network: r.networkOf(hermetic.Check, Check, config.Step{}),
 		Named: namedPaths(s.Run, s.Ready, s.Stop), Cache: hermetic.CheckCache, Layers: []string{s.annex.CheckLayer()},
 	}
-	command.Trusted = command.Named
+	command.Trusted, command.ProxyPort = command.Named, proxyPort
 	shared := []string{s.annex.Root}
 	if r.isForReview {
 		command.Cache = hermetic.ReviewCache
@@ -101,9 +104,6 @@ func (r *Runner) encloseService(ctx context.Context, s *service) (err error) {
 			command.Layers = []string{r.Slot.SetupLayer(), s.annex.CheckLayer()}
 		}
 	}
-	var block int
-	block, s.proxy = reservePorts()
-	command.ProxyPort = block + portsInBlock
 	defer func(slot *worktree.Slot) { r.Slot = slot }(r.Slot)
 	r.Slot = s.annex
 	if s.enclosure, err = r.encloseIn(ctx, command, "", shared); err != nil {
@@ -156,9 +156,6 @@ func (s *service) output() string {
 
 func (r *Runner) stopService(s *service) {
 	s.end()
-	if s.proxy != nil {
-		_ = s.proxy.Close()
-	}
 	r.Logf("%s is stopped", s.name())
 	if log, err := os.OpenFile(r.Log, os.O_WRONLY|os.O_APPEND, 0); err == nil {
 		_, _ = log.WriteString(s.output()) // its supervisor has masked it

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"crypto/rand"
+	"io"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type services struct {
 	holder *worktree.Slot
 	// compose is their Compose project. It is new for each start, so no volume has an earlier one's data.
 	compose string
+	// reservations keep the ports of their proxies.
+	reservations []io.Closer
 }
 
 // StartServices starts those of the prepared inputs in order, each with no data, and waits until they are ready.
@@ -82,6 +85,9 @@ func (r *Runner) StopServices() {
 	}
 	if err := r.services.holder.RemoveAnnexes(); err != nil {
 		r.Warn("a service was not cleared away: %v", err)
+	}
+	for _, reservation := range r.services.reservations {
+		_ = reservation.Close()
 	}
 	r.services = services{}
 }
