@@ -14,6 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/kballard/go-shellquote"
 
+	"glider/internal/engine/githooks"
 	"glider/internal/lib/durable"
 	"glider/internal/lib/fault"
 	"glider/internal/ops"
@@ -22,11 +23,11 @@ import (
 
 const (
 	// earlierSuffix is added to the name of the hook that Glider's takes the place of.
-	earlierSuffix = ".before-glider"
+	earlierSuffix = githooks.EarlierSuffix
 	// mirrorSuffix names a folder of links beside the hooks folder. Run from there, an earlier hook
 	// has its own name and finds its neighbours, and many hooks act on one or the other.
 	mirrorSuffix = ".glider"
-	signature    = "# Written by `glider hooks install`."
+	signature    = githooks.Signature
 	// madeFolder marks a hooks folder that was not there before.
 	madeFolder = ".made-by-glider"
 )

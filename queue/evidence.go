@@ -20,6 +20,8 @@ type Evidence struct {
 	ChecksReported bool `json:"-" yaml:"checks_reported,omitempty"`
 	// Passed identifies the trees, commands and setup inputs with which the checks passed.
 	Passed string `json:"-" yaml:"passed,omitempty"`
+	// HookPassed does the same for the project's pre-commit hook.
+	HookPassed string `json:"-" yaml:"hook_passed,omitempty"`
 	// WeakenedTests has a line for each way in which the change weakens the tests. It stays once that is accepted.
 	WeakenedTests []string `json:"weakened_tests" yaml:"weakened_tests,omitempty"`
 	// WeakenedDigests identifies, for a line that does not tell all of its finding, the rest of it.

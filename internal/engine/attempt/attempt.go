@@ -11,6 +11,7 @@ import (
 	"glider/internal/data/store"
 	"glider/internal/data/trailer"
 	"glider/internal/engine/gate"
+	"glider/internal/engine/githooks"
 	"glider/internal/engine/project"
 	"glider/internal/engine/runner"
 	"glider/internal/lib/advice"
@@ -41,6 +42,8 @@ type Attempt struct {
 	Origin  Origin
 	// report is what the delegate's CLI said of its run, once it has ended.
 	report *adapter.Report
+	// refusedMessage is set if the result has passed, and the project's hooks refuse its message.
+	refusedMessage *githooks.Refusal
 	// adopted is true for an orphan, which is never run again unasked.
 	adopted bool
 	// capped is true if the delegate was told how many dollars are left.
@@ -198,6 +201,9 @@ func (a *Attempt) CheckPrivacy() error {
 
 // Conclude saves the decision, or the state that err leaves the task in.
 func (a *Attempt) Conclude(ctx context.Context, decision gate.Decision, err error) error {
+	if err == nil && decision.State == queue.Ready {
+		a.tryMessage(ctx)
+	}
 	_, conflicts := errors.AsType[*git.ConflictError](err)
 	unsaved := a.Runner.Slot != nil && a.Runner.Slot.Unsaved() != nil && a.Result == ""
 	switch {

@@ -52,6 +52,8 @@ func (a *Attempt) carryOn() (bool, error) {
 		return true, a.outlastCap()
 	case isItsFault && holds.RuleOf(a.Task).Repairable && a.Repairs < a.Repair:
 		return true, tasks.Repair(a.Owned, evidence(a.Task))
+	case a.refusedMessage != nil && a.State == queue.Ready && a.Repairs < a.Repair:
+		return true, a.repairMessage()
 	case tasks.MayRepairConflict(a.Project, a.Task):
 		return true, tasks.Repair(a.Owned, "")
 	case len(unread) > 0 && a.Result != "":

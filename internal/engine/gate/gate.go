@@ -23,6 +23,7 @@ const (
 	Secrets   Stage = "secrets"
 	Markers   Stage = "conflict_markers"
 	Checks    Stage = "checks"
+	Hooks     Stage = "hooks"
 	Tests     Stage = "weakened_tests"
 	Verifiers Stage = "verifiers"
 )
@@ -39,6 +40,7 @@ var stages = []struct {
 	{name: Secrets, run: (*passage).findSecrets},
 	{name: Markers, run: (*passage).findMarkers},
 	{name: Checks, run: (*passage).runChecks},
+	{name: Hooks, run: (*passage).runHooks, despite: queue.ReasonChecksFailed},
 	{name: Tests, run: (*passage).compareTests, despite: queue.ReasonChecksFailed},
 	{name: Verifiers, run: (*passage).askVerifiers},
 }

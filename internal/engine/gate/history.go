@@ -58,7 +58,7 @@ type spanJudge struct {
 }
 
 // JudgeHistory judges each commit in the span that names a task. It needs no queue.
-// It runs nothing, so it leaves out the checks and the verifiers.
+// It runs nothing, so it leaves out the checks, the hooks and the verifiers.
 func JudgeHistory(ctx context.Context, r *runner.Runner, span Span) ([]CommitVerdict, error) {
 	commits, err := r.Project.Repo.Log(ctx, span.To, span.Base)
 	if err != nil {
@@ -184,7 +184,7 @@ func (j spanJudge) termsOf(ctx context.Context, commits ...git.Logged) (terms Te
 			terms.Grants.AnyTests = true
 		}
 	}
-	return terms.Without(Checks, Verifiers).Accepting(ctx, j.r.Project.Repo, commits)
+	return terms.Without(Checks, Hooks, Verifiers).Accepting(ctx, j.r.Project.Repo, commits)
 }
 
 // pathsIn returns a trailer's paths. One that does not parse is left out, and so allows nothing.

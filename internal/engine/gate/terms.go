@@ -25,6 +25,8 @@ type Terms struct {
 	Omit []Stage
 	// Among, if it is not nil, limits the change to these paths. The rest is somebody else's.
 	Among []verify.Path
+	// Branch is the one that the commit is made on, or "" while that is open.
+	Branch queue.Branch
 
 	// Nested lists the repositories that were found among the files, of which a commit shows no trace.
 	Nested []verify.Path
@@ -61,13 +63,14 @@ func (t Terms) Without(stages ...Stage) Terms {
 	return t
 }
 
-// Waived returns the terms of a change that lands despite its checks and verifiers, for that reason. "" waives nothing.
+// Waived returns the terms of a change that lands despite its checks, pre-commit and verifiers, for that reason.
+// "" waives nothing.
 func (t Terms) Waived(reason string) Terms {
 	if reason == "" {
 		return t
 	}
 	t.Grants.Waiver = reason
-	return t.Without(Checks, Verifiers)
+	return t.Without(Checks, Hooks, Verifiers)
 }
 
 func (t Terms) omits(stage Stage) bool { return slices.Contains(t.Omit, stage) }

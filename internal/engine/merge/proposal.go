@@ -16,6 +16,8 @@ type Proposal struct {
 	Onto queue.Commit
 	// Before, if set, is Onto without what the one task already has there. The gate then judges its whole change.
 	Before queue.Commit
+	// Branch is the request's.
+	Branch queue.Branch
 	// Name is what messages call Onto.
 	Name     string
 	Subject  func(*queue.Task) string
@@ -33,7 +35,7 @@ func Propose(ctx context.Context, p *project.Project, tasks []*queue.Task, propo
 		cars = append(cars, car)
 		isProposed[task.ID] = true
 	}
-	site := Site{Onto: proposal.Onto, Name: proposal.Name, Progress: proposal.Progress}
+	site := Site{Onto: proposal.Onto, Name: proposal.Name, Pushed: proposal.Branch, Progress: proposal.Progress}
 	site.Admit = func(_ context.Context, task *queue.Task, _ queue.Commit, ahead map[queue.ID]bool) error {
 		dependencies, err := Dependencies(p, task)
 		for _, dependency := range dependencies {

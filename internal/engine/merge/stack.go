@@ -18,6 +18,8 @@ type Site struct {
 	Name string
 	// Branch is the local branch that they are for, if there is one.
 	Branch queue.Branch
+	// Pushed is the remote's branch that they are for, if there is one.
+	Pushed queue.Branch
 	// Admit, if set, fails for a task that lacks on top of onto what it comes after. ahead has the tasks stacked so far.
 	Admit func(ctx context.Context, task *queue.Task, onto queue.Commit, ahead map[queue.ID]bool) error
 	// Progress, if set, hears what takes long.

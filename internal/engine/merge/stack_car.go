@@ -154,6 +154,7 @@ func (s *stacker) mustStayReadable(ctx context.Context, ruling *Ruling, at posit
 func (s *stacker) judge(ctx context.Context, ruling *Ruling, terms gate.Terms) error {
 	task := ruling.Task
 	s.runFor(task)
+	terms.Branch = s.branch()
 	evidence, err := gate.Run(ctx, s.r, cmp.Or(ruling.car.Before, ruling.From), ruling.To, terms)
 	s.r.Record(task)
 	if err != nil {
@@ -163,6 +164,9 @@ func (s *stacker) judge(ctx context.Context, ruling *Ruling, terms gate.Terms) e
 	held := holds.Of(evidence, terms.Grants)
 	if len(evidence.Violations) > 0 {
 		return s.refuseScope(ruling, evidence, holds.Summary(held))
+	}
+	if err := s.mustHaveWorkingHook(task, evidence, held); err != nil {
+		return err
 	}
 	task.Update(evidence)
 	if len(held) == 0 {
@@ -200,6 +204,10 @@ func (s *stacker) commit(ctx context.Context, ruling *Ruling) (err error) {
 	if ruling.car.Message == nil {
 		return nil
 	}
-	ruling.To, err = s.p.Repo.CommitAsUser(ctx, ruling.To, ruling.From, ruling.car.Message(ruling.Task))
+	message, err := s.hookedMessage(ctx, ruling)
+	if err != nil {
+		return err
+	}
+	ruling.To, err = s.p.Repo.CommitAsUser(ctx, ruling.To, ruling.From, message)
 	return err
 }

@@ -281,7 +281,7 @@ func (q *request) mergeBase(ctx context.Context, b base, d *draft) error {
 			return byHand(why)
 		}
 	}
-	merged, err := q.p.Repo.CommitMerge(ctx, joined, d.Head, b.tip, fmt.Sprintf("Merge %s into %s\n", q.Base, q.Branch))
+	merged, err := q.commitMerge(ctx, d, joined, b.tip, fmt.Sprintf("Merge %s into %s\n", q.Base, q.Branch))
 	if err == nil {
 		d.Head = merged
 		d.Floor = b.tip

@@ -31,6 +31,7 @@ func (q *request) stack(ctx context.Context, all []*queue.Task, proposal merge.P
 	if err != nil {
 		return proof{}, err
 	}
+	proposal.Branch = q.Branch
 	proposal.Progress = q.s.Progress
 	stacked, err := merge.Propose(ctx, p, all, proposal)
 	made := proof{top: stacked.Top, refused: map[queue.ID]error{}}

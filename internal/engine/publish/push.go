@@ -16,6 +16,11 @@ func (q *request) push(ctx context.Context, d *draft) error {
 		q.preview(d)
 		return nil
 	}
+	if d.Head != q.Head {
+		if err := q.mustPassPushHook(ctx, d); err != nil {
+			return err
+		}
+	}
 	if err := q.mustBeUnchanged(ctx, d); err != nil {
 		return err
 	}

@@ -76,6 +76,8 @@ func Host(
 		order.Keep, order.Protected
 	p.Config.Services = order.Services
 	p.Config.Timeout, p.Config.Verifiers = order.Timeout, nil
+	// The primary has the project's hooks, and runs them itself.
+	p.Config.Commit.Hooks = false
 	// This machine's own variables say where its tools and keys are.
 	env := config.Env{}
 	maps.Copy(env, order.Env)

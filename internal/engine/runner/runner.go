@@ -91,6 +91,8 @@ type Runner struct {
 	refusedToAgents func() []string
 	// firstOnPath is a folder of programs for the check that is running, or "".
 	firstOnPath string
+	// hooksPrograms are those that the git hooks which are running name.
+	hooksPrograms []string
 	// standby is the supervisor of the next command, if it has been started ahead.
 	standby  *supervise.Supervisor
 	services services

@@ -71,6 +71,7 @@ func (r *Runner) stepAs(
 	}) {
 		command.Trusted = command.Named
 	}
+	command.Trusted = slices.Concat(command.Trusted, r.hooksPrograms)
 	enclosure, err := r.enclose(ctx, command, kind)
 	if err != nil {
 		return result, err

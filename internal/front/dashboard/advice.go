@@ -13,7 +13,7 @@ var fieldLabels = map[advice.Field]string{
 	advice.Adapter: "Adapter", advice.After: "After", advice.AllowedPaths: "Allowed paths", advice.BestOf: "Best of",
 	advice.Checks: "Checks", advice.ReadOnly: "Read-only", advice.WithUncommitted: "Start from my uncommitted work",
 	advice.Title: "Title", advice.Each: "For each", advice.Batch: "Batch", advice.Model: "Model",
-	advice.NewBranch: "New branch",
+	advice.NewBranch: "New branch", advice.Message: "Commit message",
 }
 
 var buttons = map[advice.Action]string{
@@ -76,7 +76,7 @@ func buttonOf(step advice.Step) string {
 		if option.Field == advice.Into || option.Field == advice.Target || option.Field == advice.Base {
 			return ""
 		}
-		if step.Action == advice.Undo && option.Field == advice.SkipChecks {
+		if step.Action == advice.Undo && (option.Field == advice.SkipChecks || option.Field == advice.Message) {
 			return ""
 		}
 	}

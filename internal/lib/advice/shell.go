@@ -78,6 +78,7 @@ const (
 	LargeFile       Field = "large_file"
 	MaxTokens       Field = "max_tokens"
 	MaxUSD          Field = "max_usd"
+	Message         Field = "message"
 	Model           Field = "model"
 	MustFailFirst   Field = "must_fail_first"
 	NATS            Field = "nats"

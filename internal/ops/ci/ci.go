@@ -224,7 +224,7 @@ func (r *run) judgeFiles(ctx context.Context, report *Report) error {
 	if err != nil {
 		return err
 	}
-	report.LeftOut = []gate.Stage{gate.Scope, gate.Checks, gate.Tests}
+	report.LeftOut = []gate.Stage{gate.Scope, gate.Checks, gate.Hooks, gate.Tests}
 	// The verifiers come afterwards, side by side.
 	terms, err := gate.Terms{Omit: report.LeftOut}.Without(gate.Verifiers).Accepting(ctx, r.p.Repo, commits)
 	if err != nil {

@@ -24,7 +24,7 @@ type share struct {
 }
 
 // regate judges a task's share of the index, and returns nil if it passes.
-// It leaves out the verifiers, as no commit should wait for a model.
+// It leaves out the verifiers, as no commit should wait for a model, and the project's hooks, which git is running.
 func (g *Guard) regate(ctx context.Context, s share) (*Refusal, error) {
 	p, err := g.project()
 	if err != nil {
@@ -60,7 +60,7 @@ func (g *Guard) regate(ctx context.Context, s share) (*Refusal, error) {
 
 // terms lets a waiver, and the grants of one result, cover no edit.
 func (s share) terms() gate.Terms {
-	terms := gate.TermsOf(s.task).Without(gate.Verifiers)
+	terms := gate.TermsOf(s.task).Without(gate.Hooks, gate.Verifiers)
 	terms.Known = s.task.Evidence
 	terms.Among = s.paths
 	if s.isEdited {

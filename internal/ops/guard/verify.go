@@ -143,7 +143,7 @@ func withRunner(ctx context.Context, p *project.Project, use func(*runner.Runner
 func (t Terms) forGate() gate.Terms {
 	terms := gate.Terms{Request: t.Request, Grants: holds.Grants{AnyTests: t.MayChangeTests}}
 	if t.ScopeOnly {
-		return terms.Without(gate.Checks, gate.Tests, gate.Verifiers)
+		return terms.Without(gate.Checks, gate.Hooks, gate.Tests, gate.Verifiers)
 	}
 	return terms.Without(gate.Verifiers)
 }

@@ -84,7 +84,7 @@ func (r *Repo) Push(ctx context.Context, remote Remote, branch queue.Branch, see
 	if err != nil {
 		return err
 	}
-	// No hook runs, and it is the pre-push hook that would send large files.
+	// git runs no hook here, and it is the pre-push hook that would send large files.
 	if settings.Get("filter.lfs.clean")+settings.Get("filter.lfs.process") != "" {
 		if err := r.pushLargeFiles(ctx, remote, commit); err != nil {
 			return unreachable(remote, err)

@@ -1,0 +1,109 @@
+package githooks
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"glider/internal/lib/text"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Draft is a commit that is about to be made.
+type Draft struct {
+	// Content has its files.
+	Parent, Content queue.Commit
+	// Merged is its second parent, if it has one.
+	Merged  queue.Commit
+	Branch  queue.Branch
+	Message string
+}
+
+const messageFile verify.Path = ".git/COMMIT_EDITMSG"
+
+// Message returns the draft's message as prepare-commit-msg and commit-msg leave it. It may fail with a *Refusal.
+// The worktree has the start's files and only the index has the change, so none of a task's code has a say.
+func (h *Hooks) Message(ctx context.Context, draft Draft) (string, error) {
+	message := draft.Message
+	if !h.Has(PrepareMessage, CommitMessage) {
+		return message, nil
+	}
+	s := scene{files: h.start.commit, head: draft.Parent, staged: draft.Content, branch: draft.Branch}
+	err := h.play(ctx, s, func(t *theatre) (err error) {
+		source := "message"
+		if draft.Merged != "" {
+			source = "merge"
+			if err := t.writeText(".git/MERGE_HEAD", string(draft.Merged)+"\n"); err != nil {
+				return err
+			}
+		}
+		if message, err = t.edit(ctx, PrepareMessage, message, source); err != nil {
+			return err
+		}
+		message, err = t.edit(ctx, CommitMessage, message, "")
+		return err
+	})
+	return message, err
+}
+
+// edit gives the message to one event's hooks.
+func (t *theatre) edit(ctx context.Context, event Event, message, source string) (string, error) {
+	if !t.Has(event) {
+		return message, nil
+	}
+	if err := t.writeText(messageFile, message); err != nil {
+		return "", err
+	}
+	result, err := t.run(ctx, event, "", strings.TrimSpace(fmt.Sprint(event.Command(), " -- ", messageFile, " ", source)))
+	if err != nil {
+		return "", err
+	}
+	if !result.Passed() {
+		return "", refusalOf(event, result)
+	}
+	edited, err := t.readText(messageFile)
+	if err != nil {
+		result.Output = "it left no message to read: " + err.Error()
+		return "", refusalOf(event, result)
+	}
+	sealed := Seal(edited, message)
+	if sealed == "" {
+		result.Output = "it left the message empty"
+		return "", refusalOf(event, result)
+	}
+	return sealed, nil
+}
+
+var (
+	// glidersTrailer takes in the lines on which a trailer goes on.
+	glidersTrailer = text.Pattern(`(?im)^glider-[\w-]*[ \t]*:.*\n([ \t]+\S.*\n)*`)
+	// misleading would pass for such a trailer in a squash, or keep git from reading as far as the real ones.
+	misleading     = text.Pattern(`(?im)^([ \t]+glider-[\w-]*\s*:|---)`)
+	belowScissors  = text.Pattern(`(?ms)^\S+ -+ >8 -+$.*`)
+	endsInTrailers = text.Pattern(`\n(\n[A-Za-z][\w-]*: .+(\n[ \t]+\S.*)*)+\z`)
+	trailingSpace  = text.Pattern(`(?m)[ \t]+$`)
+	emptyLines     = text.Pattern(`\n{3,}`)
+)
+
+// Seal returns an edited message with exactly those trailers of Glider's that the original has, or "" if it is empty.
+// It tidies the rest as `git commit -m` does.
+func Seal(edited, original string) string {
+	if edited == original {
+		return original
+	}
+	body := text.Safe(strings.ReplaceAll(edited, "\r\n", "\n")) + "\n"
+	body = belowScissors().ReplaceAllString(body, "")
+	body = glidersTrailer().ReplaceAllString(body, "")
+	body = misleading().ReplaceAllString(body, "> $1")
+	body = trailingSpace().ReplaceAllString(body, "")
+	body = strings.Trim(emptyLines().ReplaceAllString(body, "\n\n"), "\n")
+	trailers := strings.Join(glidersTrailer().FindAllString(original, -1), "")
+	switch {
+	case body == "":
+		return ""
+	case trailers == "", endsInTrailers().MatchString(body):
+		return body + "\n" + trailers
+	}
+	return body + "\n\n" + trailers
+}

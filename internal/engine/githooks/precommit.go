@@ -1,0 +1,96 @@
+package githooks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"glider/internal/engine/runner"
+	"glider/internal/lib/text"
+	"glider/internal/proc/git"
+	"glider/queue"
+	"glider/verify"
+)
+
+// Key is the same for two runs of pre-commit only if the files, the hooks, the branch and the setup inputs are.
+func (h *Hooks) Key(ctx context.Context, to queue.Commit, branch queue.Branch) (string, error) {
+	repo := h.r.Project.Repo
+	before, beforeErr := repo.Tree(ctx, h.start.commit)
+	after, afterErr := repo.Tree(ctx, to)
+	inputs, err := runner.Gather(ctx, h.r.Project, to, nil)
+	err = cmp.Or(beforeErr, afterErr, err, h.takeManagersFiles())
+	return digest(before, after, branch, inputs.SetupKey, h.folder, h.own, h.settings), err
+}
+
+// Judge runs pre-commit, with the change staged on the start. Its result is that of a check.
+func (h *Hooks) Judge(ctx context.Context, to queue.Commit, branch queue.Branch) (queue.CheckResult, error) {
+	changes, err := h.r.Project.Repo.Changes(ctx, h.start.commit, to)
+	if err != nil {
+		return queue.CheckResult{}, err
+	}
+	if pinned := h.pinned(changes); len(pinned) > 0 {
+		h.r.Warn("the git hooks ran with these files as the start has them: %s", text.List(git.Paths(pinned)))
+	}
+	done, err := h.preCommit(ctx, to, branch)
+	if err != nil || done.Passed() && len(done.rewritten) == 0 {
+		return done.CheckResult, err
+	}
+	h.r.Logf("running the hook with no change too, to compare")
+	idle, err := h.preCommit(ctx, h.start.commit, branch)
+	if err != nil && !runner.IsSetupFailure(err) {
+		return done.CheckResult, err
+	}
+	if done.ExitCode != 0 {
+		// A hook may start its tools only for staged files, so a run with none cannot show that one is missing.
+		done.FailsOnBase = noteMissingProgram(&done.CheckResult) || idle.ExitCode != 0
+		return done.CheckResult, nil
+	}
+	caused := slices.DeleteFunc(slices.Clone(done.rewritten), func(file verify.Path) bool {
+		return slices.Contains(idle.rewritten, file)
+	})
+	if len(caused) == 0 {
+		h.r.Warn("the pre-commit hook rewrites %s even with no change, and that does not land", text.List(done.rewritten))
+		return done.CheckResult, nil
+	}
+	done.Problem = "rewrote " + text.List(caused) +
+		", so what passed is not what would land; the change has to bring that along"
+	return done.CheckResult, nil
+}
+
+// verdict is what pre-commit did.
+type verdict struct {
+	queue.CheckResult
+
+	// rewritten is the files that it changed, in the worktree or in the index.
+	rewritten []verify.Path
+}
+
+const rewrittenFile verify.Path = ".git/rewritten"
+
+// noteRewrites lists what differs from a commit once the hook has ended, and prints it for a repair to apply.
+const noteRewrites = `rewrites() {
+	{ git diff --name-only --no-renames -z %[1]s; git diff --cached --name-only --no-renames -z %[1]s; } >%[2]s
+	[ ! -s %[2]s ] || git --no-pager diff --no-color --no-ext-diff %[1]s
+}
+trap 'code=$?; rewrites; exit $code' EXIT
+`
+
+func (h *Hooks) preCommit(ctx context.Context, to queue.Commit, branch queue.Branch) (done verdict, _ error) {
+	err := h.play(ctx, scene{files: to, head: h.start.commit, staged: to, branch: branch}, func(t *theatre) (err error) {
+		done.CheckResult, err = t.run(ctx, PreCommit, fmt.Sprintf(noteRewrites, to, rewrittenFile), PreCommit.Command())
+		if err != nil || done.ExitCode != 0 {
+			return err
+		}
+		names, err := t.readText(rewrittenFile)
+		for name := range strings.SplitSeq(names, "\x00") {
+			file := verify.Path(name)
+			if _, isPlaced := t.placed[file]; file != "" && !isPlaced && !slices.Contains(done.rewritten, file) {
+				done.rewritten = append(done.rewritten, file)
+			}
+		}
+		return err
+	})
+	return done, err
+}

@@ -1,0 +1,219 @@
+package githooks
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"glider/internal/data/config"
+	"glider/internal/engine/runner"
+	"glider/internal/lib/text"
+	"glider/internal/proc/git"
+	"glider/internal/proc/worktree"
+	"glider/queue"
+	"glider/verify"
+)
+
+// scene is the repository as hooks are to find it.
+type scene struct {
+	// files is the commit that the worktree has, but for the hooks' own scripts and settings.
+	files queue.Commit
+	// head is the tip of branch, and staged what the index has.
+	head, staged queue.Commit
+	branch       queue.Branch
+}
+
+// theatre is a worktree in which a scene is set.
+type theatre struct {
+	*Hooks
+
+	// root keeps a change's symlinks from leading Glider out of the worktree.
+	root *os.Root
+	// placed is the files that have been put over the commit's.
+	placed map[verify.Path]file
+}
+
+// play sets the scene in a fresh checkout, for the length of a call.
+func (h *Hooks) play(ctx context.Context, s scene, act func(*theatre) error) (err error) {
+	if err := cmp.Or(h.takeManagersFiles(), h.installForManager(ctx)); err != nil {
+		return err
+	}
+	// Any step of setup may be the one that installs a hook's tool.
+	inputs, err := runner.Gather(ctx, h.r.Project, s.files, nil)
+	if err != nil {
+		return err
+	}
+	inputs.Base = h.start.commit
+	if err := h.r.Prepare(ctx, inputs); err != nil {
+		return err
+	}
+	t := &theatre{Hooks: h, placed: maps.Clone(h.own)}
+	changes, err := h.r.Project.Repo.Changes(ctx, h.start.commit, s.files)
+	if err != nil {
+		return err
+	}
+	for _, change := range h.pinned(changes) {
+		t.placed[change.Path] = h.at(change.Path)
+	}
+	unseen, err := t.unseen(ctx, s)
+	if err := cmp.Or(err, h.start.err); err != nil {
+		return err
+	}
+	slot := h.r.Slot
+	view := worktree.HookView{Head: s.head, Staged: s.staged, Branch: s.branch, Unseen: unseen, Settings: h.settings}
+	if err := slot.ShowToHooks(ctx, view); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, slot.ShowCommitted(s.files)) }()
+	if t.root, err = os.OpenRoot(slot.Root); err != nil {
+		return err
+	}
+	defer t.root.Close()
+	if err := t.place(); err != nil {
+		return fmt.Errorf("put the git hooks in the worktree: %w", err)
+	}
+	return act(t)
+}
+
+// unseen returns the staged paths for which the worktree has another file.
+// A hook manager that knew would put that aside as an unstaged change.
+func (t *theatre) unseen(ctx context.Context, s scene) ([]verify.Path, error) {
+	repo := t.r.Project.Repo
+	changes, err := repo.Changes(ctx, s.files, s.staged)
+	paths := git.Paths(changes)
+	for name := range t.placed {
+		if !gitDir.Contains(name) {
+			paths = append(paths, name)
+		}
+	}
+	staged := newTree(ctx, repo, s.staged)
+	paths = slices.DeleteFunc(paths, func(name verify.Path) bool { return !staged.has(name) })
+	return paths, cmp.Or(err, staged.err)
+}
+
+// place goes in order, so that a file in the place of a folder is gone before the folder's files come.
+func (t *theatre) place() error {
+	for _, name := range slices.Sorted(maps.Keys(t.placed)) {
+		if err := t.write(name, t.placed[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *theatre) write(name verify.Path, f file) error {
+	if _, err := t.root.Lstat(string(name)); err == nil {
+		if err := t.root.RemoveAll(string(name)); err != nil {
+			return err
+		}
+	}
+	if f.kind == verify.Absent {
+		return nil
+	}
+	if err := t.root.MkdirAll(string(parentOf(name)), 0o777); err != nil {
+		return err
+	}
+	if f.kind == verify.Symlink {
+		return t.root.Symlink(f.content, string(name))
+	}
+	mode := fs.FileMode(0o666)
+	if f.isExecutable {
+		mode = 0o777
+	}
+	return t.root.WriteFile(string(name), []byte(f.content), mode)
+}
+
+func (t *theatre) writeText(name verify.Path, content string) error {
+	return t.write(name, file{kind: verify.File, content: content})
+}
+
+// readText reads what a hook may have replaced with anything.
+func (t *theatre) readText(name verify.Path) (string, error) {
+	const largest = 4 << 20
+	info, err := t.root.Stat(string(name))
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() || info.Size() > largest {
+		return "", fmt.Errorf("%s is too large, or no file", name)
+	}
+	content, err := t.root.ReadFile(string(name))
+	return string(content), err
+}
+
+const preludeFile verify.Path = ".git/hook-env"
+
+// prelude sets what `git commit` sets for a hook. It clears the variables by which hooks skip themselves.
+const prelude = `unset CI HUSKY LEFTHOOK
+export ` + insideHook + `=1 GIT_EDITOR=: GIT_LFS_SKIP_PUSH=1
+export GIT_AUTHOR_NAME="${GIT_AUTHOR_NAME:-$(git config user.name)}"
+export GIT_AUTHOR_EMAIL="${GIT_AUTHOR_EMAIL:-$(git config user.email)}"
+`
+
+// run runs a command that starts an event's hooks. first is more lines for the shell that it runs in.
+func (t *theatre) run(ctx context.Context, event Event, first, command string) (queue.CheckResult, error) {
+	if event != PrePush {
+		first += "export GIT_INDEX_FILE=.git/index\n"
+	}
+	if err := t.writeText(preludeFile, prelude+t.managersVariables()+first); err != nil {
+		return queue.CheckResult{}, err
+	}
+	result, err := t.r.Hook(ctx, fmt.Sprintf(". %s; %s", preludeFile, command), t.programs())
+	result.Command = event.Command()
+	if result.ExitCode == 0 && strings.Contains(result.Output, lefthookIsMissing) {
+		result.ExitCode = 127
+	}
+	return result, err
+}
+
+var fullPath = text.Pattern(`(?:~|\$HOME|\$\{HOME\})?/[\w.@+/-]+`)
+
+// programs returns those that the user's own hooks name by their full paths, as a manager's hook file does.
+func (h *Hooks) programs() (named []string) {
+	home := strings.NewReplacer("~", config.Home(), "$HOME", config.Home(), "${HOME}", config.Home())
+	for _, s := range h.allScripts() {
+		if s.isCommitted {
+			continue
+		}
+		for _, word := range fullPath().FindAllString(s.text, -1) {
+			word = filepath.Clean(home.Replace(word))
+			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 {
+				named = append(named, word)
+			}
+		}
+	}
+	return named
+}
+
+// missingProgram finds how shells, env and the hook managers say that there is no such program.
+var missingProgram = text.Pattern(`(?m)^[^\s+-].*?: ([^\s:]+): (?:command )?not found\r?$|` +
+	`^(?:\S*/)?(?:env|xargs): \W*([\w.-]+)\W*: No such file or directory|^Executable .(\S+). not found|` +
+	`^Can't find (lefthook) in PATH|^.(pre-commit). not found`)
+
+// noteMissingProgram reports whether a hook failed for lack of a program, and then has its result say so.
+// One that is named by a path may be the change's to bring.
+func noteMissingProgram(result *queue.CheckResult) bool {
+	found := missingProgram().FindStringSubmatch(result.Output)
+	if found == nil {
+		return false
+	}
+	program := cmp.Or(found[1:]...)
+	if strings.Contains(program, "/") && !strings.Contains(program, "node_modules/") {
+		return false
+	}
+	result.Lacked = cmp.Or(result.Lacked,
+		fmt.Sprintf("found no %s; install it, or have `setup` in %s do so", text.Headline(program, 60), config.File))
+	return true
+}
+
+func digest(values ...any) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%#v", values)))
+}
