@@ -10,6 +10,7 @@ func (a *app) undoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "undo", Usage: "take a merge back, with a commit that reverts it", ArgsUsage: "ID",
 		Flags: []cli.Flag{
+			textFlag("message", "the commit's `MESSAGE`", "m"),
 			switchFlag("skip-checks", "undo it even if the config's checks then fail; needs --reason"),
 			textFlag("reason", "`TEXT` that says why checks are skipped, kept in a trailer"), jsonFlag(),
 		},
@@ -19,7 +20,9 @@ func (a *app) undoCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			options := merge.Options{SkipChecks: c.Bool("skip-checks"), Waiver: c.String("reason")}
+			options := merge.Options{
+				Message: c.String("message"), SkipChecks: c.Bool("skip-checks"), Waiver: c.String("reason"),
+			}
 			changed, err := client.Undo(interruptible(c), task.ID, options)
 			return a.changedOne(c, client, changed, err)
 		},

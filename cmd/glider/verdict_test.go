@@ -27,6 +27,7 @@ var badChanges = map[string]badChange{
 	"token":    {queue.ReasonSecret, "echo ghp_$(printf 'Zq7Lm2Vx9Rt4%.0s' 1 2 3) >> src/a", "it adds a GitHub token"},
 	"large":    {queue.ReasonLargeFile, "head -c 50000001 /dev/zero > src/a", "src/a (51 MB)"},
 	"check":    {queue.ReasonChecksFailed, "echo broken >> src/a", "failed with exit code 1"},
+	"hook":     {queue.ReasonChecksFailed, "echo unwanted >> src/a", "git hook run pre-commit"},
 	"tests":    {queue.ReasonWeakenedTests, "echo true > src/lint.sh", "weakens the tests"},
 	"verifier": {queue.ReasonVerdictFail, "echo ugly >> src/a", "said FAIL"},
 }
@@ -41,10 +42,18 @@ cat > .glider/config.yaml <<'END'
 adapters:
   judge: {command: [sh, -c, 'if grep -q ugly src/a; then echo VERDICT: FAIL; else echo VERDICT: PASS; fi']}
   actor: {command: [sh, -ec, 'sh -e ~/open/change; echo Done']}
+commit: {hooks: false}
 END
 git add .; git commit -qm Start
 `
-	becomeStrict = `cat >> .glider/config.yaml <<'END'
+	// The user's own commits pass it, so that Glider has to run it.
+	strictHook = `mkdir -p .git/hooks; cat > .git/hooks/pre-commit <<'END'
+#!/bin/sh
+test -z "$GLIDER_TASK" || ! git diff --cached | grep ^+unwanted
+END
+chmod +x .git/hooks/pre-commit
+`
+	becomeStrict = `grep -v ^commit: .glider/config.yaml > ~/lax; cat ~/lax - > .glider/config.yaml <<'END'
 protected: [src/frozen]
 copy: [.env]
 sandbox: {secrets: hidden}
@@ -190,6 +199,11 @@ func TestEveryWayGivesTheSameVerdict(t *testing.T) {
 				v := &trial{team: &team{machine: newMachine(t)}, badChange: change, test: t}
 				v.isRefused = change.reason != "" && !slices.Contains(way.leftOut, change.reason)
 				v.sh(verdictProject)
+				if kind == "hook" {
+					v.sh(strictHook)
+					// There git is running the project's hooks itself.
+					v.isRefused = v.isRefused && wayName != "hook"
+				}
 				if kind == "token" {
 					v.sh("echo 'sandbox: {secrets: visible}' > ~/.config/glider/config.yaml")
 				}
@@ -275,6 +289,9 @@ func (v *trial) wantExit(args ...string) {
 	printed := v.exits(3, args...)
 	// With a scope of its own, verify lists each check and finding in place of a sentence.
 	listed := map[queue.Reason]string{queue.ReasonWeakenedTests: "Weakened tests", queue.ReasonChecksFailed: "sh src/lint.sh"}
+	if v.says == badChanges["hook"].says {
+		listed = nil
+	}
 	if words := listed[v.reason]; words != "" && slices.Contains(args, "--allow") {
 		v.has("the verdict", printed, words)
 		return

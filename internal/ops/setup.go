@@ -74,7 +74,12 @@ func (c *Client) Check(ctx context.Context, progress func(stage string)) (checks
 	if err := project.MustBePrimary(); err != nil {
 		return checks.Trial{}, err
 	}
-	return checks.Try(ctx, c.p, progress)
+	trial, err := checks.Try(ctx, c.p, progress)
+	if err != nil {
+		return trial, err
+	}
+	err = c.tryHooks(ctx, &trial, progress)
+	return trial, err
 }
 
 // VerifyStaged judges the index.

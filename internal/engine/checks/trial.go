@@ -36,6 +36,8 @@ type Trial struct {
 	Environment []string      `json:"environment"`
 	Warnings    []string      `json:"warnings"`
 	Log         string        `json:"log"`
+	// Hooks is how the project's git hooks went on the tip.
+	Hooks []queue.CheckResult `json:"hooks"`
 }
 
 // TriedCheck is one check in a trial. Its result is that of the tip.

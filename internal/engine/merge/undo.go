@@ -12,6 +12,7 @@ import (
 	"glider/internal/data/trailer"
 	"glider/internal/engine/continuity"
 	"glider/internal/engine/gate"
+	"glider/internal/engine/githooks"
 	"glider/internal/engine/project"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
@@ -22,7 +23,7 @@ import (
 )
 
 // Undo lands a commit that reverts a merged task, and returns the task and those that now need attention.
-// Of the options it reads only the waiver.
+// Of the options it reads only the waiver and the message.
 func Undo(
 	ctx context.Context, p *project.Project, id queue.ID, options Options,
 ) (undone *queue.Task, parked []*queue.Task, err error) {
@@ -39,7 +40,7 @@ func Undo(
 		}
 		undone = task.Task
 		task.Landing.Branch = branch
-		u := &undoing{task: task.Task, waiver: options.Waiver}
+		u := &undoing{task: task.Task, waiver: options.Waiver, message: options.Message}
 		if u.p, err = lander.p.On(ctx, branch); err != nil {
 			return err
 		}
@@ -95,6 +96,8 @@ type undoing struct {
 	p      *project.Project
 	task   *queue.Task
 	waiver string
+	// message is the user's own, or "".
+	message string
 }
 
 func (u *undoing) plan(ctx context.Context, tip queue.Commit) (plan, error) {
@@ -158,7 +161,11 @@ func (u *undoing) car(ctx context.Context, landed queue.Commit) (Car, error) {
 	}
 	car.Message = func(judged *queue.Task) string {
 		lines := slices.Concat(trailers, trailer.LargeFiles(judged))
-		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.\n\n%s\n", task.Title(), what, strings.Join(lines, "\n"))
+		usual := fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.\n\n%s\n", task.Title(), what, strings.Join(lines, "\n"))
+		if strings.TrimSpace(u.message) == "" {
+			return usual
+		}
+		return githooks.Seal(fmt.Sprintf("%s\n\nThis reverts %s.", strings.TrimSpace(u.message), what), usual)
 	}
 	return car, nil
 }

@@ -127,6 +127,12 @@ func (p Printer) Trial(trial checks.Trial) {
 		p.check(tried.CheckResult, note)
 		p.skippedTests(tried.SkippedTests)
 	}
+	if len(trial.Hooks) > 0 {
+		p.heading("Git hooks")
+	}
+	for _, result := range trial.Hooks {
+		p.check(result, "")
+	}
 	p.environment(trial.Environment, !trial.Passed)
 	fmt.Fprintln(p)
 	for _, warning := range trial.Warnings {

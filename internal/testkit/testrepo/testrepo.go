@@ -84,7 +84,7 @@ func (r *Repo) Sh(script string, args ...string) string {
 // Commit runs a script, and commits all that it changed.
 func (r *Repo) Commit(script, message string) queue.Commit {
 	r.t.Helper()
-	return queue.Commit(r.Sh(script+"\ngit add -A; git commit -q --allow-empty -m \"$1\"; git rev-parse HEAD", message))
+	return queue.Commit(r.Sh(script+"\ngit add -A; git commit -qn --allow-empty -m \"$1\"; git rev-parse HEAD", message))
 }
 
 // Aside is Commit for a child of main that no branch has, as a task's result is.
