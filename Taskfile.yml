@@ -73,7 +73,7 @@ tasks:
 
   test:tools:
     desc: Run the real husky, lefthook, pre-commit and actionlint on what Glider writes for them (needs micromamba)
-    deps: [install:hooks]
+    deps: [install:hooks, install:git-crypt]
     cmds:
       - .tools/hooks/conda/bin/actionlint .github/workflows/ci.yml
       - go test -tags clis -count=1 -run TestTools ./cmd/glider {{.CLI_ARGS}}
@@ -201,6 +201,11 @@ tasks:
       - npm install --prefix .tools/hooks/npm --save-exact --no-package-lock --no-audit --no-fund --ignore-scripts {{.HOOKS_FROM_NPM}}
       - micromamba create --yes --quiet --prefix "$PWD/.tools/hooks/conda" --channel conda-forge {{.HOOKS_FROM_CONDA}}
       - echo "{{.HOOKS_FROM_NPM}} {{.HOOKS_FROM_CONDA}}" > .tools/hooks/installed
+
+  install:git-crypt:
+    internal: true
+    status: [test -x .tools/git-crypt/usr/bin/git-crypt]
+    cmd: .ci/unpack-debs .tools/git-crypt git-crypt
 
   install:projects:npm:
     internal: true

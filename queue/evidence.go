@@ -13,6 +13,8 @@ type Evidence struct {
 	LargeFiles []LargeFile `json:"large_files" yaml:"large_files,omitempty"`
 	// Secrets is the keys and tokens that the change adds.
 	Secrets []Secret `json:"secrets" yaml:"secrets,omitempty"`
+	// Unfiltered is the files that are not stored as their filter would store them.
+	Unfiltered []Unfiltered `json:"-" yaml:"unfiltered,omitempty"`
 	// Unresolved lists the files that still have Glider's conflict markers.
 	Unresolved   []verify.Path `json:"-"             yaml:"unresolved,omitempty"`
 	CheckResults []CheckResult `json:"check_results" yaml:"check_results,omitempty"`
@@ -46,6 +48,13 @@ func (e *Evidence) Update(found Evidence) {
 	found.ViolationCauses = e.ViolationCauses
 	found.Proven = e.Proven
 	*e = found
+}
+
+// Unfiltered is a file that may not land in the form in which it is stored.
+type Unfiltered struct {
+	Path verify.Path `yaml:"path"`
+	// Why gives the cause, and the way on.
+	Why string `yaml:"why"`
 }
 
 // Hold is one reason why a change may not land.

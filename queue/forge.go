@@ -4,6 +4,8 @@ package queue
 type Issue struct {
 	Number int    `json:"number" yaml:"number"`
 	URL    string `json:"url"    yaml:"url"`
+	// GaveTitle is true if the task's title is the issue's, and not the user's.
+	GaveTitle bool `json:"-" yaml:"gave_title,omitempty"`
 }
 
 // PullRequest is the request that holds a task's change, as Glider last saw it.

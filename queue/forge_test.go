@@ -28,7 +28,7 @@ Retry more than once
 	if err != nil {
 		t.Fatal(err)
 	}
-	issue := Issue{12, "https://example.com/team/project/issues/12"}
+	issue := Issue{Number: 12, URL: "https://example.com/team/project/issues/12"}
 	request := PullRequest{
 		14, "https://example.com/team/project/pulls/14", RequestOpen, true, "glider/k7fq2mxd", "main", "aaaa", CIFailed, "bbbb", 2,
 	}

@@ -49,6 +49,7 @@ const (
 	ReasonWeakenedTests Reason = "weakened_tests"
 	ReasonSecret        Reason = "secret"
 	ReasonLargeFile     Reason = "large_file"
+	ReasonUnfiltered    Reason = "unfiltered"
 )
 
 // ReasonViolation is the reason of a Hold for a change that breaks its scope.

@@ -110,6 +110,9 @@ type Attempt struct {
 	// Environment says which inherited variables were rewritten or dropped, and why. It holds no values.
 	Environment []string `json:"environment" yaml:"environment,omitempty"`
 
+	// Message is what the delegate proposed for its commit, screened. With no title, the task's own stands.
+	Message Message `json:"-" yaml:"message,omitempty"`
+
 	Answer  string `json:"answer"   yaml:"answer,omitempty"`
 	Session string `json:"session"  yaml:"session,omitempty"`
 	Usage   Usage  `json:"usage"    yaml:"usage,omitempty"`
@@ -133,6 +136,7 @@ type FollowUp struct {
 	Lease     Lease         `yaml:"lease,omitempty"`
 	Session   string        `yaml:"session,omitempty"`
 	Answer    string        `yaml:"answer,omitempty"`
+	Message   Message       `yaml:"message,omitempty"`
 	Usage     Usage         `yaml:"usage,omitempty"`
 	StackedOn Commit        `yaml:"stacked_on,omitempty"`
 	// Restack moves the result onto a new start and judges it, with no delegate.

@@ -18,7 +18,7 @@ func (a *app) mergeCommand() *cli.Command {
 			batchFlag(),
 			switchFlag("one-by-one", "check every commit, and not only the last"),
 			switchFlag("best", "land the best candidate of each task's best-of run"),
-			textFlag("message", "the commit's `MESSAGE`", "m"),
+			textFlag("message", "the commit's `MESSAGE`", "m"), signoffFlag(),
 			textFlag("into", "land on `BRANCH`, not on the task's target"),
 			textFlag("branch", "land on a `NEW` branch, made from the task's target"),
 			switchFlag("stage", "only stage the change, for you to commit"),
@@ -38,11 +38,13 @@ Examples:
 	}
 }
 
+func signoffFlag() cli.Flag { return switchFlag("signoff", "add your Signed-off-by to each commit") }
+
 func (a *app) merge(c *cli.Context) error {
 	options := merge.Options{
 		Message: c.String("message"), Into: queue.Branch(c.String("into")), NewBranch: queue.Branch(c.String("branch")),
 		Stage: c.Bool("stage"), InScopeOnly: c.Bool("in-scope-only"), SkipChecks: c.Bool("skip-checks"),
-		Waiver: c.String("reason"), OneByOne: c.Bool("one-by-one"),
+		Waiver: c.String("reason"), OneByOne: c.Bool("one-by-one"), Signoff: c.Bool("signoff"),
 		Progress: a.voice().Progress,
 	}
 	if err := cmp.Or(options.Validate(), atMostOne(c, "only", "in-scope-only")); err != nil {

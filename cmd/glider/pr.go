@@ -28,7 +28,7 @@ func (a *app) prOpenCommand() *cli.Command {
 		Flags: []cli.Flag{
 			textFlag("batch", "put the ready tasks of the batch `NAME` into one request"),
 			switchFlag("separate", "give each task of the batch its own request"),
-			switchFlag("draft", "open it as a draft"),
+			switchFlag("draft", "open it as a draft"), signoffFlag(),
 			listFlag("reviewer", "ask `USER` for a review"), listFlag("label", "put `LABEL` on the request"),
 			textFlag("base", "merge into `BRANCH`, not into the task's target"),
 			textFlag("branch", "push to the `NEW` branch, not to glider/ID"),
@@ -51,7 +51,7 @@ func (a *app) prOpen(c *cli.Context) error {
 		Batch: strings.TrimSpace(c.String("batch")), Separate: c.Bool("separate"), Draft: c.Bool("draft"),
 		DryRun: c.Bool("dry-run"), Reviewers: names(c, "reviewer", "@"), Labels: names(c, "label", ""),
 		Base: queue.Branch(c.String("base")), Branch: queue.Branch(c.String("branch")),
-		Remote: c.String("remote"), Push: c.String("push-remote"),
+		Remote: c.String("remote"), Push: c.String("push-remote"), Signoff: c.Bool("signoff"),
 	}
 	if options.Batch == "" {
 		if err := wantArgs(c, 1, anyNumber); err != nil {
@@ -86,7 +86,7 @@ func (a *app) prSyncCommand() *cli.Command {
 			switchFlag("watch", "go on until every request is merged or closed"),
 			textFlag("interval", "with --watch, look every `DURATION` (default: 30s)"),
 			&cli.IntFlag{Name: "rounds", Usage: "send a task back at most `N` times in all", Value: publish.DefaultRounds},
-			jsonFlag(),
+			signoffFlag(), jsonFlag(),
 		},
 		Description: `It runs the delegates' turns itself. Only comments of people who may write to the repository are sent.
 A commit that a person has pushed is built on. A merged request makes its tasks merged, and a closed one rejected.
@@ -103,7 +103,7 @@ func (a *app) prSync(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	options := ops.SyncOptions{Rounds: c.Int("rounds")}
+	options := ops.SyncOptions{Rounds: c.Int("rounds"), Signoff: c.Bool("signoff")}
 	switch {
 	case options.Rounds < 0:
 		return fault.New(fault.Usage, "--rounds is below 0").Next("pass 0 to have comments only shown")

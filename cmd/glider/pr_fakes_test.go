@@ -91,7 +91,7 @@ func TestRequestKilledAtEachWrite(t *testing.T) {
 			}
 			m.sync(0)
 			m.expect("the branch", m.subjects(branchOf(id), "main")+m.on(branchOf(id), "head -1 src/a"),
-				"Change the source\nRevise: Change the sourcetwo")
+				"Change the source\nChange the sourcetwo")
 			m.expect("the replies, rounds and remarks", fmt.Sprintln(m.sh("grep -l Again .glider/queue/tasks/*/replies/* | grep -c ."),
 				m.task(id).PullRequest.Rounds, len(m.site.Remarks(number))), "1 1 2\n")
 

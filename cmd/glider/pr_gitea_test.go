@@ -50,7 +50,7 @@ func TestForgeGetsTheSameCommitWhenItLetsThePushIn(t *testing.T) {
 	m.glider("queue", "reply", id, "Again")
 	m.watch()
 	made := func() string {
-		return m.sh("git for-each-ref --format='%(objectname) %(subject)' refs/glider/kept | sed -n 's/ Revise.*//p'")
+		return m.sh("git for-each-ref --format='%(objectname) %(body)' refs/glider/kept | sed -n 's/ This revises.*//p'")
 	}
 	m.await("the first try", func() bool { return made() != "" })
 	m.sh("sleep 1") // a commit that was made again would have another date

@@ -249,7 +249,7 @@ func storyBatch(m *team) {
 	m.site.Remark(forgetest.Reviewer, request.Number, "What a lot")
 	m.has("the sync", m.sync(0), "not clear which task")
 	m.expect("the runs", fmt.Sprint(m.runs()[4:]), fmt.Sprint([]string{b}))
-	m.expect("the commits", m.subjects(string(request.Branch), "main"), "Extend a\nExtend b\nExtend late\nRevise: Extend b")
+	m.expect("the commits", m.subjects(string(request.Branch), "main"), "Extend a\nExtend b\nExtend late\nExtend b")
 
 	m.site.Merge(request.Number, forgetest.MergeCommit, false)
 	m.sync(0)

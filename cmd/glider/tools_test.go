@@ -32,7 +32,7 @@ func TestTools(t *testing.T) {
 				return err
 			}
 		}
-		return nil
+		return os.Symlink(filepath.Join(root, ".tools/git-crypt/usr/bin/git-crypt"), filepath.Join(env.WorkDir, "bin", "git-crypt"))
 	}
 	testscript.Run(t, params)
 }

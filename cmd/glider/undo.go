@@ -12,7 +12,7 @@ func (a *app) undoCommand() *cli.Command {
 		Flags: []cli.Flag{
 			textFlag("message", "the commit's `MESSAGE`", "m"),
 			switchFlag("skip-checks", "undo it even if the config's checks then fail; needs --reason"),
-			textFlag("reason", "`TEXT` that says why checks are skipped, kept in a trailer"), jsonFlag(),
+			textFlag("reason", "`TEXT` that says why checks are skipped, kept in a trailer"), signoffFlag(), jsonFlag(),
 		},
 		Description: "The revert has to pass the config's checks.\n\nExample:\n   glider undo k7fq",
 		Action: func(c *cli.Context) error {
@@ -22,6 +22,7 @@ func (a *app) undoCommand() *cli.Command {
 			}
 			options := merge.Options{
 				Message: c.String("message"), SkipChecks: c.Bool("skip-checks"), Waiver: c.String("reason"),
+				Signoff: c.Bool("signoff"),
 			}
 			changed, err := client.Undo(interruptible(c), task.ID, options)
 			return a.changedOne(c, client, changed, err)

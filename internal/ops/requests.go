@@ -18,6 +18,8 @@ type SyncOptions struct {
 	Rounds int
 	// Watch, if it is not 0, is the time between looks, which go on until no request is open.
 	Watch time.Duration
+	// Signoff adds the user's sign-off to these requests' commits from now on.
+	Signoff bool
 }
 
 // RequestListener hears at once of what a report has only at the end. Both may be nil.
@@ -68,6 +70,7 @@ func (c *Client) follow(
 	ctx context.Context, ids []queue.ID, options SyncOptions, listener RequestListener, observer worker.Observer,
 ) (publish.Report, error) {
 	session := c.session(listener)
+	session.Signoff = options.Signoff
 	for {
 		report, err := session.Sync(ctx, ids, options.Rounds)
 		if err != nil || report.Open == 0 {

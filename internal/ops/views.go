@@ -162,7 +162,7 @@ func (c *Client) WritePatch(ctx context.Context, out io.Writer, pending review.P
 
 // Content returns one side of a changed file, or "" if it is over the limit or cannot be read.
 func (c *Client) Content(ctx context.Context, entry git.Entry, limit int64) string {
-	content, _ := c.p.Repo.ReadBlob(ctx, entry.Hash, limit)
+	content, _ := c.p.Repo.ReadText(ctx, entry.Hash, limit)
 	return content
 }
 

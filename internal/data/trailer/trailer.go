@@ -10,6 +10,7 @@ import (
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/outgoing"
 	"glider/queue"
 )
 
@@ -75,7 +76,9 @@ func LargeFiles(task *queue.Task) (lines []string) {
 }
 
 // Waiver returns the trailer that records why a commit's checks were skipped.
-func Waiver(reason string) string { return Skipped.Line(strings.Join(strings.Fields(reason), " ")) }
+func Waiver(reason string) string {
+	return Skipped.Line(strings.Join(strings.Fields(outgoing.New().Certain(reason)), " "))
+}
 
 // SnapshotSubject starts the message of every snapshot.
 const SnapshotSubject = "Snapshot of task "

@@ -185,7 +185,7 @@ func (a *Attempt) prepare(ctx context.Context) (run adapter.Run, files queue.Com
 		return run, "", err
 	}
 	a.Worktree = a.Runner.Slot.Root
-	if run, err = a.brief(); err != nil {
+	if run, err = a.brief(ctx); err != nil {
 		return run, "", err
 	}
 	return run, files, a.Save()

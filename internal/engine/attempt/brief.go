@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,7 +29,7 @@ type Notes struct {
 }
 
 // brief works out what the delegate is told.
-func (a *Attempt) brief() (adapter.Run, error) {
+func (a *Attempt) brief(ctx context.Context) (adapter.Run, error) {
 	settings := a.Project.Config
 	notes, err := a.Origin.Notes()
 	if err != nil {
@@ -49,6 +50,9 @@ func (a *Attempt) brief() (adapter.Run, error) {
 		delegation.AllChecks = append(delegation.AllChecks, step.Run)
 	}
 	if delegation.Attachments, err = a.attach(); err != nil {
+		return adapter.Run{}, err
+	}
+	if delegation.Commit, err = a.commitBrief(ctx); err != nil {
 		return adapter.Run{}, err
 	}
 	run := adapter.Run{

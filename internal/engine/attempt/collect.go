@@ -14,6 +14,7 @@ import (
 	"glider/internal/proc/git"
 	"glider/internal/proc/supervise"
 	"glider/internal/proc/worktree"
+	"glider/internal/rules/commitmsg"
 	"glider/internal/rules/holds"
 	"glider/internal/rules/lifecycle"
 	"glider/queue"
@@ -60,6 +61,9 @@ func (a *Attempt) JudgeRun(
 	if _, err := gate.JudgeResult(ctx, a.Project.Repo, scope, a.Task, nested); err != nil {
 		return gate.Decision{}, err
 	}
+	if err := a.settleMessage(ctx, outcome.Report.Answer); err != nil {
+		return gate.Decision{}, err
+	}
 	if outcome.Ending == supervise.Stopped {
 		return gate.Decision{}, runner.ErrInterrupted
 	}
@@ -91,6 +95,9 @@ func (a *Attempt) failureOf(outcome supervise.Outcome) gate.Decision {
 func (a *Attempt) TakeReport(report adapter.Report) {
 	a.report = &report
 	a.Answer = report.Answer
+	if !a.ReadOnly {
+		a.Answer, _ = commitmsg.Cut(report.Answer)
+	}
 	a.Session = report.Session
 	a.DeniedTools = report.DeniedTools
 	if a.FollowUp != nil && len(a.FollowUp.DeniedTools) > 0 {

@@ -36,6 +36,7 @@ func (a *Attempt) rejudge(ctx context.Context) (gate.Decision, error) {
 func (a *Attempt) restack(ctx context.Context) (gate.Decision, error) {
 	earlier := a.FollowUp
 	a.Answer = earlier.Answer
+	a.Message = earlier.Message
 	a.Session = earlier.Session
 	a.SessionUsage = earlier.Usage
 	a.warnAll(earlier.Warnings)

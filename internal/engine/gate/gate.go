@@ -19,6 +19,7 @@ type Stage string
 // The stages.
 const (
 	Scope     Stage = "scope"
+	Filters   Stage = "filters"
 	Sizes     Stage = "large_files"
 	Secrets   Stage = "secrets"
 	Markers   Stage = "conflict_markers"
@@ -36,6 +37,7 @@ var stages = []struct {
 	despite queue.Reason
 }{
 	{name: Scope, run: (*passage).judgeScope},
+	{name: Filters, run: (*passage).findUnfiltered},
 	{name: Sizes, run: (*passage).findLargeFiles},
 	{name: Secrets, run: (*passage).findSecrets},
 	{name: Markers, run: (*passage).findMarkers},

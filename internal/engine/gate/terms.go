@@ -28,6 +28,8 @@ type Terms struct {
 	// Branch is the one that the commit is made on, or "" while that is open.
 	Branch queue.Branch
 
+	// IsStoredHere is true if this repository's filters stored the files, so that one that it lacks has not run.
+	IsStoredHere bool
 	// Nested lists the repositories that were found among the files, of which a commit shows no trace.
 	Nested []verify.Path
 	// Conflicts lists the files that were handed to the delegate with conflict markers.
@@ -46,6 +48,7 @@ type Terms struct {
 // TermsOf returns the terms of a task's result, with nothing known of it.
 func TermsOf(task *queue.Task) Terms {
 	terms := Terms{Request: task.Request, Grants: holds.GrantsOf(task), Connect: task.GrantedHosts, Copies: task.Copies}
+	terms.IsStoredHere = true
 	for _, path := range task.Violations {
 		if task.ViolationCauses[path] == verify.NestedRepository {
 			terms.Nested = append(terms.Nested, path)

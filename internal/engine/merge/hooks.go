@@ -67,9 +67,13 @@ func TryMessage(ctx context.Context, r *runner.Runner, task *queue.Task) (*githo
 	if err != nil || !hooks.Has(githooks.PrepareMessage, githooks.CommitMessage) {
 		return nil, err
 	}
+	sign, err := SignOff(ctx, r.Project, false)
+	if err != nil {
+		return nil, err
+	}
 	_, err = hooks.Message(ctx, githooks.Draft{
 		Parent: task.Start, Content: task.Result, Branch: cmp.Or(task.Target, githooks.OwnBranch(task.ID)),
-		Message: Message(task, "", ""),
+		Message: sign(Message(task, "", "")),
 	})
 	if refusal, isRefused := errors.AsType[*githooks.Refusal](err); isRefused {
 		return refusal, nil

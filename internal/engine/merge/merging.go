@@ -54,6 +54,7 @@ func (m *merging) plan(ctx context.Context, tip queue.Commit) (plan, error) {
 	}
 	site := Site{
 		Onto: onto, Name: string(m.branch), Branch: m.branch, Admit: m.mustHaveDependencies, Progress: m.options.Progress,
+		Signoff: m.options.Signoff,
 	}
 	stacked, err := Stack(ctx, m.p, site, m.cars())
 	for i, ruling := range stacked.Rulings {

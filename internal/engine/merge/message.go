@@ -1,38 +1,46 @@
 package merge
 
 import (
+	"context"
+	"slices"
 	"strings"
 
 	"glider/internal/data/trailer"
-	"glider/internal/lib/text"
-	"glider/internal/rules/inert"
+	"glider/internal/engine/project"
+	"glider/internal/rules/commitmsg"
+	"glider/internal/rules/outgoing"
 	"glider/queue"
-)
-
-var (
-	endsInTrailers = text.Pattern(`\n(\n[A-Za-z][\w-]*: .+)+\z`)
-	// These would pass for Glider's trailers, or make git stop reading before it reaches them.
-	misleadingLine = text.Pattern(`(?im)^([ \t]*glider-[\w-]*\s*:|---|# -+ >8 -+)`)
 )
 
 // Message returns the commit message for a task. written is the user's own, or "".
 func Message(task *queue.Task, written, waiver string) string {
-	const longestQuote = 2000
-	body := text.Safe(strings.TrimSpace(strings.ReplaceAll(written, "\r\n", "\n")))
-	if body == "" {
-		body = task.Title()
-		if body != task.Prompt && len(task.Prompt) <= longestQuote {
-			body += "\n\n    " + strings.ReplaceAll(text.Safe(task.Prompt), "\n", "\n    ")
-		}
-		// Anyone may have written an issue, and the commit will be pushed.
-		if task.Issue != nil {
-			body = inert.Plain(body)
+	trailers := trailer.Lines(task, waiver)
+	if strings.TrimSpace(written) == "" {
+		return commitmsg.Proposed(commitmsg.Of(task).String(), trailers)
+	}
+	return commitmsg.Written(outgoing.New().Certain(written), trailers)
+}
+
+// SignOff returns what gives a whole message the user's sign-off, if they or the config ask for one.
+func SignOff(ctx context.Context, p *project.Project, isAsked bool) (func(message string) string, error) {
+	if !isAsked && !p.Config.Commit.Signoff {
+		return func(message string) string { return message }, nil
+	}
+	user, err := p.Repo.Committer(ctx)
+	return func(message string) string { return commitmsg.SignedOff(message, user) }, err
+}
+
+// signedOff returns the cars with messages that have any sign-off, so that the project's hooks see it.
+func signedOff(ctx context.Context, p *project.Project, site Site, cars []Car) ([]Car, error) {
+	if !slices.ContainsFunc(cars, func(car Car) bool { return car.Message != nil }) {
+		return cars, nil
+	}
+	sign, err := SignOff(ctx, p, site.Signoff)
+	cars = slices.Clone(cars)
+	for i, car := range cars {
+		if car.Message != nil {
+			cars[i].Message = func(task *queue.Task) string { return sign(car.Message(task)) }
 		}
 	}
-	body = misleadingLine().ReplaceAllString(body, "> $1")
-	separator := "\n\n"
-	if endsInTrailers().MatchString(body) {
-		separator = "\n"
-	}
-	return body + separator + strings.Join(trailer.Lines(task, waiver), "\n") + "\n"
+	return cars, err
 }

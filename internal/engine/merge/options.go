@@ -12,6 +12,8 @@ import (
 // Options say how a task lands. The zero value lands it on its target.
 type Options struct {
 	Message string
+	// Signoff adds the user's sign-off, even if the config does not.
+	Signoff bool
 	// Into is an existing branch to land on, and NewBranch one to create for it.
 	Into, NewBranch queue.Branch
 	// Stage leaves the change in the index, for the user to commit.
@@ -47,6 +49,9 @@ func (o Options) Validate() error {
 	case o.Stage && o.Message != "":
 		return fault.New(fault.Usage, "%s makes no commit, so it takes no message", advice.Stage).
 			Next("give the message to `git commit`")
+	case o.Stage && o.Signoff:
+		return fault.New(fault.Usage, "%s makes no commit, so there is nothing to sign off", advice.Stage).
+			Next("use `git commit --signoff`")
 	}
 	return nil
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 
 	"glider/internal/data/store"
+	"glider/internal/data/trailer"
 	"glider/internal/engine/continuity"
 	"glider/internal/engine/project"
 	"glider/internal/lib/fault"
+	"glider/internal/rules/commitmsg"
 	"glider/internal/rules/lifecycle"
 	"glider/queue"
 )
@@ -19,8 +21,10 @@ type Proposal struct {
 	// Branch is the request's.
 	Branch queue.Branch
 	// Name is what messages call Onto.
-	Name     string
-	Subject  func(*queue.Task) string
+	Name string
+	// Words gives a commit's message above its trailers, screened and inert.
+	Words    func(*queue.Task) string
+	Signoff  bool
 	Progress func(stage string)
 }
 
@@ -31,11 +35,16 @@ func Propose(ctx context.Context, p *project.Project, tasks []*queue.Task, propo
 	for _, task := range tasks {
 		car := carOf(p, task)
 		car.Before = proposal.Before
-		car.Message = func(task *queue.Task) string { return Message(task, proposal.Subject(task), "") }
+		car.Message = func(task *queue.Task) string {
+			return commitmsg.Proposed(proposal.Words(task), trailer.Lines(task, ""))
+		}
 		cars = append(cars, car)
 		isProposed[task.ID] = true
 	}
-	site := Site{Onto: proposal.Onto, Name: proposal.Name, Pushed: proposal.Branch, Progress: proposal.Progress}
+	site := Site{
+		Onto: proposal.Onto, Name: proposal.Name, Pushed: proposal.Branch, Signoff: proposal.Signoff,
+		Progress: proposal.Progress,
+	}
 	site.Admit = func(_ context.Context, task *queue.Task, _ queue.Commit, ahead map[queue.ID]bool) error {
 		dependencies, err := Dependencies(p, task)
 		for _, dependency := range dependencies {

@@ -20,6 +20,8 @@ type Site struct {
 	Branch queue.Branch
 	// Pushed is the remote's branch that they are for, if there is one.
 	Pushed queue.Branch
+	// Signoff asks for the user's sign-off, even if the config does not.
+	Signoff bool
 	// Admit, if set, fails for a task that lacks on top of onto what it comes after. ahead has the tasks stacked so far.
 	Admit func(ctx context.Context, task *queue.Task, onto queue.Commit, ahead map[queue.ID]bool) error
 	// Progress, if set, hears what takes long.
@@ -56,6 +58,10 @@ type stacker struct {
 // Cars share a run of the checks where they can. Only a car that has been judged by itself is refused, on the very
 // commit that it would have met had each car before it landed by itself.
 func Stack(ctx context.Context, p *project.Project, site Site, cars []Car) (Stacked, error) {
+	cars, err := signedOff(ctx, p, site, cars)
+	if err != nil {
+		return Stacked{}, err
+	}
 	r, err := runner.NewIdle(ctx, p, "", "")
 	if err != nil {
 		return Stacked{}, err

@@ -18,12 +18,14 @@ import (
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/rules/commitmsg"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/outgoing"
 	"glider/queue"
 )
 
 // Undo lands a commit that reverts a merged task, and returns the task and those that now need attention.
-// Of the options it reads only the waiver and the message.
+// Of the options it reads only the waiver, the message and the sign-off.
 func Undo(
 	ctx context.Context, p *project.Project, id queue.ID, options Options,
 ) (undone *queue.Task, parked []*queue.Task, err error) {
@@ -40,7 +42,7 @@ func Undo(
 		}
 		undone = task.Task
 		task.Landing.Branch = branch
-		u := &undoing{task: task.Task, waiver: options.Waiver, message: options.Message}
+		u := &undoing{task: task.Task, waiver: options.Waiver, message: options.Message, signoff: options.Signoff}
 		if u.p, err = lander.p.On(ctx, branch); err != nil {
 			return err
 		}
@@ -98,6 +100,7 @@ type undoing struct {
 	waiver string
 	// message is the user's own, or "".
 	message string
+	signoff bool
 }
 
 func (u *undoing) plan(ctx context.Context, tip queue.Commit) (plan, error) {
@@ -115,7 +118,8 @@ func (u *undoing) plan(ctx context.Context, tip queue.Commit) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	stacked, err := Stack(ctx, u.p, Site{Onto: tip, Name: string(branch), Branch: branch}, []Car{car})
+	site := Site{Onto: tip, Name: string(branch), Branch: branch, Signoff: u.signoff}
+	stacked, err := Stack(ctx, u.p, site, []Car{car})
 	if err != nil {
 		return plan{}, err
 	}
@@ -159,15 +163,24 @@ func (u *undoing) car(ctx context.Context, landed queue.Commit) (Car, error) {
 	if u.waiver != "" {
 		trailers = append(trailers, trailer.Waiver(u.waiver))
 	}
+	words := fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.", u.title(ctx, landed), what)
 	car.Message = func(judged *queue.Task) string {
-		lines := slices.Concat(trailers, trailer.LargeFiles(judged))
-		usual := fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.\n\n%s\n", task.Title(), what, strings.Join(lines, "\n"))
-		if strings.TrimSpace(u.message) == "" {
-			return usual
+		usual := commitmsg.Proposed(words, slices.Concat(trailers, trailer.LargeFiles(judged)))
+		if written := strings.TrimSpace(outgoing.New().Certain(u.message)); written != "" {
+			return githooks.Seal(fmt.Sprintf("%s\n\nThis reverts %s.", written, what), usual)
 		}
-		return githooks.Seal(fmt.Sprintf("%s\n\nThis reverts %s.", strings.TrimSpace(u.message), what), usual)
+		return usual
 	}
 	return car, nil
+}
+
+// title is the one under which the task landed. The user may have had a reason not to publish the task's own.
+func (u *undoing) title(ctx context.Context, landed queue.Commit) string {
+	commit, err := u.p.Repo.Describe(ctx, landed)
+	if err != nil {
+		return commitmsg.Of(u.task).Title
+	}
+	return outgoing.For(u.task).Certain(commit.Subject())
 }
 
 // change returns a commit that differs from its parent by what the task has on the branch.

@@ -160,7 +160,7 @@ func FollowUpOf(task *queue.Task) *queue.FollowUp {
 	next := &queue.FollowUp{
 		Start: task.Start, Result: task.Result, BuiltOn: task.BuiltOn, StackedOn: task.StackedOn,
 		Worktree: task.Worktree, Lease: task.Lease, Session: task.Session, Answer: task.Answer, Usage: task.SessionUsage,
-		Conflicts: earlier.Conflicts,
+		Conflicts: earlier.Conflicts, Message: task.Message,
 	}
 	// The conversation is where the delegate last ran.
 	if earlier.Restack {

@@ -3,7 +3,6 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"glider/internal/engine/project"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
-	"glider/internal/rules/inert"
 	"glider/queue"
 )
 
@@ -57,18 +55,7 @@ func (q *request) compose(ctx context.Context, b base, due []*queue.Task) (*draf
 func (q *request) propose(
 	ctx context.Context, tasks []*queue.Task, onto queue.Commit, name string,
 ) (proof, error) {
-	// The body is written once, so it cannot close the issue of a task that joins later.
-	message := func(task *queue.Task) string {
-		if issue := q.described(task).Closes; issue != "" {
-			return q.subject(task) + "\n\nCloses " + issue
-		}
-		return q.subject(task)
-	}
-	return q.stack(ctx, tasks, merge.Proposal{Onto: onto, Name: name, Subject: message})
-}
-
-func (q *request) subject(task *queue.Task) string {
-	return inert.Plain(q.s.finder.Mask(task.Title()))
+	return q.stack(ctx, tasks, merge.Proposal{Onto: onto, Name: name, Words: q.firstWords})
 }
 
 // fresh is a branch with one commit for each task that passes on the base.
@@ -224,8 +211,7 @@ func (q *request) revise(ctx context.Context, d *draft, change *queue.Task) erro
 		}
 	}
 	proposed, err := q.stack(ctx, []*queue.Task{change}, merge.Proposal{
-		Onto: d.Head, Before: before, Name: string(q.Branch),
-		Subject: func(task *queue.Task) string { return "Revise: " + q.subject(task) },
+		Onto: d.Head, Before: before, Name: string(q.Branch), Words: q.laterWords,
 	})
 	if err != nil {
 		return err
@@ -281,7 +267,11 @@ func (q *request) mergeBase(ctx context.Context, b base, d *draft) error {
 			return byHand(why)
 		}
 	}
-	merged, err := q.commitMerge(ctx, d, joined, b.tip, fmt.Sprintf("Merge %s into %s\n", q.Base, q.Branch))
+	message, err := q.mergeMessage(ctx)
+	if err != nil {
+		return err
+	}
+	merged, err := q.commitMerge(ctx, d, joined, b.tip, message)
 	if err == nil {
 		d.Head = merged
 		d.Floor = b.tip

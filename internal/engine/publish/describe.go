@@ -9,7 +9,9 @@ import (
 
 	"glider/internal/engine/checks"
 	"glider/internal/lib/text"
+	"glider/internal/proc/adapter"
 	"glider/internal/proc/forge"
+	"glider/internal/rules/inert"
 	"glider/internal/rules/prtext"
 	"glider/queue"
 	"glider/verify"
@@ -17,11 +19,9 @@ import (
 
 // describe words a new request.
 func (q *request) describe(ctx context.Context, d *draft) {
-	q.Title = q.subject(d.passed[0])
+	q.Title = q.message(d.passed[0]).Title
 	if len(d.passed) > 1 {
-		q.Title = q.subject(&queue.Task{Request: queue.Request{
-			Subject: fmt.Sprintf("%s: %s", q.Batch, text.Count(len(d.passed), "task")),
-		}})
+		q.Title = inert.Plain(fmt.Sprintf("%s: %s", q.Batch, text.Count(len(d.passed), "task")))
 	}
 	request := prtext.Request{Limit: forge.MaxBody}
 	for _, task := range d.passed {
@@ -40,7 +40,12 @@ func (q *request) describe(ctx context.Context, d *draft) {
 }
 
 func (q *request) described(task *queue.Task) prtext.Task {
-	described := prtext.Task{Task: task, Mask: q.s.finder.Mask, ReportedBy: checks.ReportedBy(task)}
+	private := q.screens[task.ID]
+	described := prtext.Task{Task: task, Mask: private.Mask, ReportedBy: checks.ReportedBy(task)}
+	// A script's answer is whatever its commands printed.
+	if !private.ChangesEncrypted && !adapter.IsShell(task.Adapter) {
+		described.Summary = private.Retell(task.Answer)
+	}
 	if issue := task.Issue; issue != nil {
 		described.Closes = issue.URL
 		if strings.HasPrefix(strings.ToLower(issue.URL), strings.ToLower(q.forge.URL)+"/") {

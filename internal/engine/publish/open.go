@@ -23,6 +23,7 @@ type Options struct {
 	Batch             string
 	Separate          bool
 	Draft, DryRun     bool
+	Signoff           bool
 	Reviewers, Labels []string
 	// Base is the branch to merge into, in the place of the tasks' target, and Branch the one to push to.
 	Base, Branch queue.Branch
@@ -232,6 +233,7 @@ func (s *Session) reopen(ctx context.Context, r *record, joining []*queue.Task, 
 	}
 	q.Reviewers = append(q.Reviewers, options.Reviewers...)
 	q.Labels = append(q.Labels, options.Labels...)
+	q.Signoff = q.Signoff || options.Signoff
 	wasOpened := q.Number != 0
 	err = q.sync(ctx, joining...)
 	if wasOpened && q.State == queue.RequestOpen {
@@ -252,7 +254,7 @@ func (s *Session) openNew(ctx context.Context, group []*queue.Task, options Opti
 	r := &record{
 		Name: first.ID, Created: time.Now().UTC(), Batch: options.Batch, State: queue.RequestOpen, Draft: options.Draft,
 		Remote: connection.Remote.Name, Push: connection.Push.Name, Reviewers: options.Reviewers, Labels: options.Labels,
-		Branch: cmp.Or(options.Branch, "glider/"+queue.Branch(first.ID)), Base: options.Base,
+		Branch: cmp.Or(options.Branch, "glider/"+queue.Branch(first.ID)), Base: options.Base, Signoff: options.Signoff,
 	}
 	// A task that was left out of the request that is named after it.
 	for s.named(r.Name) != nil {

@@ -33,6 +33,7 @@ func (q *request) stack(ctx context.Context, all []*queue.Task, proposal merge.P
 	}
 	proposal.Branch = q.Branch
 	proposal.Progress = q.s.Progress
+	proposal.Signoff = q.Signoff
 	stacked, err := merge.Propose(ctx, p, all, proposal)
 	made := proof{top: stacked.Top, refused: map[queue.ID]error{}}
 	for i, ruling := range stacked.Rulings {

@@ -46,6 +46,8 @@ type record struct {
 
 	Title string `json:"title"`
 	Body  string `json:"body"`
+	// Signoff is true once the user has asked for their sign-off. Every later commit has it too.
+	Signoff bool `json:"signoff,omitempty"`
 	// Reviewers and Labels are those that have yet to be asked for.
 	Reviewers []string `json:"reviewers,omitempty"`
 	Labels    []string `json:"labels,omitempty"`

@@ -10,6 +10,7 @@ import (
 
 	"glider/internal/data/store"
 	"glider/internal/engine/project"
+	"glider/internal/engine/screen"
 	"glider/internal/lib/durable"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
@@ -30,6 +31,8 @@ type request struct {
 	baseTip queue.Commit
 	// tasks holds the members as they were last read.
 	tasks map[queue.ID]*queue.Task
+	// screens has one for each task of which the next push may speak.
+	screens map[queue.ID]screen.Task
 }
 
 func (s *Session) take(ctx context.Context, r *record) (*request, error) {

@@ -53,6 +53,8 @@ type Session struct {
 	// Tell, if set, hears each piece of news at once, and Progress what takes long.
 	Tell     func(News)
 	Progress func(stage string)
+	// Signoff has each request that is synced signed off from then on.
+	Signoff bool
 
 	p           *project.Project
 	connections map[forge.Choice]*forge.Connection

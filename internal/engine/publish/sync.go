@@ -36,6 +36,7 @@ func (s *Session) Sync(ctx context.Context, ids []queue.ID, rounds int) (Report,
 				return err
 			}
 			if err == nil {
+				q.Signoff = q.Signoff || s.Signoff
 				err = q.sync(ctx)
 			}
 			s.fail(r, err)

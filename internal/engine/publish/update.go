@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"glider/internal/engine/gate"
 	"glider/internal/lib/advice"
@@ -50,6 +51,9 @@ func (q *request) tryUpdate(ctx context.Context, joining []*queue.Task) error {
 	}
 	p, err := q.configured(ctx)
 	if err != nil {
+		return err
+	}
+	if err := q.readScreens(ctx, slices.Concat(due, q.openTasks())); err != nil {
 		return err
 	}
 	d := q.s.unsent[inputs]

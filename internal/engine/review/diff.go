@@ -109,7 +109,7 @@ func content(ctx context.Context, repo *git.Repo, entry git.Entry) (string, erro
 	case verify.Submodule:
 		return fmt.Sprintf("Subproject commit %s\n", entry.Hash), nil
 	default:
-		return repo.ReadBlob(ctx, entry.Hash, MaxFileSize)
+		return repo.ReadText(ctx, entry.Hash, MaxFileSize)
 	}
 }
 

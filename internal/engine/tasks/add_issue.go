@@ -159,6 +159,7 @@ func (a *adder) takeIssue() error {
 	if a.Subject == "" {
 		title := cmp.Or(a.issue.words.Title, fmt.Sprint("Issue ", a.issue.Number))
 		a.Subject = fmt.Sprintf("%.*s", longestTitle, title)
+		a.Issue.GaveTitle = true
 	}
 	return checkPrompt(a.Prompt, a.Agent)
 }

@@ -192,7 +192,7 @@ func restored(then *queue.Task, number int) queue.Attempt {
 	next := queue.Attempt{
 		Number: number, RestoredFrom: then.Number, StartedAt: time.Now().UTC(),
 		Start: then.Start, Result: then.Result, StackedOn: then.StackedOn, BuiltOn: map[queue.ID]queue.Commit{},
-		Answer: then.Answer, Warnings: then.Warnings,
+		Answer: then.Answer, Message: then.Message, Warnings: then.Warnings,
 		Evidence: queue.Evidence{Violations: then.Violations, ViolationCauses: then.ViolationCauses},
 	}
 	maps.Copy(next.BuiltOn, then.BuiltOn)

@@ -6,6 +6,7 @@ import (
 
 	"glider/internal/engine/tasks"
 	"glider/internal/lib/advice"
+	"glider/internal/rules/commitmsg"
 	"glider/internal/rules/holds"
 	"glider/internal/rules/seen"
 	"glider/queue"
@@ -49,6 +50,8 @@ type offers struct {
 	UnacceptedTests []string `json:"unaccepted_tests"`
 	// Judged is the result that all of this is about. It lacks any edits in the review worktree.
 	Judged queue.Commit `json:"judged"`
+	// Message is what a merge would commit, unless the user writes another.
+	Message string `json:"message"`
 }
 
 // acceptance is a grant that accepts what the gate has found.
@@ -73,6 +76,7 @@ func show(task *queue.Task) shownTask {
 		Accept:          []acceptance{},
 		UnacceptedTests: append([]string{}, holds.UnacceptedTests(task.Evidence, holds.GrantsOf(task))...),
 		Judged:          task.Result,
+		Message:         commitmsg.Preview(task),
 	}
 	for _, action := range tasks.Actions(task) {
 		offered.Actions = append(offered.Actions, routeOf[action])

@@ -20,7 +20,7 @@ type mergeInput struct {
 	IDs        []string      `json:"ids,omitempty" jsonschema:"Several tasks instead"`
 	Batch      string        `json:"batch,omitempty" jsonschema:"This batch's ready tasks instead"`
 	Only       []verify.Path `json:"only,omitempty" jsonschema:"Land only these paths of one task, checked again; the rest stays under a ref"`
-	Message    string        `json:"message,omitempty" jsonschema:"The commit's message. Default: from the prompt"`
+	Message    string        `json:"message,omitempty" jsonschema:"The commit's message. Default: as in result"`
 	Into       queue.Branch  `json:"into,omitempty" jsonschema:"Land on this existing branch instead"`
 	Branch     queue.Branch  `json:"branch,omitempty" jsonschema:"Land on a new branch of this name instead"`
 	Stage      bool          `json:"stage,omitempty" jsonschema:"Only stage the change, for the user to commit"`

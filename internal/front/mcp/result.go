@@ -8,6 +8,7 @@ import (
 
 	"glider/internal/engine/review"
 	"glider/internal/lib/text"
+	"glider/internal/rules/commitmsg"
 	"glider/verify"
 )
 
@@ -50,6 +51,7 @@ func (c *call) result(ctx context.Context, in resultInput) (report, error) {
 		return report{}, err
 	}
 	out.Tasks[0].Diff = diff
+	out.Tasks[0].Message = commitmsg.Preview(view.Task)
 	if view.Task.Number != task.Number {
 		out.Tasks[0].Next = fmt.Sprintf("This is the task as it was. It is now at attempt %d, and %s.",
 			task.Number, task.State)

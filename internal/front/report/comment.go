@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -10,13 +9,13 @@ import (
 	"glider/internal/lib/text"
 	"glider/internal/ops/ci"
 	"glider/internal/rules/inert"
-	"glider/internal/rules/secrets"
+	"glider/internal/rules/outgoing"
 )
 
 // Comment words a run for its pull request. Whatever the config says of secrets, this is public, so they are masked.
 func Comment(run ci.Report) string {
-	finder := &secrets.Finder{Known: secrets.InEnvironment(os.Environ())}
-	mask := func(s string) string { return finder.Mask(text.Plain(s)) }
+	screen := outgoing.New().Knowing(run.Decrypted...)
+	mask := func(s string) string { return screen.Certain(text.Plain(s)) }
 	// An answer grows as it is made inert, so only trying tells how much of it fits.
 	room := ci.MaxComment
 	comment := commentWithin(run, mask, room)

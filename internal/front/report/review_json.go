@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"glider/internal/engine/review"
+	"glider/internal/rules/commitmsg"
 	"glider/queue"
 	"glider/verify"
 )
@@ -19,7 +20,7 @@ type reviewedFile struct {
 	Generated bool        `json:"generated"`
 }
 
-// ReviewJSON prints the task with one more key, for the files of the diff on show.
+// ReviewJSON prints the task with two more keys: the files of the diff on show, and its commit's message.
 func ReviewJSON(out io.Writer, task *queue.Task, files []review.File) error {
 	listed := []reviewedFile{}
 	for _, file := range files {
@@ -30,9 +31,12 @@ func ReviewJSON(out io.Writer, task *queue.Task, files []review.File) error {
 	if err != nil {
 		return err
 	}
-	list, err := json.Marshal(listed)
+	more, err := json.Marshal(struct {
+		Files   []reviewedFile `json:"files"`
+		Message string         `json:"commit_message"`
+	}{listed, commitmsg.Preview(task)})
 	if err != nil {
 		return err
 	}
-	return JSON(out, json.RawMessage(slices.Concat(fields[:len(fields)-1], []byte(`,"files":`), list, []byte("}"))), true)
+	return JSON(out, json.RawMessage(slices.Concat(fields[:len(fields)-1], []byte(","), more[1:])), true)
 }

@@ -13,6 +13,7 @@ import (
 	"glider/internal/lib/advice"
 	"glider/internal/lib/text"
 	"glider/internal/ops/board"
+	"glider/internal/rules/commitmsg"
 	"glider/internal/rules/holds"
 	"glider/internal/rules/seen"
 	"glider/queue"
@@ -110,6 +111,10 @@ func (p Printer) Task(task *queue.Task) {
 	if task.Answer != "" {
 		p.heading("Answer")
 		p.block(text.Plain(task.Answer))
+	}
+	if message := commitmsg.Preview(task); message != "" {
+		p.heading("Commit message")
+		p.block(message)
 	}
 	if task.Result != "" {
 		p.scope(task)

@@ -19,10 +19,12 @@ import (
 	"glider/internal/engine/gate"
 	"glider/internal/engine/project"
 	"glider/internal/engine/runner"
+	"glider/internal/engine/screen"
 	"glider/internal/lib/fault"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/internal/rules/holds"
+	"glider/internal/rules/secrets"
 	"glider/queue"
 	"glider/verify"
 )
@@ -77,6 +79,8 @@ type Report struct {
 	Holds    []queue.Hold `json:"holds"`
 	LeftOut  []gate.Stage `json:"left_out"`
 	Warnings []string     `json:"warnings"`
+	// Decrypted is what would give away an encrypted file, which no comment may hold.
+	Decrypted []secrets.Known `json:"-"`
 }
 
 // ExitCode tells a change that was refused from one that could not be judged.
@@ -222,6 +226,9 @@ func (r *run) judgeFiles(ctx context.Context, report *Report) error {
 	}
 	commits, err := r.p.Repo.Log(ctx, r.span.To, r.span.Base)
 	if err != nil {
+		return err
+	}
+	if report.Decrypted, err = screen.Decrypted(ctx, r.p.Repo, r.span.From, r.span.To); err != nil {
 		return err
 	}
 	report.LeftOut = []gate.Stage{gate.Scope, gate.Checks, gate.Hooks, gate.Tests}

@@ -14,6 +14,7 @@ import (
 	"glider/internal/engine/merge"
 	"glider/internal/lib/text"
 	"glider/internal/proc/git"
+	"glider/internal/rules/commitmsg"
 	"glider/queue"
 	"glider/verify"
 )
@@ -210,7 +211,7 @@ func (g *Guard) AddTrailers(ctx context.Context, file string, amends bool) error
 	if len(changes) > 0 {
 		lines = append(lines, trailer.Other.Line(text.Count(len(changes), "file")))
 	}
-	if err := offerSubject(file, parts[0].task.Title()); err != nil {
+	if err := offerSubject(file, commitmsg.Of(parts[0].task).Title); err != nil {
 		return err
 	}
 	return g.repo.AddTrailers(ctx, file, lines)

@@ -84,6 +84,15 @@ func (r *Repo) CheckIdentity(ctx context.Context) error {
 	return nil
 }
 
+// Committer returns the user's name and address, as `git commit --signoff` writes them.
+func (r *Repo) Committer(ctx context.Context) (string, error) {
+	identity, err := r.git.line(ctx, "var", "GIT_COMMITTER_IDENT")
+	if err != nil {
+		return "", cmp.Or(r.CheckIdentity(ctx), err)
+	}
+	return identity[:strings.LastIndexByte(identity, '>')+1], nil
+}
+
 // CommitAsUser is Reparent with the user's identity, signed if their config says so.
 func (r *Repo) CommitAsUser(ctx context.Context, content, parent queue.Commit, message string) (queue.Commit, error) {
 	return r.commitAsUser(ctx, content, parent, message)

@@ -105,8 +105,15 @@ func (r *Repo) LikelyRenames(ctx context.Context, from, to queue.Commit) ([]Chan
 		"-l0", "--diff-filter=R", "--end-of-options", string(from), string(to), "--")
 }
 
-// WritePatch writes the difference in the form that `git apply` takes.
+// WritePatch writes the difference in the form that `git apply` takes. It has the text of encrypted files.
 func (r *Repo) WritePatch(ctx context.Context, out io.Writer, from, to queue.Commit) error {
+	if r.Decrypts() {
+		return r.writeDecryptedPatch(ctx, out, from, to)
+	}
+	return r.writePatch(ctx, out, from, to)
+}
+
+func (r *Repo) writePatch(ctx context.Context, out io.Writer, from, to queue.Commit) error {
 	return r.git.stream(ctx, out, "diff-tree", "-r", "-p", "--binary", "--find-renames", "--ignore-submodules=none",
 		"--end-of-options", string(from), string(to), "--")
 }

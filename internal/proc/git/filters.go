@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -35,6 +36,73 @@ func (s Settings) filters() (names []string) {
 
 // HasFilters reports whether git may run a filter on any file.
 func (s Settings) HasFilters() bool { return len(s.filters()) > 0 }
+
+// HasFilter reports whether the filter has a command.
+func (s Settings) HasFilter(name string) bool { return slices.Contains(s.filters(), name) }
+
+// requiredFilters returns the settings with which git fails on a file that its clean filter fails on.
+// It would otherwise store the file as it is, also when the filter's program is not installed.
+func (s Settings) requiredFilters() (required []string) {
+	for _, name := range s.filters() {
+		if s.Get("filter."+name+".clean")+s.Get("filter."+name+".process") != "" {
+			required = append(required, "filter."+name+".required=true")
+		}
+	}
+	return required
+}
+
+// FiltersIn returns the filter that a commit's attributes name for each of the paths that has one, set up or not.
+func (r *Repo) FiltersIn(
+	ctx context.Context, commit queue.Commit, paths []verify.Path,
+) (filters map[verify.Path]string, _ error) {
+	if mayHave, err := r.mayHaveFilters(ctx, commit, paths); err != nil || !mayHave {
+		return nil, err
+	}
+	err := r.withIndexOf(ctx, commit, func(checkout Checkout) (err error) {
+		filters, err = checkout.filtersOf(ctx, paths)
+		return err
+	})
+	return filters, err
+}
+
+// mayHaveFilters spares most repositories an index of the whole commit.
+func (r *Repo) mayHaveFilters(ctx context.Context, commit queue.Commit, paths []verify.Path) (bool, error) {
+	const mostAsked, largest = 500, 1 << 20
+	above := map[verify.Path]bool{".gitattributes": true}
+	for _, file := range paths {
+		for folder := path.Dir(string(file)); folder != "."; folder = path.Dir(folder) {
+			above[verify.Path(folder+"/.gitattributes")] = true
+		}
+	}
+	own, users := r.Attributes()
+	if len(above) > mostAsked || strings.Contains(string(own)+string(users), "filter=") {
+		return true, nil
+	}
+	files, err := r.Files(ctx, commit, slices.Collect(maps.Keys(above))...)
+	for _, file := range files {
+		if rules, err := r.ReadBlob(ctx, file.Hash, largest); err != nil || strings.Contains(rules, "filter=") {
+			return true, nil //nolint:nilerr // git is asked about what cannot be read here
+		}
+	}
+	return false, err
+}
+
+// filtersOf is FiltersIn for the index.
+func (c Checkout) filtersOf(ctx context.Context, paths []verify.Path) (map[verify.Path]string, error) {
+	records, err := c.git.withInput(joinRecords(paths)).records(ctx, "check-attr", "--cached", "-z", "--stdin", "filter")
+	filters := map[verify.Path]string{}
+	for ; len(records) >= 3; records = records[3:] {
+		if isNamed(records[2]) {
+			filters[verify.Path(records[0])] = records[2]
+		}
+	}
+	return filters, err
+}
+
+// isNamed reports whether what git says of an attribute is a value of it.
+func isNamed(value string) bool {
+	return !slices.Contains([]string{"unspecified", "unset", "set", ""}, value)
+}
 
 // Filtered returns those of the paths on which git runs a filter.
 func (c Checkout) Filtered(ctx context.Context, paths []verify.Path) (filtered []verify.Path, err error) {
@@ -70,7 +138,7 @@ func TouchAttributes(changes []Change) bool {
 }
 
 // StoredDifferently returns those of the paths that one commit holds in a filtered or re-encoded form,
-// which the other's attributes would not undo.
+// which the other's attributes would not undo, or without the filter that those ask for.
 func (r *Repo) StoredDifferently(
 	ctx context.Context, stored, other queue.Commit, paths []verify.Path,
 ) ([]verify.Path, error) {
@@ -85,7 +153,8 @@ func (r *Repo) StoredDifferently(
 	}
 	var differing []verify.Path
 	for i := 0; i+2 < len(before); i += 3 {
-		if value := before[i+2]; value != "unspecified" && value != "unset" && value != after[i+2] {
+		gainsFilter := before[i+1] == "filter" && isNamed(after[i+2])
+		if before[i+2] != after[i+2] && (isNamed(before[i+2]) || gainsFilter) {
 			differing = append(differing, verify.Path(before[i]))
 		}
 	}
@@ -119,16 +188,25 @@ func (r *Repo) Switch(
 
 func (r *Repo) attributesIn(
 	ctx context.Context, commit queue.Commit, paths []verify.Path, names ...string,
-) ([]string, error) {
+) (records []string, _ error) {
+	err := r.withIndexOf(ctx, commit, func(checkout Checkout) (err error) {
+		records, err = checkout.git.withInput(joinRecords(paths)).records(ctx,
+			append([]string{"check-attr", "--cached", "-z", "--stdin"}, names...)...)
+		return err
+	})
+	return records, err
+}
+
+// withIndexOf lends a checkout that has the commit in its index, and no files.
+func (r *Repo) withIndexOf(ctx context.Context, commit queue.Commit, use func(Checkout) error) error {
 	scratch, err := os.MkdirTemp("", "glider-index-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(scratch)
 	checkout := r.CheckoutAt(r.GitDir, scratch).Whole().WithIndex(filepath.Join(scratch, "index"))
 	if err := checkout.Load(ctx, commit); err != nil {
-		return nil, err
+		return err
 	}
-	return checkout.git.withInput(joinRecords(paths)).records(ctx,
-		append([]string{"check-attr", "--cached", "-z", "--stdin"}, names...)...)
+	return use(checkout)
 }

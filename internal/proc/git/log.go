@@ -104,3 +104,17 @@ func (l Logged) Subject() string {
 	subject, _, _ := strings.Cut(l.Message, "\n")
 	return subject
 }
+
+// Subjects returns those of the latest commits that people made below a commit, newest first and without merges.
+func (r *Repo) Subjects(ctx context.Context, commit queue.Commit, most int) (subjects []string, _ error) {
+	// A long chain of tasks has as many snapshots on top.
+	const deepest = "--max-count=200"
+	out, err := r.git.output(ctx, "rev-list", deepest, "--no-merges", "--no-commit-header", "--encoding=UTF-8",
+		"--format=%ce %s", "--end-of-options", string(commit), "--")
+	for line := range strings.Lines(out) {
+		if committer, subject, _ := strings.Cut(line, " "); committer != ownEmail && len(subjects) < most {
+			subjects = append(subjects, strings.TrimSpace(subject))
+		}
+	}
+	return subjects, err
+}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,7 +31,8 @@ func (r *Repo) InitPrivate(gitDir string, head queue.Commit) error {
 	if err != nil {
 		return err
 	}
-	files := map[string]string{"HEAD": string(head) + "\n", "config": privateConfig(settings, r.ObjectFormat, r.Dir())}
+	config := privateConfig(settings, r.ObjectFormat, r.Dir(), keylessFilters(settings, gitDir))
+	files := map[string]string{"HEAD": string(head) + "\n", "config": config}
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
 		if content, err := os.ReadFile(filepath.Join(r.Common, name)); err == nil {
 			files[name] = string(content)
@@ -43,7 +45,7 @@ func (r *Repo) InitPrivate(gitDir string, head queue.Commit) error {
 	for name, content := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o666))
 	}
-	return err
+	return errors.Join(err, r.lendDecrypted(context.Background(), gitDir, head))
 }
 
 // Without these, files would look changed to the delegate that look clean to Glider.
@@ -54,7 +56,7 @@ var sharedSettings = []string{
 
 var configEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-func privateConfig(settings Settings, objectFormat, dir string) string {
+func privateConfig(settings Settings, objectFormat, dir string, overrides Settings) string {
 	values := Settings{
 		"core.repositoryformatversion": "0", "core.bare": "false", "core.fsmonitor": "false", "core.logallrefupdates": "true",
 		"user.name": "Glider delegate", "user.email": "delegate@localhost",
@@ -69,6 +71,7 @@ func privateConfig(settings Settings, objectFormat, dir string) string {
 		}
 	}
 	maps.Copy(values, lazyFetching(settings, dir))
+	maps.Copy(values, overrides)
 	var config strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		config.WriteString(configEntry(key, values[key]))

@@ -29,6 +29,7 @@ func (c Checkout) cleaning(ctx context.Context, files func() ([]verify.Path, err
 	if err != nil {
 		return err
 	}
+	c.git = c.git.withConfig(settings.requiredFilters()...)
 	if c.filterHome == "" || !settings.tellsFiltersNames() {
 		return run(c.git)
 	}

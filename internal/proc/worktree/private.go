@@ -68,7 +68,10 @@ func (s *Slot) ShowUncommitted(ctx context.Context, base queue.Commit, staged bo
 	if err != nil {
 		return err
 	}
-	if err := s.makePrivateGitDir(checkout, base); err != nil || staged {
+	if err := s.makePrivateGitDir(checkout, base); err != nil {
+		return err
+	}
+	if err := checkout.LendDecrypted(ctx, s.PrivateGitDir()); err != nil || staged {
 		return err
 	}
 	return checkout.WithIndex(filepath.Join(s.PrivateGitDir(), "index")).Unstage(ctx, base)

@@ -98,7 +98,7 @@ func (p *Pool) AddReview(ctx context.Context, id queue.ID, result queue.Commit) 
 	if err := durable.Write(filepath.Join(review.GitDir, reviewRecord), []byte(id)); err != nil {
 		return nil, err
 	}
-	if err := review.startReflog(); err != nil {
+	if err := errors.Join(review.startReflog(), p.repo.ShareKeys(review.GitDir)); err != nil {
 		return nil, err
 	}
 	return review, review.put(ctx, result)

@@ -35,6 +35,8 @@ type Delegation struct {
 	Replies []string
 	// Resumes is true if the delegate's CLI remembers the earlier turns.
 	Resumes bool
+	// Commit is set if the delegate is to propose its commit's message.
+	Commit *Commit
 }
 
 // Render returns what the delegate is told.

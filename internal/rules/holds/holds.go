@@ -15,6 +15,7 @@ import (
 func Of(evidence queue.Evidence, grants Grants) []queue.Hold {
 	all := []queue.Hold{
 		{Reason: queue.ReasonViolation, Detail: violations(evidence)},
+		{Reason: queue.ReasonUnfiltered, Detail: unfiltered(evidence)},
 		{Reason: queue.ReasonLargeFile, Detail: largeFiles(evidence, grants)},
 		{Reason: queue.ReasonSecret, Detail: secrets(evidence, grants)},
 		{Reason: queue.ReasonConflict, Detail: markers(evidence)},

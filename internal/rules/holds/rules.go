@@ -42,6 +42,12 @@ var rules = map[queue.Reason]Rule{
 		Next:   violationSteps,
 		Advice: "Reply to have it take back the changes in violations, allow those paths if the user agrees, or reject.",
 	},
+	queue.ReasonUnfiltered: {
+		State: queue.NeedsAttention, Exit: fault.Refused, InPart: true,
+		Next:    actions(advice.Retry, advice.Review, advice.Reject),
+		Verdict: "Held: {files} changed, and a file is not stored as its git filter would store it. No check has run.",
+		Advice:  "Have the user set up what detail names and retry, reply to have the file taken out, or reject.",
+	},
 	queue.ReasonLargeFile: {
 		State: queue.NeedsAttention, Exit: fault.Refused, InPart: true, Repairable: true,
 		Grant:   advice.LargeFile,

@@ -13,14 +13,14 @@ const joiner = "\u2060"
 
 // A squash copies a request's text into a commit message, where a code block protects nothing.
 // So each of these is broken where it stands, before its last character.
-var active = text.Pattern(`(?im)@|[#!]\d|\bgh-\d|/(issues|pulls?|merge_requests|work_items)/\d|^[ \t>]*/\w|` +
+var active = text.Pattern(`(?im)@\x{2060}?|[#!]\d|\bgh-\d|/(issues|pulls?|merge_requests|work_items)/\d|^[ \t>]*/\w|` +
 	`\[(skip|ci|no|actions)\b|\*\*\*no_ci|skip-checks:|co-authored-by:|signed-off-by:|<!-`)
 
-// Plain is for a place that shows no Markdown: a title, or a commit message.
+// Plain is for a place that shows no Markdown: a title, or a commit message. It leaves its own result as it is.
 func Plain(s string) string {
 	return active().ReplaceAllStringFunc(text.Safe(strings.ReplaceAll(s, "\r\n", "\n")), func(match string) string {
-		if match == "@" {
-			return match + joiner
+		if match[0] == '@' {
+			return "@" + joiner
 		}
 		return match[:len(match)-1] + joiner + match[len(match)-1:]
 	})

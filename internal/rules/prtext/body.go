@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"glider/internal/lib/text"
+	"glider/internal/rules/commitmsg"
 	"glider/internal/rules/holds"
 	"glider/internal/rules/inert"
 	"glider/internal/rules/seen"
@@ -21,6 +22,8 @@ type Task struct {
 
 	// Closes refers to its issue, and ReportedBy names the machine on whose word its checks rest.
 	Closes, ReportedBy string
+	// Summary is what may be published of the delegate's answer.
+	Summary string
 	// Mask hides secrets.
 	Mask func(string) string
 }
@@ -62,8 +65,8 @@ func Body(r Request) string {
 	var parts []string
 	for _, task := range r.Tasks {
 		total = total.Plus(task.spent())
-		part := join("#### "+task.code(task.Title()), task.summary(max(200, min(longestAnswer, room/len(r.Tasks)/2))),
-			task.evidence())
+		part := join("#### "+task.code(commitmsg.Of(task.Task).Title),
+			task.summary(max(200, min(longestAnswer, room/len(r.Tasks)/2))), task.evidence())
 		room -= len(part) + 2
 		if room >= 0 {
 			parts = append(parts, part)
@@ -104,10 +107,10 @@ func join(parts ...string) string {
 func (t Task) code(s string) string { return inert.Code(text.Clip(t.Mask(s), 300)) }
 
 func (t Task) summary(limit int) string {
-	if strings.TrimSpace(t.Answer) == "" {
+	if strings.TrimSpace(t.Summary) == "" {
 		return ""
 	}
-	return "The delegate's summary, which nothing has checked:\n\n" + inert.Block(t.Mask(t.Answer), limit)
+	return "The delegate's summary, which nothing has checked:\n\n" + inert.Block(t.Mask(t.Summary), limit)
 }
 
 func (t Task) list(items []string) string {

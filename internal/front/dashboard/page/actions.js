@@ -37,7 +37,7 @@ export function mergeButton(task, { result, view, then }, key) {
   return offer(task, 'merge', key, {
     name: 'Merge', buttonKind: inScopeOnly || allows(task, 'sync') ? '' : 'primary', ...(inScopeOnly && { label: 'Merge what is in scope', verb: 'Merge what is in scope' }),
     fields: {
-      message: { label: 'Commit message', hint: `the default is the ${task.title ? 'title' : 'prompt'}` },
+      message: { label: 'Commit message', hint: `the default is “${task.offers.message.split('\n')[0]}”` },
       ...(!task.target && { branch: { label: 'New branch', hint: 'the task was queued from a detached HEAD', required: true } }),
     },
     content: html`

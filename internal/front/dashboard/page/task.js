@@ -37,6 +37,8 @@ function request(task) {
 
 const answer = (task) => task.answer && panel(['Answer', dim('the delegate’s own word')], html`<p class="text answer">${task.answer}</p>`);
 
+const commitMessage = ({ offers }) => offers?.message && panel('Commit message', html`<p class="text">${offers.message}</p>`);
+
 // Those that led to a diff since an attempt stand above it instead.
 function followUps({ attempts, undelivered }, { since = Infinity }) {
   const told = attempts.filter((one) => one.replies.length > 0 && one.attempt <= since).map((one) => replies(`Read in attempt ${one.attempt}`, one.replies));
@@ -88,6 +90,7 @@ export function TaskPage({ id, view }) {
       <aside>
         ${panel(['Gate', judged.attempt !== task.attempt && dim(`in attempt ${judged.attempt}`)], evidence(judged, { hasWideOutput: true }))}
         ${!isOnlyAnswer && answer(judged)}
+        ${commitMessage(judged)}
         ${request(task)}
         ${followUps(detail, diff.view)}
         ${task.events.length > 0 && panel('On record', facts(task.events.map((event) => [clock(event.at), event.text])))}
