@@ -23,7 +23,7 @@ const redShop = shop + "echo 0 > src/tax; echo 'tax 1' > tests/tax\n"
 func TestAFailureBesideAnotherCheckIsNotBlamed(t *testing.T) {
 	// The first two runs wait for each other, and fail. Any later one needs the database for itself.
 	p := testproject.New(t, `mkdir .glider; echo 'checks: [sh run]' > .glider/config.yaml; cat > run <<'END'
-echo >> ~/open/runs; test $(wc -l < ~/open/runs) -gt 2 && { mkdir ~/open/db && sleep 0.2 && rmdir ~/open/db; exit; }
+echo >> ~/open/runs; test $(wc -l < ~/open/runs) -gt 2 && { mkdir ~/open/db && sleep 0.2 && rm -r ~/open/db; exit; }
 until test $(wc -l < ~/open/runs) -ge 2; do sleep 0.02; done; echo database in use; exit 1
 END`)
 	a := p.Add(queue.Request{Prompt: "touch a", AllowedPaths: []verify.Pattern{"a"}})
