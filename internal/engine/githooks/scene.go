@@ -29,6 +29,8 @@ type scene struct {
 	// head is the tip of branch, and staged what the index has.
 	head, staged queue.Commit
 	branch       queue.Branch
+	// isServed is true if the project's services run.
+	isServed bool
 }
 
 // theatre is a worktree in which a scene is set.
@@ -54,6 +56,11 @@ func (h *Hooks) play(ctx context.Context, s scene, act func(*theatre) error) (er
 	inputs.Base = h.start.commit
 	if err := h.r.Prepare(ctx, inputs); err != nil {
 		return err
+	}
+	if s.isServed {
+		if err := h.r.StartServices(ctx); err != nil {
+			return err
+		}
 	}
 	t := &theatre{Hooks: h, placed: maps.Clone(h.own)}
 	changes, err := h.r.Project.Repo.Changes(ctx, h.start.commit, s.files)

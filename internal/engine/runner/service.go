@@ -167,6 +167,14 @@ func (r *Runner) stopService(s *service) {
 	}
 }
 
+// lastTrouble returns the line of a server's log that says why it ended. Servers warn of failures as they start.
+func lastTrouble(log string) string {
+	const lastFew = 5
+	return text.Headline(Cause(warning().ReplaceAllString(text.LastLines(log, lastFew), "")), 200)
+}
+
+var warning = text.Pattern(`(?im)^.*\bwarn(ing)?\b.*$`)
+
 // failureOf ends a service, and returns the SetupError that says what it did, with the end of its output.
 func (r *Runner) failureOf(s *service, what string) error {
 	s.end()
@@ -187,7 +195,7 @@ func (r *Runner) failureOf(s *service, what string) error {
 	})
 	result.Lacked = r.Secrets.Mask(describe(r.Refusals...))
 	said := s.name() + " " + what
-	if cause := Cause(result.Output); cause != "" {
+	if cause := lastTrouble(result.Output); cause != "" {
 		said += "; its log says: " + cause
 	}
 	switch {
