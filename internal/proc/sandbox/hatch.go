@@ -38,7 +38,7 @@ func ServeHatch(listener *net.UnixListener) {
 }
 
 func answer(asker *net.UnixConn) error {
-	defer asker.Close() //nolint:errcheck // all has been sent
+	defer asker.Close()
 	var port uint16
 	if _, err := fmt.Fscanln(asker, &port); err != nil {
 		return err
@@ -86,7 +86,7 @@ func (h Hatch) Ports() (ports []int) {
 	if err != nil {
 		return nil
 	}
-	defer inside.Close() //nolint:errcheck // all has been read
+	defer inside.Close()
 	_ = json.NewDecoder(io.LimitReader(inside, longestAnswer)).Decode(&ports)
 	return ports
 }
@@ -97,7 +97,7 @@ func (h Hatch) Dial(port int) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer inside.Close() //nolint:errcheck // all has been read
+	defer inside.Close()
 	rights := make([]byte, unix.CmsgSpace(4))
 	_, size, _, _, err := inside.ReadMsgUnix(make([]byte, 1), rights)
 	if err != nil {
