@@ -39,6 +39,29 @@ func TestALostAnswerOpensAndPostsNothingTwice(t *testing.T) {
 	m.wantRuns(2)
 }
 
+func TestARequestKeepsItsFormAndItsSecrets(t *testing.T) {
+	t.Parallel()
+	testrepo.SkipIfShort(t)
+	const private = "Our biggest customer leaves us next week unless this one is fixed"
+	site := forgetest.NewGitHub(t)
+	m := newTeam(t, site)
+	id := m.add(firstLineBecomes("one")+"\necho It took made-up-4711",
+		"--allow", "src", "--title", "fix(shop): count", "Count\n\nIt fails with password made-up-4711")
+	m.glider("work", "--drain")
+	m.glider("pr", "open", id, "--signoff")
+
+	m.next(id, firstLineBecomes("two")+
+		"\nprintf '<commit-message>\\ncount twice\\n\\nAs "+private+".\\n</commit-message>\\n"+private+"'")
+	m.glider("queue", "reply", id, private)
+	m.sync(0)
+	m.expect("the titles", m.subjects(branchOf(id), "main"), "fix(shop): count\nfix(shop): count twice")
+	log := m.on(branchOf(id), "git log --format=%B")
+	m.expect("the sign-offs", fmt.Sprint(strings.Count(log, "\nSigned-off-by: ")), "2")
+	published := fmt.Sprint(log, m.onlyRequest().Body, site.Remarks(m.number(id)))
+	m.has("what is published", published, "It took [masked]", "As […].", "```\n[…]\n```")
+	m.lacks("what is published", published, "made-up-4711", "customer")
+}
+
 func TestAWatchFetchesALogOnce(t *testing.T) {
 	t.Parallel()
 	testrepo.SkipIfShort(t)

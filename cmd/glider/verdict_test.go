@@ -25,6 +25,7 @@ var badChanges = map[string]badChange{
 	"scope":    {queue.ReasonViolation, "echo more >> src/frozen", "protected"},
 	"secret":   {queue.ReasonSecret, "printf '%s-of-the-user\\n' s3cr3t >> src/a", "it adds the value of API_KEY in .env"},
 	"token":    {queue.ReasonSecret, "echo ghp_$(printf 'Zq7Lm2Vx9Rt4%.0s' 1 2 3) >> src/a", "it adds a GitHub token"},
+	"filter":   {queue.ReasonUnfiltered, "echo plain >> src/vault", "it would store src/vault unfiltered"},
 	"large":    {queue.ReasonLargeFile, "head -c 50000001 /dev/zero > src/a", "src/a (51 MB)"},
 	"check":    {queue.ReasonChecksFailed, "echo broken >> src/a", "failed with exit code 1"},
 	"hook":     {queue.ReasonChecksFailed, "echo unwanted >> src/a", "git hook run pre-commit"},
@@ -34,7 +35,7 @@ var badChanges = map[string]badChange{
 
 // Under the lax config every change is ready. So each way to a branch has to find the hold for itself.
 const (
-	verdictProject = `mkdir -p .glider .claude/agents src; echo a > src/a; echo frozen > src/frozen
+	verdictProject = `mkdir -p .glider .claude/agents src; echo a > src/a; echo frozen > src/frozen; echo old > src/vault
 echo '! grep broken src/a' > src/lint.sh
 echo .env > .gitignore; echo API_KEY=s3cr3t-of-the-user > .env
 printf -- '---\nname: judge\ndescription: Reads a change.\nadapter: judge\nreadonly: true\n---\nJudge it.\n' > .claude/agents/judge.md
@@ -61,6 +62,7 @@ checks: [sh src/lint.sh]
 verifiers: [judge]
 END
 git commit -qm Strict .glider/config.yaml
+mkdir -p .git/info; echo 'vault filter=git-crypt' > .git/info/attributes
 `
 )
 

@@ -47,6 +47,29 @@ END`)
 	p.WantOutput("git log -2 --format='%(trailers:key=Signed-off-by)' | grep -c \"$(git config user.email)\"", "2")
 }
 
+func TestARepairReplacesATitleThatAHookRefuses(t *testing.T) {
+	p := testproject.New(t, `mkdir -p .glider .git/hooks
+cat > .glider/config.yaml <<'END'
+commit: {signoff: true}
+adapters: {edit: {command: [sh, edit.sh]}}
+END
+cat > edit.sh <<'END'
+cat > /dev/null; echo new > a
+printf '<commit-message>\nfix: count\n</commit-message>\nDone.\n'
+END
+printf '#!/bin/sh\ngrep -q ^fix: "$1" && grep -q ^Signed-off-by: "$1"\n' > .git/hooks/commit-msg`)
+	p.Sh("chmod +x .git/hooks/commit-msg")
+	id := p.Add(queue.Request{
+		Adapter: "edit", AllowedPaths: []verify.Pattern{"a"}, Prompt: "Count", Subject: "My own title", Repair: 2,
+	})
+	p.Drain()
+	if task := p.Task(id); task.Repairs != 1 || len(task.Warnings) > 0 {
+		t.Errorf("it took %d repairs, and has the warnings %q", task.Repairs, task.Warnings)
+	}
+	testrepo.Check(t, p.Merge(id, merge.Options{}))
+	p.WantOutput("git log -1 --format=%s", "fix: count")
+}
+
 func TestAFileDoesNotLandWithoutItsFilter(t *testing.T) {
 	p := testproject.New(t, `mkdir d; printf '\0GITCRYPT\0cipher' > d/old.key
 printf '*.key filter=git-crypt\n*.bin filter=lfs\n*.nb filter=strip\n*.gone filter=gone\n' > .gitattributes

@@ -35,6 +35,11 @@ func (p Printer) Verdict(verdict guard.Verdict) {
 	for _, path := range verdict.Violations {
 		p.Violation(path, verdict.ViolationCauses[path])
 	}
+	for _, hold := range verdict.Holds {
+		if hold.Reason == queue.ReasonUnfiltered {
+			fmt.Fprintln(p, p.verdict(false, hold.Detail))
+		}
+	}
 	for _, file := range verdict.LargeFiles {
 		fmt.Fprintln(p, p.verdict(file.Accepted, "it adds a large file: "+file.String()))
 	}

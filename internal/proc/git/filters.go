@@ -79,12 +79,12 @@ func (r *Repo) mayHaveFilters(ctx context.Context, commit queue.Commit, paths []
 		return true, nil
 	}
 	files, err := r.Files(ctx, commit, slices.Collect(maps.Keys(above))...)
-	for _, file := range files {
-		if rules, err := r.ReadBlob(ctx, file.Hash, largest); err != nil || strings.Contains(rules, "filter=") {
-			return true, nil //nolint:nilerr // git is asked about what cannot be read here
-		}
+	// git is asked about a file that cannot be read here.
+	mayName := func(file Entry) bool {
+		rules, err := r.ReadBlob(ctx, file.Hash, largest)
+		return err != nil || strings.Contains(rules, "filter=")
 	}
-	return false, err
+	return slices.ContainsFunc(slices.Collect(maps.Values(files)), mayName), err
 }
 
 // filtersOf is FiltersIn for the index.

@@ -16,11 +16,14 @@ var wordPattern = text.Pattern(`[\p{L}\p{N}]+`)
 // withoutQuotes cuts out each run of words that the source has too, whatever stands between them.
 func withoutQuotes(content, source string) string {
 	type run [shortestQuote]string
-	inSource := map[run]bool{}
-	for words := wordPattern().FindAllString(source, -1); len(words) >= shortestQuote; words = words[1:] {
-		inSource[run(words)] = true
-	}
 	words := wordPattern().FindAllString(content, -1)
+	if len(words) < shortestQuote {
+		return content
+	}
+	inSource := map[run]bool{}
+	for left := wordPattern().FindAllString(source, -1); len(left) >= shortestQuote; left = left[1:] {
+		inSource[run(left)] = true
+	}
 	places := wordPattern().FindAllStringIndex(content, -1)
 	var kept strings.Builder
 	done := 0
