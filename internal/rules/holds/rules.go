@@ -94,7 +94,7 @@ var rules = map[queue.Reason]Rule{
 	},
 	queue.ReasonSetup: {
 		State: queue.Failed, Exit: fault.NoResult,
-		Next: actions(advice.Retry, advice.Logs, advice.Reject),
+		Next: setupSteps,
 	},
 	queue.ReasonDependency: {
 		State: queue.NeedsAttention, Exit: fault.NoResult, NewStart: true,

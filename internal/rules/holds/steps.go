@@ -119,6 +119,19 @@ func blamelessSteps(task *queue.Task) []advice.Step {
 	}
 }
 
+// setupSteps keep the work, if there is any. The fault is the project's, or else one for the delegate to mend.
+func setupSteps(task *queue.Task) []advice.Step {
+	if task.Result == "" {
+		return advice.Every(task.ID, advice.Retry, advice.Logs, advice.Reject)
+	}
+	return []advice.Step{
+		advice.On(advice.Logs, task.ID),
+		advice.On(advice.Verify, task.ID),
+		advice.Saying(task.ID, "TEXT"),
+		advice.On(advice.Reject, task.ID),
+	}
+}
+
 func questionSteps(task *queue.Task) []advice.Step {
 	return []advice.Step{advice.Saying(task.ID, "ANSWER"), advice.On(advice.Reject, task.ID)}
 }
