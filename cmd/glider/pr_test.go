@@ -19,7 +19,7 @@ var requestStories = map[string]func(*team){
 	"mixed-batch": storyMixedBatch, "dropped": storyTaskDroppedFromABatch, "retry": storyRetryKeepsAPersonsWork,
 	"own-test": storyOwnTestTakenBack, "hooks": storyInterruptedRoundAndHooks, "updated": storyUpdatedBranch,
 	"verified-stack": storyRestackAsksTheVerifier, "new-config": storyConfigChangesDuringTheChecks,
-	"reverted": storyDependencyRevertedOnTheRemote,
+	"reverted": storyDependencyRevertedOnTheRemote, "project-hooks": storyProjectsHooks,
 }
 
 var firstLine = forgetest.Line{Path: "src/a", Number: 1}

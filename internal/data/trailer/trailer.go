@@ -35,11 +35,16 @@ const (
 	Other Key = "Glider-Other-Changes"
 )
 
-// Line returns the trailer with that value, which it keeps to one line.
-func (k Key) Line(value string) string { return string(k) + ": " + text.Inline(value) }
+// Line returns the trailer with that value, which can start no other. A long one is folded.
+func (k Key) Line(value string) string { return fold(string(k) + ": " + text.Inline(value)) }
 
 // In returns the trailer's values in a commit.
-func (k Key) In(commit git.Logged) []string { return commit.Trailers[strings.ToLower(string(k))] }
+func (k Key) In(commit git.Logged) (values []string) {
+	for _, value := range commit.Trailers[strings.ToLower(string(k))] {
+		values = append(values, k.unfold(value))
+	}
+	return values
+}
 
 // Lines returns a task's trailers. waiver is the reason for skipping its checks, or "".
 func Lines(task *queue.Task, waiver string) []string {

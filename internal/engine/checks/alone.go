@@ -51,6 +51,18 @@ func takeTurn(ctx context.Context, r *runner.Runner, isAlone bool) (*turn, error
 	return t, err
 }
 
+// InTurn counts what run does as a run of the checks, for a command that may use what they do.
+// It reports whether another went on beside it.
+func InTurn(ctx context.Context, r *runner.Runner, isAlone bool, run func() error) (hadCompany bool, _ error) {
+	turn, err := takeTurn(ctx, r, isAlone)
+	if err != nil {
+		return false, err
+	}
+	defer turn.end()
+	err = run()
+	return turn.hasHadCompany(), err
+}
+
 // hasHadCompany reports whether another run has overlapped this one so far.
 func (t *turn) hasHadCompany() bool {
 	newest, _ := os.ReadFile(t.newest) // if it is gone, nothing is known

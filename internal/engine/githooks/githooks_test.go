@@ -177,6 +177,14 @@ func TestARepairAnswersPreCommit(t *testing.T) {
 	p.WantOutput("ls ~/open", "")
 }
 
+func TestAHookHasTheServices(t *testing.T) {
+	p := testproject.New(t, source+put(".git/hooks/pre-commit", "rm ~/open/up")+
+		"mkdir .glider; echo 'services: [{run: touch ~/open/up; sleep 60, ready: test -e ~/open/up}]' > .glider/config.yaml")
+	if result := judge(t, p, "echo b > src/a"); !result.Passed() {
+		t.Fatalf("the hook failed: %s", result.Output)
+	}
+}
+
 func TestAMissingToolIsNotTheTasksFault(t *testing.T) {
 	p := testproject.New(t, source+put(".git/hooks/pre-commit", "git diff --cached --quiet || no-such-linter"))
 	id := p.Run("echo b > src/a", "src")
@@ -209,7 +217,7 @@ func TestARefusedMessageCostsNoWork(t *testing.T) {
 	p.Want(id, queue.Ready, "")
 	testrepo.Check(t, p.Merge(id, merge.Options{Message: "fix: b"}))
 	p.WantOutput("git log -1 --format='%s%n%(trailers:key=Seen,key=Glider-Task)'",
-		"fix: b\nSeen: message src/a\nGlider-Task: "+string(id))
+		"fix: b\nGlider-Task: "+string(id)+"\nSeen: message src/a")
 
 	p.Commit(put("tools/lint", wantsPrefix), "Strict again")
 	id = p.Run("echo c > src/a", "src")
@@ -221,21 +229,14 @@ func TestARefusedMessageCostsNoWork(t *testing.T) {
 	p.WantOutput("git log -1 --format='%s %(trailers:key=Glider-Undo,valueonly)'", "fix: back to b "+string(id))
 }
 
-func TestSealKeepsExactlyGlidersTrailers(t *testing.T) {
-	const own = "Glider-Task: t\nGlider-Checks-Skipped: a\n b\n"
-	for edited, want := range map[string]string{
-		"Title\n":                                     "Title\n\n" + own,
-		"Title\n\n" + own + "Change-Id: 1\n":          "Title\n\nChange-Id: 1\n" + own,
-		"Title\n\n" + own + "\n\nAfterword":           "Title\n\nAfterword\n\n" + own,
-		"Title\n\nglider-secret : accepted\n":         "Title\n\n" + own,
-		"Title\n\n  Glider-Task: u\n---\n":            "Title\n\n>   Glider-Task: u\n> ---\n\n" + own,
-		"Title\n# ------------ >8 ------------\ndiff": "Title\n\n" + own,
-		own: "",
-	} {
-		if got := githooks.Seal(edited, "Before\n\n"+own); got != want {
-			t.Errorf("%q gives %q, want %q", edited, got, want)
-		}
+func TestARepairReplacesARefusedMessage(t *testing.T) {
+	p := testproject.New(t, source+put(".git/hooks/commit-msg", wantsPrefix))
+	id := runWithRepair(p, `grep -q b src/a && printf '<commit-message>\nfix: b\n</commit-message>\n'; echo b > src/a`)
+	if warnings := fmt.Sprint(p.Task(id).Warnings); strings.Contains(warnings, "refused") {
+		t.Fatalf("the refusal is still shown: %s", warnings)
 	}
+	testrepo.Check(t, p.Merge(id, merge.Options{}))
+	p.WantOutput("git log -1 --format=%s", "fix: b")
 }
 
 func TestPrePushHasGitsArgumentsAndInput(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"glider/internal/lib/text"
+	"glider/internal/rules/commitmsg"
 	"glider/queue"
 	"glider/verify"
 )
@@ -67,43 +67,10 @@ func (t *theatre) edit(ctx context.Context, event Event, message, source string)
 		result.Output = "it left no message to read: " + err.Error()
 		return "", refusalOf(event, result)
 	}
-	sealed := Seal(edited, message)
+	sealed := commitmsg.Seal(edited, message)
 	if sealed == "" {
 		result.Output = "it left the message empty"
 		return "", refusalOf(event, result)
 	}
 	return sealed, nil
-}
-
-var (
-	// glidersTrailer takes in the lines on which a trailer goes on.
-	glidersTrailer = text.Pattern(`(?im)^glider-[\w-]*[ \t]*:.*\n([ \t]+\S.*\n)*`)
-	// misleading would pass for such a trailer in a squash, or keep git from reading as far as the real ones.
-	misleading     = text.Pattern(`(?im)^([ \t]+glider-[\w-]*\s*:|---)`)
-	belowScissors  = text.Pattern(`(?ms)^\S+ -+ >8 -+$.*`)
-	endsInTrailers = text.Pattern(`\n(\n[A-Za-z][\w-]*: .+(\n[ \t]+\S.*)*)+\z`)
-	trailingSpace  = text.Pattern(`(?m)[ \t]+$`)
-	emptyLines     = text.Pattern(`\n{3,}`)
-)
-
-// Seal returns an edited message with exactly those trailers of Glider's that the original has, or "" if it is empty.
-// It tidies the rest as `git commit -m` does.
-func Seal(edited, original string) string {
-	if edited == original {
-		return original
-	}
-	body := text.Safe(strings.ReplaceAll(edited, "\r\n", "\n")) + "\n"
-	body = belowScissors().ReplaceAllString(body, "")
-	body = glidersTrailer().ReplaceAllString(body, "")
-	body = misleading().ReplaceAllString(body, "> $1")
-	body = trailingSpace().ReplaceAllString(body, "")
-	body = strings.Trim(emptyLines().ReplaceAllString(body, "\n\n"), "\n")
-	trailers := strings.Join(glidersTrailer().FindAllString(original, -1), "")
-	switch {
-	case body == "":
-		return ""
-	case trailers == "", endsInTrailers().MatchString(body):
-		return body + "\n" + trailers
-	}
-	return body + "\n\n" + trailers
 }

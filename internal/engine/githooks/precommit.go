@@ -79,7 +79,7 @@ trap 'code=$?; rewrites; exit $code' EXIT
 
 func (h *Hooks) preCommit(ctx context.Context, to queue.Commit, branch queue.Branch) (done verdict, _ error) {
 	s := scene{files: to, head: h.start.commit, staged: to, branch: branch}
-	err := h.playServed(ctx, s, func() bool { return done.ExitCode != 0 }, func(t *theatre) (err error) {
+	err := h.playAsCheck(ctx, s, func(t *theatre) (err error) {
 		done.CheckResult, err = t.run(ctx, PreCommit, fmt.Sprintf(noteRewrites, to, rewrittenFile), PreCommit.Command())
 		if err != nil || done.ExitCode != 0 {
 			return err

@@ -31,9 +31,8 @@ func (h *Hooks) Admit(ctx context.Context, push Push) error {
 	if !h.Has(PrePush) {
 		return nil
 	}
-	var isRefused bool
 	s := scene{files: push.To, head: push.To, staged: push.To, branch: push.Branch}
-	return h.playServed(ctx, s, func() bool { return isRefused }, func(t *theatre) error {
+	return h.playAsCheck(ctx, s, func(t *theatre) error {
 		from := cmp.Or(string(push.From), strings.Repeat("0", len(push.To)))
 		line := fmt.Sprintf("refs/heads/%[1]s %[2]s refs/heads/%[1]s %[3]s\n", push.Branch, push.To, from)
 		if err := t.writeText(pushedFile, line); err != nil {
@@ -43,7 +42,6 @@ func (h *Hooks) Admit(ctx context.Context, push Push) error {
 		if err != nil || result.Passed() {
 			return err
 		}
-		isRefused = true
 		return refusalOf(PrePush, result)
 	})
 }

@@ -9,13 +9,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"glider/internal/data/config"
 	"glider/internal/engine/runner"
-	"glider/internal/lib/text"
 	"glider/internal/proc/git"
 	"glider/internal/proc/worktree"
 	"glider/queue"
@@ -29,8 +26,6 @@ type scene struct {
 	// head is the tip of branch, and staged what the index has.
 	head, staged queue.Commit
 	branch       queue.Branch
-	// isServed is true if the project's services run.
-	isServed bool
 }
 
 // theatre is a worktree in which a scene is set.
@@ -41,27 +36,32 @@ type theatre struct {
 	root *os.Root
 	// placed is the files that have been put over the commit's.
 	placed map[verify.Path]file
+	// hasFailed is true once a hook has.
+	hasFailed bool
 }
 
 // play sets the scene in a fresh checkout, for the length of a call.
-func (h *Hooks) play(ctx context.Context, s scene, act func(*theatre) error) (err error) {
+func (h *Hooks) play(ctx context.Context, s scene, act func(*theatre) error) error {
+	if err := h.prepare(ctx, s.files); err != nil {
+		return err
+	}
+	return h.perform(ctx, s, act)
+}
+
+func (h *Hooks) prepare(ctx context.Context, files queue.Commit) error {
 	if err := cmp.Or(h.takeManagersFiles(), h.installForManager(ctx)); err != nil {
 		return err
 	}
 	// Any step of setup may be the one that installs a hook's tool.
-	inputs, err := runner.Gather(ctx, h.r.Project, s.files, nil)
+	inputs, err := runner.Gather(ctx, h.r.Project, files, nil)
 	if err != nil {
 		return err
 	}
 	inputs.Base = h.start.commit
-	if err := h.r.Prepare(ctx, inputs); err != nil {
-		return err
-	}
-	if s.isServed {
-		if err := h.r.StartServices(ctx); err != nil {
-			return err
-		}
-	}
+	return h.r.Prepare(ctx, inputs)
+}
+
+func (h *Hooks) perform(ctx context.Context, s scene, act func(*theatre) error) (err error) {
 	t := &theatre{Hooks: h, placed: maps.Clone(h.own)}
 	changes, err := h.r.Project.Repo.Changes(ctx, h.start.commit, s.files)
 	if err != nil {
@@ -109,11 +109,24 @@ func (t *theatre) unseen(ctx context.Context, s scene) ([]verify.Path, error) {
 // place goes in order, so that a file in the place of a folder is gone before the folder's files come.
 func (t *theatre) place() error {
 	for _, name := range slices.Sorted(maps.Keys(t.placed)) {
+		// A write to what setup made would have setup run again.
+		if t.isInPlace(name) {
+			continue
+		}
 		if err := t.write(name, t.placed[name]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t *theatre) isInPlace(name verify.Path) bool {
+	info, err := t.root.Lstat(string(name))
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	content, err := t.readText(name)
+	return err == nil && t.placed[name] == file{kind: verify.File, content: content, isExecutable: info.Mode()&0o100 != 0}
 }
 
 func (t *theatre) write(name verify.Path, f file) error {
@@ -178,47 +191,8 @@ func (t *theatre) run(ctx context.Context, event Event, first, command string) (
 	if result.ExitCode == 0 && strings.Contains(result.Output, lefthookIsMissing) {
 		result.ExitCode = 127
 	}
+	t.hasFailed = t.hasFailed || result.ExitCode != 0
 	return result, err
-}
-
-var fullPath = text.Pattern(`(?:~|\$HOME|\$\{HOME\})?/[\w.@+/-]+`)
-
-// programs returns those that the user's own hooks name by their full paths, as a manager's hook file does.
-func (h *Hooks) programs() (named []string) {
-	home := strings.NewReplacer("~", config.Home(), "$HOME", config.Home(), "${HOME}", config.Home())
-	for _, s := range h.allScripts() {
-		if s.isCommitted {
-			continue
-		}
-		for _, word := range fullPath().FindAllString(s.text, -1) {
-			word = filepath.Clean(home.Replace(word))
-			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 {
-				named = append(named, word)
-			}
-		}
-	}
-	return named
-}
-
-// missingProgram finds how shells, env and the hook managers say that there is no such program.
-var missingProgram = text.Pattern(`(?m)^[^\s+-].*?: ([^\s:]+): (?:command )?not found\r?$|` +
-	`^(?:\S*/)?(?:env|xargs): \W*([\w.-]+)\W*: No such file or directory|^Executable .(\S+). not found|` +
-	`^Can't find (lefthook) in PATH|^.(pre-commit). not found`)
-
-// noteMissingProgram reports whether a hook failed for lack of a program, and then has its result say so.
-// One that is named by a path may be the change's to bring.
-func noteMissingProgram(result *queue.CheckResult) bool {
-	found := missingProgram().FindStringSubmatch(result.Output)
-	if found == nil {
-		return false
-	}
-	program := cmp.Or(found[1:]...)
-	if strings.Contains(program, "/") && !strings.Contains(program, "node_modules/") {
-		return false
-	}
-	result.Lacked = cmp.Or(result.Lacked,
-		fmt.Sprintf("found no %s; install it, or have `setup` in %s do so", text.Headline(program, 60), config.File))
-	return true
 }
 
 func digest(values ...any) string {

@@ -1,16 +1,38 @@
 package githooks
 
-import "context"
+import (
+	"context"
 
-// playServed is play for a hook that may run the project's tests. Most only lint, and a database is slow to start,
-// so the scene is set again with the services only if the hook has failed without.
-func (h *Hooks) playServed(ctx context.Context, s scene, hasFailed func() bool, act func(*theatre) error) error {
-	err := h.play(ctx, s, act)
-	if !hasFailed() || ctx.Err() != nil || len(h.r.Project.Config.Services) == 0 {
+	"glider/internal/engine/checks"
+)
+
+// playAsCheck is play for a hook that may run the project's tests. Most only lint, and a database is slow to start,
+// so it is only a hook that has failed which gets the services, and no checks beside it.
+func (h *Hooks) playAsCheck(ctx context.Context, s scene, act func(*theatre) error) error {
+	hasFailed := false
+	if err := h.prepare(ctx, s.files); err != nil {
 		return err
 	}
-	h.r.Logf("running the hook again, with the services")
-	s.isServed = true
-	defer h.r.StopServices()
-	return h.play(ctx, s, act)
+	hadCompany, err := checks.InTurn(ctx, h.r, false, func() error {
+		return h.perform(ctx, s, func(t *theatre) error {
+			defer func() { hasFailed = t.hasFailed }()
+			return act(t)
+		})
+	})
+	mayGoOtherwise := hadCompany || len(h.r.Project.Config.Services) > 0
+	if !hasFailed || !mayGoOtherwise || ctx.Err() != nil {
+		return err
+	}
+	h.r.Logf("running the hook again, with any services and no checks beside it")
+	if err := h.prepare(ctx, s.files); err != nil {
+		return err
+	}
+	_, err = checks.InTurn(ctx, h.r, true, func() error {
+		defer h.r.StopServices()
+		if err := h.r.StartServices(ctx); err != nil {
+			return err
+		}
+		return h.perform(ctx, s, act)
+	})
+	return err
 }

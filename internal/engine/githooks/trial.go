@@ -8,6 +8,7 @@ import (
 
 	"glider/internal/data/trailer"
 	"glider/internal/engine/runner"
+	"glider/internal/rules/commitmsg"
 	"glider/queue"
 	"glider/verify"
 )
@@ -82,7 +83,8 @@ func (h *Hooks) tryMessage(ctx context.Context, branch queue.Branch) ([]queue.Ch
 		return nil, err
 	}
 	trailers := trailer.Task.Line(string(h.r.Task)) + "\n" + trailer.Allowed.Line("src") + "\n"
-	draft := Draft{Parent: last.Commit, Content: last.Commit, Branch: branch, Message: Seal(last.Message, trailers)}
+	draft := Draft{Parent: last.Commit, Content: last.Commit, Branch: branch}
+	draft.Message = commitmsg.Seal(last.Message, trailers)
 	_, err = h.Message(ctx, draft)
 	refusal, isRefused := errors.AsType[*Refusal](err)
 	switch {

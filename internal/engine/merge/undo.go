@@ -12,7 +12,6 @@ import (
 	"glider/internal/data/trailer"
 	"glider/internal/engine/continuity"
 	"glider/internal/engine/gate"
-	"glider/internal/engine/githooks"
 	"glider/internal/engine/project"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/fault"
@@ -165,11 +164,11 @@ func (u *undoing) car(ctx context.Context, landed queue.Commit) (Car, error) {
 	}
 	words := fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.", u.title(ctx, landed), what)
 	car.Message = func(judged *queue.Task) string {
-		usual := commitmsg.Proposed(words, slices.Concat(trailers, trailer.LargeFiles(judged)))
-		if written := strings.TrimSpace(outgoing.New().Certain(u.message)); written != "" {
-			return githooks.Seal(fmt.Sprintf("%s\n\nThis reverts %s.", written, what), usual)
+		all := slices.Concat(trailers, trailer.LargeFiles(judged))
+		if strings.TrimSpace(u.message) != "" {
+			return commitmsg.Written(outgoing.New().Certain(u.message), all)
 		}
-		return usual
+		return commitmsg.Proposed(words, all)
 	}
 	return car, nil
 }

@@ -75,18 +75,7 @@ func defused(words string) string {
 	return misleadingLine().ReplaceAllString(words, "> $1")
 }
 
-// block folds a long trailer as git unfolds it. One that has no space to fold at stays whole.
-func block(trailers []string) string {
-	var lines strings.Builder
-	for _, line := range trailers {
-		key, value, _ := strings.Cut(line, ": ")
-		if len(line) > longestLine && strings.Join(strings.Fields(value), " ") == value {
-			line = key + ": " + strings.Join(fill(strings.Fields(value), lineWidth-len(key)), "\n  ")
-		}
-		lines.WriteString(line + "\n")
-	}
-	return lines.String()
-}
+func block(trailers []string) string { return strings.Join(trailers, "\n") + "\n" }
 
 // SignedOff returns a whole message with the person's sign-off among its trailers, once.
 func SignedOff(message, person string) string {

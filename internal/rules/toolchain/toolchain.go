@@ -57,7 +57,7 @@ var toolchains = []toolchain{
 			"yarn.lock", ".yarnrc*", "pnpm-lock.yaml", "pnpm-workspace.yaml", ".pnpmfile.*",
 			"bun.lock*", "bunfig.toml",
 		},
-		kept: []verify.Path{"node_modules", ".yarn"},
+		kept: []verify.Path{"node_modules", ".yarn", ".husky/_"},
 	},
 	{
 		suggest:   suggestDeno,

@@ -35,7 +35,7 @@ func TestKindsOfFile(t *testing.T) {
 
 func TestKeptFolders(t *testing.T) {
 	got := slices.Sorted(slices.Values(KeptFolders()))
-	want := []verify.Path{".bundle", ".venv", ".yarn", "Pods", "deps", "node_modules", "vendor", "venv"}
+	want := []verify.Path{".bundle", ".husky/_", ".venv", ".yarn", "Pods", "deps", "node_modules", "vendor", "venv"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
