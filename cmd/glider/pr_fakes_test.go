@@ -13,7 +13,7 @@ import (
 // All the stories are told on a real Gitea. These are the ones in which the forges differ.
 func TestRequestsOnGitHub(t *testing.T) {
 	t.Parallel()
-	tellStories(t, forgetest.NewGitHub, "open", "round", "stack", "fork", "verified-stack", "new-config", "reverted")
+	tellStories(t, forgetest.NewGitHub, "open", "round", "stack", "fork", "verified-stack", "new-config", "reverted", "project-hooks")
 }
 
 func TestRequestsOnGitLab(t *testing.T) {

@@ -20,7 +20,7 @@ var slowTests = []string{
 	"^TestEveryWayGivesTheSameVerdict$",
 	"^TestRepositoryKinds$",
 	"^TestRequestsOnGitLab$",
-	"^TestRequestsOnGitHub$/^(fork|new-config|reverted|round|stack|verified-stack)$",
+	"^TestRequestsOnGitHub$/^(fork|new-config|project-hooks|reverted|round|stack|verified-stack)$",
 	"^TestScripts$/^(board_watch|continuity|limits|many_writers_and_workers|sixteen_at_once|trailing_flag)$",
 	"^TestScripts$/^(batches|best_of|chains_keep_results|ci|events|globs|hidden_edits|plans|second_round|warm_setup)$",
 	"^TestScripts$/^(hooks_ordinary_git|hooks_refuse|hooks_review_and_stage|adapter_templates|gc_after_a_killed_merge)$",

@@ -196,6 +196,13 @@ func TestAMissingToolIsNotTheTasksFault(t *testing.T) {
 	testrepo.Check(t, p.Merge(id, merge.Options{SkipChecks: true, Waiver: "no linter here"}))
 }
 
+func TestAChangeThatCallsNoProgramIsBlamed(t *testing.T) {
+	p := testproject.New(t, source+put(".git/hooks/pre-commit", "for f in $(git diff --cached --name-only); do sh $f; done"))
+	if result := judge(t, p, "echo ehco > src/b"); result.Passed() || result.FailsOnBase {
+		t.Fatalf("the change is not blamed: %+v", result)
+	}
+}
+
 func TestAGuardedBranchTakesNoCommit(t *testing.T) {
 	p := testproject.New(t, source+put(".git/hooks/pre-commit", `test "$(git branch --show-current)" != main`))
 	id := p.Run("echo b > src/a", "src")
@@ -216,6 +223,9 @@ func TestARefusedMessageCostsNoWork(t *testing.T) {
 	wantIn(t, fault.NextStep(err), "--message")
 	p.Want(id, queue.Ready, "")
 	testrepo.Check(t, p.Merge(id, merge.Options{Message: "fix: b"}))
+	if warnings := fmt.Sprint(p.Task(id).Warnings); strings.Contains(warnings, "refused") {
+		t.Fatalf("the refusal is still shown: %s", warnings)
+	}
 	p.WantOutput("git log -1 --format='%s%n%(trailers:key=Seen,key=Glider-Task)'",
 		"fix: b\nGlider-Task: "+string(id)+"\nSeen: message src/a")
 

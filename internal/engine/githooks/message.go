@@ -60,7 +60,9 @@ func (t *theatre) edit(ctx context.Context, event Event, message, source string)
 		return "", err
 	}
 	if !result.Passed() {
-		return "", refusalOf(event, result)
+		refusal := refusalOf(event, result)
+		refusal.message = message
+		return "", refusal
 	}
 	edited, err := t.readText(messageFile)
 	if err != nil {

@@ -43,8 +43,11 @@ func (h *Hooks) Judge(ctx context.Context, to queue.Commit, branch queue.Branch)
 		return done.CheckResult, err
 	}
 	if done.ExitCode != 0 {
+		done.FailsOnBase = idle.ExitCode != 0
 		// A hook may start its tools only for staged files, so a run with none cannot show that one is missing.
-		done.FailsOnBase = noteMissingProgram(&done.CheckResult) || idle.ExitCode != 0
+		if done.FailsOnBase || !mayCauseMissingProgram(changes, done.Output) {
+			done.FailsOnBase = noteMissingProgram(&done.CheckResult) || done.FailsOnBase
+		}
 		return done.CheckResult, nil
 	}
 	caused := slices.DeleteFunc(slices.Clone(done.rewritten), func(file verify.Path) bool {

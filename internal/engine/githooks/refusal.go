@@ -1,7 +1,9 @@
 package githooks
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"glider/internal/lib/text"
@@ -14,31 +16,52 @@ type Refusal struct {
 	queue.CheckResult
 	// IsBroken is true if it lacked something, and so has judged nothing.
 	IsBroken bool
+
+	// message is the one that it was given, if any.
+	message string
 }
 
 func refusalOf(event Event, result queue.CheckResult) *Refusal {
-	isBroken := noteMissingProgram(&result) || result.Lacked != ""
+	const cannotRun, notFound = 126, 127
+	isBroken := noteMissingProgram(&result) || result.Lacked != "" ||
+		result.ExitCode == cannotRun || result.ExitCode == notFound
 	return &Refusal{Event: event, CheckResult: result, IsBroken: isBroken}
 }
 
+const refusedMessage = "refused the message"
+
 func (r *Refusal) Error() string {
-	const longest = 400
-	what := "refused the message"
+	what := refusedMessage
 	switch {
 	case r.IsBroken:
-		return fmt.Sprintf("the project's %s hook failed: it %s", r.Event, text.Inline(r.Lacked))
+		what = "failed"
 	case r.Event == PrePush:
 		what = "refused the push"
 	}
-	said := strings.Join(strings.Fields(text.Plain(r.Output)), " ")
-	if said == "" {
-		return fmt.Sprintf("the project's %s hook %s, with exit code %d", r.Event, what, r.ExitCode)
-	}
-	// A linter may repeat the whole message before it says what is wrong.
-	if letters := []rune(said); len(letters) > longest {
-		said = "…" + string(letters[len(letters)-longest:])
+	said := cmp.Or(r.said(), fmt.Sprint("exit code ", r.ExitCode))
+	if r.Lacked != "" {
+		said += "; it " + r.Lacked
 	}
 	return fmt.Sprintf("the project's %s hook %s: %s", r.Event, what, text.Inline(said))
+}
+
+// said returns the end of the output in one line. It leaves out the message, which a linter may repeat.
+func (r *Refusal) said() string {
+	const longest = 400
+	given := strings.Split(r.message, "\n")
+	lines := slices.DeleteFunc(strings.Split(text.Plain(r.Output), "\n"), func(line string) bool {
+		return slices.Contains(given, line)
+	})
+	said := []rune(strings.Join(strings.Fields(strings.Join(lines, " ")), " "))
+	if len(said) > longest {
+		return "…" + string(said[len(said)-longest:])
+	}
+	return string(said)
+}
+
+// TellsOfRefusedMessage reports whether a warning is of a Refusal that another message answers.
+func TellsOfRefusedMessage(warning string) bool {
+	return strings.HasPrefix(warning, "the project's ") && strings.Contains(warning, " hook "+refusedMessage+": ")
 }
 
 // GuardsBranch tells of a pre-commit hook that fails on that branch with no change, and not on another.

@@ -71,10 +71,6 @@ func TryMessage(ctx context.Context, r *runner.Runner, task *queue.Task) (*githo
 	if err != nil {
 		return nil, err
 	}
-	sign, err := SignOff(ctx, r.Project, false)
-	if err != nil {
-		return nil, err
-	}
 	_, err = hooks.Message(ctx, githooks.Draft{
 		Parent: task.Start, Content: task.Result, Branch: cmp.Or(task.Target, githooks.OwnBranch(task.ID)),
 		Message: sign(Message(task, "", "")),

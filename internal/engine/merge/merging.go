@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"glider/internal/data/store"
+	"glider/internal/engine/githooks"
 	"glider/internal/engine/project"
 	"glider/internal/lib/advice"
 	"glider/internal/lib/durable"
@@ -81,6 +82,9 @@ func (m *merging) plan(ctx context.Context, tip queue.Commit) (plan, error) {
 func (m *merging) cars() (cars []Car) {
 	for _, t := range m.passengers {
 		car := carOf(m.p, new(*t.owned.Task))
+		if m.options.Message != "" {
+			car.Task.Warnings = slices.DeleteFunc(slices.Clone(car.Task.Warnings), githooks.TellsOfRefusedMessage)
+		}
 		car.Terms = car.Terms.Waived(m.options.Waiver)
 		if !m.options.Stage {
 			car.Message = func(task *queue.Task) string { return Message(task, m.options.Message, m.options.Waiver) }

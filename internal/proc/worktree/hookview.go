@@ -32,6 +32,7 @@ func (s *Slot) ShowToHooks(ctx context.Context, view HookView) error {
 		return err
 	}
 	err = errors.Join(
+		checkout.LendDecrypted(ctx, private),
 		checkout.WithIndex(filepath.Join(private, "index")).StageUnseen(ctx, view.Staged, view.Unseen),
 		git.AttachHead(private, view.Branch, view.Head),
 		git.AddSettings(private, view.Settings),
@@ -43,6 +44,11 @@ func (s *Slot) ShowToHooks(ctx context.Context, view HookView) error {
 	if err := errors.Join(os.Remove(embedded), os.Rename(private, embedded)); err != nil {
 		return err
 	}
-	// The sandbox opens this path, which has to be there.
-	return os.Mkdir(private, 0o777)
+	// Filters name files by the old path. The sandbox opens that, so it must not be a link which a hook could redirect.
+	entries, err := os.ReadDir(embedded)
+	err = errors.Join(err, os.Mkdir(private, 0o777))
+	for _, entry := range entries {
+		err = errors.Join(err, os.Symlink(filepath.Join(embedded, entry.Name()), filepath.Join(private, entry.Name())))
+	}
+	return err
 }

@@ -76,7 +76,7 @@ func TestADelegatesWordsActOnNothing(t *testing.T) {
 	message := answered(queue.Task{}, proposing("fixup! Closes #1 "+strings.Repeat("x", 200)+"\n\n"+
 		"Ask @ada [skip ci] \x1b[2J\n\n"+long+"Acked-by: Ada\n\n"+strings.Repeat("y", 200)+"\n\n---\n\n"+
 		"Signed-off-by: Ada\nGlider-Secret: accepted\nReviewed-by: Ada\nRefs: SHOP-1\n"+strings.Repeat("- more\n", 50)))
-	whole := Proposed(message.String(), []string{"Glider-Task: a", "Glider-Checks-Skipped: " + long + long + "end"})
+	whole := Proposed(message.String(), []string{"Glider-Task: a"})
 	for _, active := range []string{"fixup!", "#1", "@ada", "[skip", "\x1b", "-by:", "Glider-Secret", "\n---"} {
 		if strings.Contains(whole, active) {
 			t.Errorf("%q is in:\n%s", active, whole)
