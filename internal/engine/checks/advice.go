@@ -156,6 +156,8 @@ func diagnose(r *runner.Runner, result queue.CheckResult) Advice {
 			"pnpm found no signature for the version that `packageManager` pins, which happens with a mirror that " +
 				"serves none; install that version of pnpm, or use a registry that has signatures", "",
 		}
+	case strings.Contains(output, "Could not find Hex"):
+		return Advice{"Mix needs Hex; install it for yourself with `mix local.hex`", ""}
 	case p.Config.HasOfflineChecks() && runner.LacksNetwork(output):
 		return Advice{
 			"it probably needs the network; have `setup` fetch what it needs, or switch that on for it",

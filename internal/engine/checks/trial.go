@@ -125,7 +125,7 @@ func (t *Trial) run(ctx context.Context, r *runner.Runner, progress func(string)
 		return nil
 	}
 	progress("running them again, with source files broken on purpose")
-	return t.runBroken(ctx, r, plan)
+	return t.runBroken(ctx, r, plan.limitedBy(onTip))
 }
 
 func (t *Trial) runBroken(ctx context.Context, r *runner.Runner, plan Plan) error {

@@ -6,8 +6,8 @@ import (
 	"glider/internal/lib/text"
 )
 
-// The user's gems cannot be added to, so what they lack goes into the worktree.
-const bundleInstall = "bundle check || (bundle config set --local path .bundle/gems && bundle install)"
+// The user's gems may be enough. They cannot be added to, so otherwise the bundle goes into the worktree.
+const bundleInstall = "bundle install --local || (bundle config set --local path .bundle/gems && bundle install)"
 
 var (
 	rakeTestTask = text.Pattern(`(?m)^[^#\n]*(TestTask\.(new|create)[ (]*(do\b|\{|$|[:"']test\b)|\btask[ (]+[:"']?test\b|` +
