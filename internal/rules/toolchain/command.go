@@ -13,6 +13,14 @@ const (
 	builtReport   = buildFolder + "/junit.xml"
 )
 
+// outputFolder returns the usual folder if git ignores it. Else it is Glider's own, which a command has to prepare.
+func (t tree) outputFolder(usual string) (folder, prepare string) {
+	if t.ignores(usual) {
+		return usual, ""
+	}
+	return buildFolder, inBuildFolder
+}
+
 var plainWord = text.Pattern(`^[\w@%+=:,./-]+$`)
 
 // command adds arguments to the start of a command. They come from the project's files, so they are quoted.

@@ -16,6 +16,10 @@ const (
 func TestLanguages(t *testing.T) {
 	testDetect(t, detections{
 		"cmake outranks a demo": {files{"CMakeLists.txt": cmakeLists, "Makefile": demoMakefile}, []string{"CMake", ctest}},
+		"cmake with an ignored folder": {
+			files{"CMakeLists.txt": cmakeLists, ".gitignore": "*.o\n/build/\n"},
+			[]string{"CMake", "cmake -S . -B build && cmake --build build --parallel 4 && ctest --test-dir build" + ctestFlags},
+		},
 		"cmake without tests": {
 			files{"CMakeLists.txt": "project(a)\n# enable_testing()\n", "Makefile": demoMakefile}, []string{"Make", "make test"},
 		},

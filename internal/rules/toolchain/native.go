@@ -37,8 +37,9 @@ func suggestCMake(t tree) Suggestion {
 		return Suggestion{}
 	}
 	lists := top + "\n" + t.readAll("cmake/*.cmake")
+	build, prepare := t.outputFolder("build")
 	// ctest sees only the tests below the folder that enables them.
-	tested := buildFolder
+	tested := build
 	if !cmakeTests().MatchString(lists) {
 		below := t.glob("test/CMakeLists.txt", "tests/CMakeLists.txt")
 		if len(below) == 0 || !cmakeTests().MatchString(t.read(below[0])) {
@@ -52,8 +53,8 @@ func suggestCMake(t tree) Suggestion {
 			switches = append(switches, "-D"+option[1]+"=ON")
 		}
 	}
-	run := inBuildFolder + command("cmake -S . -B "+buildFolder, slices.Compact(switches)...) +
-		" && cmake --build " + buildFolder + " --parallel 4" +
+	run := prepare + command("cmake -S . -B "+build, slices.Compact(switches)...) +
+		" && cmake --build " + build + " --parallel 4" +
 		" && ctest --test-dir " + tested + " --output-on-failure --no-tests=error"
 	return Suggestion{Name: "CMake", Checks: []Check{{Run: run}}}
 }

@@ -135,11 +135,8 @@ func managerOf(t tree, root packageJSON) nodeManager {
 }
 
 func nodeChecks(t tree, root packageJSON, manager nodeManager) []Check {
-	withBunsReport := Check{
-		Run: inBuildFolder + "bun test --reporter=junit --reporter-outfile=" + builtReport, Report: builtReport,
-	}
 	if manager.name == bun.name && root.Scripts.Test == "bun test" && root.Scripts.Pretest == "" {
-		return []Check{withBunsReport}
+		return []Check{bunTest(t, root)}
 	}
 	if root.hasTests() {
 		return []Check{withNodeCoverage(t, root, manager)}
@@ -154,12 +151,22 @@ func nodeChecks(t tree, root packageJSON, manager nodeManager) []Check {
 		}
 	}
 	if len(each) == 0 && manager.name == bun.name && (t.hasAnywhere(scriptTests...) || t.hasAnywhere("*.spec.*s")) {
-		return []Check{withBunsReport}
+		return []Check{bunTest(t, root)}
 	}
 	if len(each) > 0 && canTestAll {
 		return []Check{{Run: manager.testAll}}
 	}
 	return each
+}
+
+func bunTest(t tree, root packageJSON) Check {
+	folder, prepare := buildFolder, inBuildFolder
+	// With nothing to install, that folder is not made.
+	if len(root.DevDependencies) > 0 {
+		folder, prepare = t.outputFolder("node_modules")
+	}
+	report := folder + "/junit.xml"
+	return Check{Run: prepare + "bun test --reporter=junit --reporter-outfile=" + report, Report: report}
 }
 
 func workspaceFolders(t tree, root packageJSON) []string {

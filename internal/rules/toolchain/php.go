@@ -38,9 +38,11 @@ func phpChecks(t tree, manifest composerJSON) []Check {
 	default:
 		return nil
 	}
-	run := inBuildFolder + runner + " --log-junit " + builtReport
+	folder, prepare := t.outputFolder("vendor")
+	report := folder + "/junit.xml"
+	run := prepare + runner + " --log-junit " + report
 	if !hasSettings {
 		run += " tests"
 	}
-	return []Check{{Run: run, Report: builtReport}}
+	return []Check{{Run: run, Report: report}}
 }
