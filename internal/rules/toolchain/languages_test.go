@@ -42,16 +42,16 @@ func TestLanguages(t *testing.T) {
 		},
 		"rake": {
 			files{"Gemfile": `gem "rake"`, "Rakefile": "Rake::TestTask.new(:test) do |t|\n", "test/test_a.rb": ""},
-			[]string{"Ruby", bundleInstall, "bundle exec rake test TESTOPTS=-v"},
+			[]string{"Ruby", bundleLock + bundleInstall, "bundle exec rake test TESTOPTS=-v"},
 		},
 		"rake with no bundle": {
 			files{"Rakefile": "Minitest::TestTask.create\n", "test/a_test.rb": ""}, []string{"Ruby", "rake test TESTOPTS=-v"},
 		},
 		"rspec": {
-			files{"Gemfile": `gem "rspec"`, "spec/a_spec.rb": ""}, []string{"Ruby", bundleInstall, "bundle exec rspec"},
+			files{"Gemfile": `gem "rspec"`, "Gemfile.lock": "", "spec/a_spec.rb": ""}, []string{"Ruby", bundleInstall, "bundle exec rspec"},
 		},
 		"rails": {
-			files{"Gemfile": "", "bin/rails": "", "config/application.rb": "", "test/models/a_test.rb": ""},
+			files{"Gemfile": "", "Gemfile.lock": "", "bin/rails": "", "config/application.rb": "", "test/models/a_test.rb": ""},
 			[]string{"Ruby", bundleInstall, "bundle exec rails test --verbose"},
 		},
 		"a Gemfile for a site": {files{"Gemfile": `gem "jekyll"`}, nil},

@@ -7,7 +7,11 @@ import (
 )
 
 // The user's gems may be enough. They cannot be added to, so otherwise the bundle goes into the worktree.
-const bundleInstall = "bundle install --local || (bundle config set --local path .bundle/gems && bundle install)"
+const (
+	bundleInstall = "bundle check || (bundle config set --local path .bundle/gems && bundle install)"
+	// With no lockfile, that check would look for newer gems than the installed ones.
+	bundleLock = "bundle lock --local; "
+)
 
 var (
 	rakeTestTask = text.Pattern(`(?m)^[^#\n]*(TestTask\.(new|create)[ (]*(do\b|\{|$|[:"']test\b)|\btask[ (]+[:"']?test\b|` +
@@ -22,6 +26,9 @@ func suggestRuby(t tree) Suggestion {
 	suggestion, inBundle := Suggestion{Name: "Ruby"}, ""
 	if t.has("Gemfile") {
 		suggestion.Setup, inBundle = []string{bundleInstall}, "bundle exec "
+		if !t.has("Gemfile.lock") {
+			suggestion.Setup = []string{bundleLock + bundleInstall}
+		}
 	}
 	if t.sub("spec").hasAnywhere("*_spec.rb") && usesRSpec(t) {
 		suggestion.Checks = append(suggestion.Checks, Check{Run: inBundle + "rspec"})
