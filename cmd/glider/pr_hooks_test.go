@@ -16,7 +16,7 @@ func storyProjectsHooks(m *team) {
 	m.sh(pushHooks)
 	id := m.ready(firstLineBecomes("one"))
 	branch := branchOf(id)
-	m.has("the refusal", m.exits(3, "pr", "open", id), "pre-push hook refused the push: to origin refs/heads/"+string(branch))
+	m.has("the refusal", m.exits(3, "pr", "open", id), "pre-push hook refused the push: to origin refs/heads/"+branch)
 	m.expect("the remote's branches", m.on("main", "git branch -r --list 'origin/glider/*'"), "")
 	m.wantState(id, queue.Ready)
 

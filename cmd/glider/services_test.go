@@ -17,13 +17,13 @@ import (
 )
 
 // With COUNT_ON set, this process is a server on that port, which tells each client its number. That is in a file
-// in $TMPDIR, so it shows whose data the server has. With ASK set, it prints what the server on that port says.
+// in $TMPDIR, so it shows whose data the server has. With ASK_PORT set, it prints what the server on that port says.
 func init() {
 	if port := os.Getenv("COUNT_ON"); port != "" {
 		fmt.Println(serveCounts(port))
 		os.Exit(1)
 	}
-	if port := os.Getenv("ASK"); port != "" {
+	if port := os.Getenv("ASK_PORT"); port != "" {
 		server, err := net.Dial("tcp", "127.0.0.1:"+port)
 		if err == nil {
 			_, err = io.Copy(os.Stdout, server)
@@ -121,9 +121,9 @@ func TestTheRecipesAreThoseOfTheApplication(t *testing.T) {
 }
 
 func TestClusterStartsServices(t *testing.T) {
-	c := newCluster(t, "services: [{run: COUNT_ON=$GLIDER_PORT glider, ready: ASK=$GLIDER_PORT glider}]", "true")
+	c := newCluster(t, "services: [{run: COUNT_ON=$GLIDER_PORT glider, ready: ASK_PORT=$GLIDER_PORT glider}]", "true")
 	c.addWorker("spare", "true")
-	task := c.awaitState(c.add("ASK=$GLIDER_PORT glider > a", "--allow", "a",
-		"--check", "ASK=$GLIDER_PORT glider | cmp - a"), queue.Ready)
+	task := c.awaitState(c.add("ASK_PORT=$GLIDER_PORT glider > a", "--allow", "a",
+		"--check", "ASK_PORT=$GLIDER_PORT glider | cmp - a"), queue.Ready)
 	c.expect("the machine", task.Machine, "spare")
 }

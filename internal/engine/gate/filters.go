@@ -100,7 +100,7 @@ func (f filtering) whyNotBy(filter string, change git.Change, start string) stri
 	isPointer := len(start) <= git.LongestPointer && git.PointsTo(start) != ""
 	switch {
 	// A line that is added to a locked file leaves it looking encrypted.
-	case git.Encrypts(filter) && isMissing && !(isMoved && git.IsCiphertext(start)):
+	case git.Encrypts(filter) && isMissing && (!isMoved || !git.IsCiphertext(start)):
 		return "git-crypt is locked here, so run `git-crypt unlock` and retry"
 	case git.Encrypts(filter) && !git.IsCiphertext(start):
 		return "git-crypt has to encrypt it, so keep its rule in .gitattributes and retry"

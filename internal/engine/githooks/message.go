@@ -29,33 +29,33 @@ func (h *Hooks) Message(ctx context.Context, draft Draft) (string, error) {
 	if !h.Has(PrepareMessage, CommitMessage) {
 		return message, nil
 	}
-	s := scene{files: h.start.commit, head: draft.Parent, staged: draft.Content, branch: draft.Branch}
-	err := h.play(ctx, s, func(t *theatre) (err error) {
+	s := repoState{files: h.start.commit, head: draft.Parent, staged: draft.Content, branch: draft.Branch}
+	err := h.withCheckout(ctx, s, func(c *checkout) (err error) {
 		source := "message"
 		if draft.Merged != "" {
 			source = "merge"
-			if err := t.writeText(".git/MERGE_HEAD", string(draft.Merged)+"\n"); err != nil {
+			if err := c.writeText(".git/MERGE_HEAD", string(draft.Merged)+"\n"); err != nil {
 				return err
 			}
 		}
-		if message, err = t.edit(ctx, PrepareMessage, message, source); err != nil {
+		if message, err = c.edit(ctx, PrepareMessage, message, source); err != nil {
 			return err
 		}
-		message, err = t.edit(ctx, CommitMessage, message, "")
+		message, err = c.edit(ctx, CommitMessage, message, "")
 		return err
 	})
 	return message, err
 }
 
 // edit gives the message to one event's hooks.
-func (t *theatre) edit(ctx context.Context, event Event, message, source string) (string, error) {
-	if !t.Has(event) {
+func (c *checkout) edit(ctx context.Context, event Event, message, source string) (string, error) {
+	if !c.Has(event) {
 		return message, nil
 	}
-	if err := t.writeText(messageFile, message); err != nil {
+	if err := c.writeText(messageFile, message); err != nil {
 		return "", err
 	}
-	result, err := t.run(ctx, event, "", strings.TrimSpace(fmt.Sprint(event.Command(), " -- ", messageFile, " ", source)))
+	result, err := c.run(ctx, event, "", strings.TrimSpace(fmt.Sprint(event.Command(), " -- ", messageFile, " ", source)))
 	if err != nil {
 		return "", err
 	}
@@ -64,7 +64,7 @@ func (t *theatre) edit(ctx context.Context, event Event, message, source string)
 		refusal.message = message
 		return "", refusal
 	}
-	edited, err := t.readText(messageFile)
+	edited, err := c.readText(messageFile)
 	if err != nil {
 		result.Output = "it left no message to read: " + err.Error()
 		return "", refusalOf(event, result)

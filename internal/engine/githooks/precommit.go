@@ -81,16 +81,16 @@ trap 'code=$?; rewrites; exit $code' EXIT
 `
 
 func (h *Hooks) preCommit(ctx context.Context, to queue.Commit, branch queue.Branch) (done verdict, _ error) {
-	s := scene{files: to, head: h.start.commit, staged: to, branch: branch}
-	err := h.playAsCheck(ctx, s, func(t *theatre) (err error) {
-		done.CheckResult, err = t.run(ctx, PreCommit, fmt.Sprintf(noteRewrites, to, rewrittenFile), PreCommit.Command())
+	s := repoState{files: to, head: h.start.commit, staged: to, branch: branch}
+	err := h.asCheck(ctx, s, func(c *checkout) (err error) {
+		done.CheckResult, err = c.run(ctx, PreCommit, fmt.Sprintf(noteRewrites, to, rewrittenFile), PreCommit.Command())
 		if err != nil || done.ExitCode != 0 {
 			return err
 		}
-		names, err := t.readText(rewrittenFile)
+		names, err := c.readText(rewrittenFile)
 		for name := range strings.SplitSeq(names, "\x00") {
 			file := verify.Path(name)
-			if _, isPlaced := t.placed[file]; file != "" && !isPlaced && !slices.Contains(done.rewritten, file) {
+			if _, isPlaced := c.placed[file]; file != "" && !isPlaced && !slices.Contains(done.rewritten, file) {
 				done.rewritten = append(done.rewritten, file)
 			}
 		}

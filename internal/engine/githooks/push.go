@@ -31,14 +31,14 @@ func (h *Hooks) Admit(ctx context.Context, push Push) error {
 	if !h.Has(PrePush) {
 		return nil
 	}
-	s := scene{files: push.To, head: push.To, staged: push.To, branch: push.Branch}
-	return h.playAsCheck(ctx, s, func(t *theatre) error {
+	s := repoState{files: push.To, head: push.To, staged: push.To, branch: push.Branch}
+	return h.asCheck(ctx, s, func(c *checkout) error {
 		from := cmp.Or(string(push.From), strings.Repeat("0", len(push.To)))
 		line := fmt.Sprintf("refs/heads/%[1]s %[2]s refs/heads/%[1]s %[3]s\n", push.Branch, push.To, from)
-		if err := t.writeText(pushedFile, line); err != nil {
+		if err := c.writeText(pushedFile, line); err != nil {
 			return err
 		}
-		result, err := t.run(ctx, PrePush, "", h.pushCommand(push))
+		result, err := c.run(ctx, PrePush, "", h.pushCommand(push))
 		if err != nil || result.Passed() {
 			return err
 		}

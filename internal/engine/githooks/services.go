@@ -6,17 +6,17 @@ import (
 	"glider/internal/engine/checks"
 )
 
-// playAsCheck is play for a hook that may run the project's tests. Most only lint, and a database is slow to start,
+// asCheck is withCheckout for a hook that may run the project's tests. Most only lint, and a database is slow to start,
 // so it is only a hook that has failed which gets the services, and no checks beside it.
-func (h *Hooks) playAsCheck(ctx context.Context, s scene, act func(*theatre) error) error {
+func (h *Hooks) asCheck(ctx context.Context, s repoState, act func(*checkout) error) error {
 	hasFailed := false
 	if err := h.prepare(ctx, s.files); err != nil {
 		return err
 	}
 	hadCompany, err := checks.InTurn(ctx, h.r, false, func() error {
-		return h.perform(ctx, s, func(t *theatre) error {
-			defer func() { hasFailed = t.hasFailed }()
-			return act(t)
+		return h.inPrepared(ctx, s, func(c *checkout) error {
+			defer func() { hasFailed = c.hasFailed }()
+			return act(c)
 		})
 	})
 	mayGoOtherwise := hadCompany || len(h.r.Project.Config.Services) > 0
@@ -32,7 +32,7 @@ func (h *Hooks) playAsCheck(ctx context.Context, s scene, act func(*theatre) err
 		if err := h.r.StartServices(ctx); err != nil {
 			return err
 		}
-		return h.perform(ctx, s, act)
+		return h.inPrepared(ctx, s, act)
 	})
 	return err
 }

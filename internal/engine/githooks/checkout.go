@@ -19,8 +19,8 @@ import (
 	"glider/verify"
 )
 
-// scene is the repository as hooks are to find it.
-type scene struct {
+// repoState is the repository as hooks are to find it.
+type repoState struct {
 	// files is the commit that the worktree has, but for the hooks' own scripts and settings.
 	files queue.Commit
 	// head is the tip of branch, and staged what the index has.
@@ -28,8 +28,8 @@ type scene struct {
 	branch       queue.Branch
 }
 
-// theatre is a worktree in which a scene is set.
-type theatre struct {
+// checkout is a worktree in which a repoState is set.
+type checkout struct {
 	*Hooks
 
 	// root keeps a change's symlinks from leading Glider out of the worktree.
@@ -40,12 +40,12 @@ type theatre struct {
 	hasFailed bool
 }
 
-// play sets the scene in a fresh checkout, for the length of a call.
-func (h *Hooks) play(ctx context.Context, s scene, act func(*theatre) error) error {
+// withCheckout sets the repoState in a fresh checkout, for the length of a call.
+func (h *Hooks) withCheckout(ctx context.Context, s repoState, act func(*checkout) error) error {
 	if err := h.prepare(ctx, s.files); err != nil {
 		return err
 	}
-	return h.perform(ctx, s, act)
+	return h.inPrepared(ctx, s, act)
 }
 
 func (h *Hooks) prepare(ctx context.Context, files queue.Commit) error {
@@ -61,16 +61,16 @@ func (h *Hooks) prepare(ctx context.Context, files queue.Commit) error {
 	return h.r.Prepare(ctx, inputs)
 }
 
-func (h *Hooks) perform(ctx context.Context, s scene, act func(*theatre) error) (err error) {
-	t := &theatre{Hooks: h, placed: maps.Clone(h.own)}
+func (h *Hooks) inPrepared(ctx context.Context, s repoState, act func(*checkout) error) (err error) {
+	c := &checkout{Hooks: h, placed: maps.Clone(h.own)}
 	changes, err := h.r.Project.Repo.Changes(ctx, h.start.commit, s.files)
 	if err != nil {
 		return err
 	}
 	for _, change := range h.pinned(changes) {
-		t.placed[change.Path] = h.at(change.Path)
+		c.placed[change.Path] = h.at(change.Path)
 	}
-	unseen, err := t.unseen(ctx, s)
+	unseen, err := c.unseen(ctx, s)
 	if err := cmp.Or(err, h.start.err); err != nil {
 		return err
 	}
@@ -80,23 +80,23 @@ func (h *Hooks) perform(ctx context.Context, s scene, act func(*theatre) error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, slot.ShowCommitted(s.files)) }()
-	if t.root, err = os.OpenRoot(slot.Root); err != nil {
+	if c.root, err = os.OpenRoot(slot.Root); err != nil {
 		return err
 	}
-	defer t.root.Close()
-	if err := t.place(); err != nil {
+	defer c.root.Close()
+	if err := c.place(); err != nil {
 		return fmt.Errorf("put the git hooks in the worktree: %w", err)
 	}
-	return act(t)
+	return act(c)
 }
 
 // unseen returns the staged paths for which the worktree has another file.
 // A hook manager that knew would put that aside as an unstaged change.
-func (t *theatre) unseen(ctx context.Context, s scene) ([]verify.Path, error) {
-	repo := t.r.Project.Repo
+func (c *checkout) unseen(ctx context.Context, s repoState) ([]verify.Path, error) {
+	repo := c.r.Project.Repo
 	changes, err := repo.Changes(ctx, s.files, s.staged)
 	paths := git.Paths(changes)
-	for name := range t.placed {
+	for name := range c.placed {
 		if !gitDir.Contains(name) {
 			paths = append(paths, name)
 		}
@@ -107,65 +107,65 @@ func (t *theatre) unseen(ctx context.Context, s scene) ([]verify.Path, error) {
 }
 
 // place goes in order, so that a file in the place of a folder is gone before the folder's files come.
-func (t *theatre) place() error {
-	for _, name := range slices.Sorted(maps.Keys(t.placed)) {
+func (c *checkout) place() error {
+	for _, name := range slices.Sorted(maps.Keys(c.placed)) {
 		// A write to what setup made would have setup run again.
-		if t.isInPlace(name) {
+		if c.isInPlace(name) {
 			continue
 		}
-		if err := t.write(name, t.placed[name]); err != nil {
+		if err := c.write(name, c.placed[name]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *theatre) isInPlace(name verify.Path) bool {
-	info, err := t.root.Lstat(string(name))
+func (c *checkout) isInPlace(name verify.Path) bool {
+	info, err := c.root.Lstat(string(name))
 	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	content, err := t.readText(name)
-	return err == nil && t.placed[name] == file{kind: verify.File, content: content, isExecutable: info.Mode()&0o100 != 0}
+	content, err := c.readText(name)
+	return err == nil && c.placed[name] == file{kind: verify.File, content: content, isExecutable: info.Mode()&0o100 != 0}
 }
 
-func (t *theatre) write(name verify.Path, f file) error {
-	if _, err := t.root.Lstat(string(name)); err == nil {
-		if err := t.root.RemoveAll(string(name)); err != nil {
+func (c *checkout) write(name verify.Path, f file) error {
+	if _, err := c.root.Lstat(string(name)); err == nil {
+		if err := c.root.RemoveAll(string(name)); err != nil {
 			return err
 		}
 	}
 	if f.kind == verify.Absent {
 		return nil
 	}
-	if err := t.root.MkdirAll(string(parentOf(name)), 0o777); err != nil {
+	if err := c.root.MkdirAll(string(parentOf(name)), 0o777); err != nil {
 		return err
 	}
 	if f.kind == verify.Symlink {
-		return t.root.Symlink(f.content, string(name))
+		return c.root.Symlink(f.content, string(name))
 	}
 	mode := fs.FileMode(0o666)
 	if f.isExecutable {
 		mode = 0o777
 	}
-	return t.root.WriteFile(string(name), []byte(f.content), mode)
+	return c.root.WriteFile(string(name), []byte(f.content), mode)
 }
 
-func (t *theatre) writeText(name verify.Path, content string) error {
-	return t.write(name, file{kind: verify.File, content: content})
+func (c *checkout) writeText(name verify.Path, content string) error {
+	return c.write(name, file{kind: verify.File, content: content})
 }
 
 // readText reads what a hook may have replaced with anything.
-func (t *theatre) readText(name verify.Path) (string, error) {
+func (c *checkout) readText(name verify.Path) (string, error) {
 	const largest = 4 << 20
-	info, err := t.root.Stat(string(name))
+	info, err := c.root.Stat(string(name))
 	if err != nil {
 		return "", err
 	}
 	if !info.Mode().IsRegular() || info.Size() > largest {
 		return "", fmt.Errorf("%s is too large, or no file", name)
 	}
-	content, err := t.root.ReadFile(string(name))
+	content, err := c.root.ReadFile(string(name))
 	return string(content), err
 }
 
@@ -179,19 +179,19 @@ export GIT_AUTHOR_EMAIL="${GIT_AUTHOR_EMAIL:-$(git config user.email)}"
 `
 
 // run runs a command that starts an event's hooks. first is more lines for the shell that it runs in.
-func (t *theatre) run(ctx context.Context, event Event, first, command string) (queue.CheckResult, error) {
+func (c *checkout) run(ctx context.Context, event Event, first, command string) (queue.CheckResult, error) {
 	if event != PrePush {
 		first += "export GIT_INDEX_FILE=.git/index\n"
 	}
-	if err := t.writeText(preludeFile, prelude+t.managersVariables()+first); err != nil {
+	if err := c.writeText(preludeFile, prelude+c.managersVariables()+first); err != nil {
 		return queue.CheckResult{}, err
 	}
-	result, err := t.r.Hook(ctx, fmt.Sprintf(". %s; %s", preludeFile, command), t.programs())
+	result, err := c.r.Hook(ctx, fmt.Sprintf(". %s; %s", preludeFile, command), c.programs())
 	result.Command = event.Command()
 	if result.ExitCode == 0 && strings.Contains(result.Output, lefthookIsMissing) {
 		result.ExitCode = 127
 	}
-	t.hasFailed = t.hasFailed || result.ExitCode != 0
+	c.hasFailed = c.hasFailed || result.ExitCode != 0
 	return result, err
 }
 
