@@ -40,11 +40,15 @@ func (a *Attempt) restore(ctx context.Context) (files queue.Commit, err error) {
 }
 
 // prepareFiles readies the worktree. Setup may fail on a follow-up's files, as on conflict markers in a manifest.
-// Only the delegate can mend those, so it starts without. The gate runs setup on its result.
+// Only the delegate can mend those, so it starts without. The checks of its result have setup again.
 func (a *Attempt) prepareFiles(ctx context.Context, inputs runner.Inputs) error {
 	err := a.Runner.Prepare(ctx, inputs)
 	failure, hasFailed := errors.AsType[*runner.SetupError](err)
 	if !hasFailed || a.FollowUp == nil {
+		return err
+	}
+	// If it fails on the start too, a model's run would be spent for nothing.
+	if len(a.FollowUp.Conflicts) == 0 && !a.isStartSound(ctx) {
 		return err
 	}
 	a.Runner.Logf("the delegate starts without setup, which cannot run on these files yet")
@@ -52,6 +56,11 @@ func (a *Attempt) prepareFiles(ctx context.Context, inputs runner.Inputs) error 
 		"\n\nSetup fails on the files as they are, so dependencies may be missing. It has to pass on your result.\n\n" +
 		briefing.Fence(failure.Error()))
 	return a.Runner.Prepare(ctx, inputs.WithoutSetup())
+}
+
+func (a *Attempt) isStartSound(ctx context.Context) bool {
+	inputs, err := runner.Gather(ctx, a.Project, a.Start, a.AllowedPaths)
+	return err == nil && a.Runner.Prepare(ctx, inputs) == nil
 }
 
 func (a *Attempt) warnAll(warnings []string) {

@@ -15,16 +15,16 @@ func (c check) allowFailures(r *runner.Runner, done *execution) {
 	if len(c.AllowFailures) == 0 || done.ExitCode == 0 {
 		return
 	}
-	forgiven := done.Run.Forgive(c.AllowFailures)
-	if len(forgiven) == 0 || done.Run.HasFailures() {
+	done.Forgiven = done.Run.Forgive(c.AllowFailures)
+	if len(done.Forgiven) == 0 || done.Run.HasFailures() {
 		return
 	}
 	if cause := c.hiddenByFailure(*done); cause != "" {
 		r.Warn("allow_failures cannot pass the check `%s`, as %s", text.Headline(c.Run, 60), cause)
 		return
 	}
-	for _, name := range forgiven {
-		done.AllowedFailures = append(done.AllowedFailures, r.Secrets.Mask(name))
+	for _, test := range done.Forgiven {
+		done.AllowedFailures = append(done.AllowedFailures, r.Secrets.Mask(test.Name))
 	}
 	done.AllowedCode, done.ExitCode = done.ExitCode, 0
 	done.Lacked = ""
@@ -44,6 +44,18 @@ func (c check) hiddenByFailure(done execution) string {
 	return c.hidesAfterFailure
 }
 
+// namesakeFailure says if a name that allows one test to fail on the start has allowed another here. It may be "".
+func namesakeFailure(start, done execution) string {
+	for _, here := range done.Forgiven {
+		for _, there := range start.Forgiven {
+			if here.Name == there.Name && here.Test != there.Test {
+				return fmt.Sprintf("allows %s to fail, and not its namesake %s", there.Test, here.Test)
+			}
+		}
+	}
+	return ""
+}
+
 // result returns what is kept of the run, with the exit code that it had.
 func (e *execution) result() queue.CheckResult {
 	result := e.CheckResult
@@ -55,8 +67,8 @@ func (e *execution) result() queue.CheckResult {
 
 // adviseOnRedTests gives the line that lets tasks pass while those tests fail on the branch. It may give nothing.
 func (p Plan) adviseOnRedTests(r *runner.Runner, c check, done execution) []Advice {
-	names := done.Run.FailuresBeyond(testdiff.Run{})
-	if len(names) == 0 || len(done.refusals) > 0 || !done.Run.NamesAllFailures() || len(names) >= done.Tests {
+	names := done.Run.NamesToForgive()
+	if len(names) == 0 || len(done.refusals) > 0 || len(names) >= done.Tests {
 		return nil
 	}
 	c.hidesAfterFailure = testdiff.HiddenByFailure(p.trees.after, c.asText())

@@ -74,6 +74,9 @@ func TestAllowFailuresLetsThoseTestsFailAndNoOthers(t *testing.T) {
 	}
 	p.Want(p.Run("echo 3 > src/total", "src/total"), queue.Failed, queue.ReasonChecksFailed)
 	p.Want(p.Run("rm tests/total", "tests"), queue.NeedsAttention, queue.ReasonWeakenedTests)
+	own := p.Add(queue.Request{Prompt: "touch a", AllowedPaths: []verify.Pattern{"a"}, Checks: []string{"sh run"}})
+	p.Drain()
+	p.Want(own, queue.Failed, queue.ReasonChecksFailed)
 	p.Sh("touch other; git add other; git commit -qm Other")
 	testrepo.Check(t, p.Merge(good, merge.Options{}))
 }
@@ -82,11 +85,12 @@ func TestAllowFailuresPassesNoCheckThatAFailureCutsShort(t *testing.T) {
 	p := testproject.New(t, redShop+`echo '{"scripts": {"test": "pytest"}}' > package.json
 		mkdir bin; echo 'sh run' > bin/pytest; cp bin/pytest bin/cargo; cp bin/pytest bin/npm; chmod +x bin/*`)
 	for command, cause := range map[string]string{
-		"true && pytest":   "",
-		"sh run && true":   "other commands follow",
-		"npm test; exit 1": "other commands follow",
-		"pytest -x":        "stops at a failure",
-		"cargo test":       "--no-fail-fast",
+		"true && pytest":              "",
+		"sh run && true":              "other commands follow",
+		"npm test; exit 1":            "other commands follow",
+		"for p in a; do pytest; done": "in turn",
+		"pytest -x":                   "stops at a failure",
+		"cargo test":                  "--no-fail-fast",
 	} {
 		p.Sh(`echo '{env: {PATH: "$PWD/bin:$PATH"}, checks: [{run: "` + command +
 			`", allow_failures: [tax]}]}' > .glider/config.yaml`)
@@ -95,6 +99,25 @@ func TestAllowFailuresPassesNoCheckThatAFailureCutsShort(t *testing.T) {
 			t.Errorf("%s: it is %s, with %q", command, task.State, task.Warnings)
 		}
 	}
+}
+
+func TestAllowFailuresDoesNotPassANamesake(t *testing.T) {
+	p := testproject.New(t, `mkdir .glider; echo a.py > red
+		echo 'checks: [{run: sh run, allow_failures: [test_sum]}]' > .glider/config.yaml
+		echo 'echo "FAILED $(cat red)::test_sum"; echo "1 failed, 1 passed in 0.01s"; exit 1' > run`)
+	p.Want(p.Run("touch other", "other"), queue.Ready, "")
+	p.Want(p.Run("echo b.py > red", "red"), queue.Failed, queue.ReasonChecksFailed)
+}
+
+func TestADelegateMendsWhatItBrokeInSetup(t *testing.T) {
+	p := testproject.New(t, `mkdir .glider; echo old > list
+		echo '{setup: ["! grep broken list"], checks: [test -s list]}' > .glider/config.yaml`)
+	id := p.Run("echo broken > list", "list")
+	p.Want(id, queue.Failed, queue.ReasonSetup)
+	_, err := tasks.Reply(p.Open(), id, "echo new > list")
+	testrepo.Check(t, err)
+	p.Drain()
+	p.Want(id, queue.Ready, "")
 }
 
 func TestWorkThatFailedWithItsStartFollowsTheBranch(t *testing.T) {

@@ -32,6 +32,8 @@ type execution struct {
 	Variables string
 	// Learnt is when it was remembered.
 	Learnt time.Time
+	// Forgiven is the failed tests that count as passed in Run.
+	Forgiven []testdiff.Forgiven `json:",omitempty"`
 	// AllowedCode is its own exit code, if ExitCode is 0 only because the check allows those failures.
 	AllowedCode int `json:",omitempty"`
 	// Coverage is nil unless it passed, and told which lines its tests ran.

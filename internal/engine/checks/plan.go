@@ -41,11 +41,15 @@ func StepsWithin(settings config.Config, request queue.Request, allowed []verify
 	return withOwnSteps(steps, request)
 }
 
+// withOwnSteps holds a request to its own commands as they are, so none of their tests may fail.
 func withOwnSteps(steps []config.Step, request queue.Request) []config.Step {
 	for _, command := range ownCommands(request) {
-		if !slices.ContainsFunc(steps, func(step config.Step) bool { return step.Run == command && step.Dir == "" }) {
+		i := slices.IndexFunc(steps, func(step config.Step) bool { return step.Run == command && step.Dir == "" })
+		if i < 0 {
 			steps = append(steps, config.Step{Run: command})
+			continue
 		}
+		steps[i].AllowFailures = nil
 	}
 	return steps
 }

@@ -206,7 +206,10 @@ func (t *Together) stepsOnTop(all []*studied, kept []config.Step) []config.Step 
 		}
 		return i
 	}
-	slices.SortStableFunc(steps, func(a, b config.Step) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(steps, func(a, b config.Step) int {
+		// Of two forms of one check, the stricter stays.
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(a.AllowFailures), len(b.AllowFailures)))
+	})
 	seen := map[checkName]bool{}
 	return slices.DeleteFunc(steps, func(step config.Step) bool {
 		isRepeat := seen[nameOf(step)]

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"glider/internal/engine/runner"
 	"glider/internal/proc/git"
 	"glider/internal/proc/worktree"
 	"glider/queue"
@@ -28,7 +27,7 @@ type repoState struct {
 	branch       queue.Branch
 }
 
-// checkout is a worktree in which a repoState is set.
+// checkout is a worktree that shows a repoState.
 type checkout struct {
 	*Hooks
 
@@ -38,27 +37,6 @@ type checkout struct {
 	placed map[verify.Path]file
 	// hasFailed is true once a hook has.
 	hasFailed bool
-}
-
-// withCheckout sets the repoState in a fresh checkout, for the length of a call.
-func (h *Hooks) withCheckout(ctx context.Context, s repoState, act func(*checkout) error) error {
-	if err := h.prepare(ctx, s.files); err != nil {
-		return err
-	}
-	return h.inPrepared(ctx, s, act)
-}
-
-func (h *Hooks) prepare(ctx context.Context, files queue.Commit) error {
-	if err := cmp.Or(h.takeManagersFiles(), h.installForManager(ctx)); err != nil {
-		return err
-	}
-	// Any step of setup may be the one that installs a hook's tool.
-	inputs, err := runner.Gather(ctx, h.r.Project, files, nil)
-	if err != nil {
-		return err
-	}
-	inputs.Base = h.start.commit
-	return h.r.Prepare(ctx, inputs)
 }
 
 func (h *Hooks) inPrepared(ctx context.Context, s repoState, act func(*checkout) error) (err error) {

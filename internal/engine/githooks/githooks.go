@@ -51,6 +51,8 @@ type Hooks struct {
 	own map[verify.Path]file
 	// settings is what the hooks may read of git's config.
 	settings []git.Setting
+	// reach is the changed paths, which pick among the steps of setup. None means all.
+	reach []verify.Pattern
 	// scripts has all that runs for each event.
 	scripts map[Event][]script
 }

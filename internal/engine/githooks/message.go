@@ -30,7 +30,7 @@ func (h *Hooks) Message(ctx context.Context, draft Draft) (string, error) {
 		return message, nil
 	}
 	s := repoState{files: h.start.commit, head: draft.Parent, staged: draft.Content, branch: draft.Branch}
-	err := h.withCheckout(ctx, s, func(c *checkout) (err error) {
+	err := h.onStartsFiles(ctx, s, func(c *checkout) (err error) {
 		source := "message"
 		if draft.Merged != "" {
 			source = "merge"
@@ -38,7 +38,7 @@ func (h *Hooks) Message(ctx context.Context, draft Draft) (string, error) {
 				return err
 			}
 		}
-		if message, err = c.edit(ctx, PrepareMessage, message, source); err != nil {
+		if message, err = c.edit(ctx, PrepareMessage, draft.Message, source); err != nil {
 			return err
 		}
 		message, err = c.edit(ctx, CommitMessage, message, "")

@@ -30,8 +30,9 @@ func (h *Hooks) Judge(ctx context.Context, to queue.Commit, branch queue.Branch)
 	if err != nil {
 		return queue.CheckResult{}, err
 	}
-	if pinned := h.pinned(changes); len(pinned) > 0 {
-		h.r.Warn("the git hooks ran with these files as the start has them: %s", text.List(git.Paths(pinned)))
+	pinned := git.Paths(h.pinned(changes))
+	if len(pinned) > 0 {
+		h.r.Warn("the git hooks ran with these files as the start has them: %s", text.List(pinned))
 	}
 	done, err := h.preCommit(ctx, to, branch)
 	if err != nil || done.Passed() && len(done.rewritten) == 0 {
@@ -43,10 +44,14 @@ func (h *Hooks) Judge(ctx context.Context, to queue.Commit, branch queue.Branch)
 		return done.CheckResult, err
 	}
 	if done.ExitCode != 0 {
-		done.FailsOnBase = idle.ExitCode != 0
+		done.FailsOnBase = failsAlike(idle.CheckResult, done.CheckResult)
 		// A hook may start its tools only for staged files, so a run with none cannot show that one is missing.
 		if done.FailsOnBase || !mayCauseMissingProgram(changes, done.Output) {
 			done.FailsOnBase = noteMissingProgram(&done.CheckResult) || done.FailsOnBase
+		}
+		if !done.FailsOnBase && len(pinned) > 0 {
+			done.Problem = fmt.Sprintf("failed with exit code %d, with the start's %s; "+
+				"if it needs this change's, only `merge --skip-checks` lands that", done.ExitCode, text.List(pinned))
 		}
 		return done.CheckResult, nil
 	}
@@ -61,6 +66,22 @@ func (h *Hooks) Judge(ctx context.Context, to queue.Commit, branch queue.Branch)
 		", so what passed is not what would land; the change has to bring that along"
 	return done.CheckResult, nil
 }
+
+// failsAlike reports whether the run with no change shows the same fault. Many a hook fails in silence when its
+// search for staged files finds none, and that excuses no refusal which has a reason.
+func failsAlike(idle, done queue.CheckResult) bool {
+	cause := runner.Cause(idle.Output)
+	if cause == "" {
+		return idle.ExitCode == done.ExitCode && strings.TrimSpace(done.Output) == ""
+	}
+	withoutNumbers := func(words string) string {
+		return strings.Join(strings.Fields(number().ReplaceAllString(words, "")), " ")
+	}
+	return idle.ExitCode != 0 && strings.Contains(withoutNumbers(done.Output), withoutNumbers(cause))
+}
+
+// number finds what differs from run to run, as a time does, and the mark of a line that was cut short.
+var number = text.Pattern(`[\d.…]+`)
 
 // verdict is what pre-commit did.
 type verdict struct {

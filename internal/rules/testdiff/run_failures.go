@@ -64,38 +64,56 @@ func (r Run) FailuresBeyond(other Run) (names []string) {
 	return slices.Compact(names)
 }
 
+// isOneTest is false for a failure to load, and for a name that the runner gives to several tests of one suite.
+func (f failure) isOneTest() bool {
+	return f.by.Suites[f.suite][f.name].ran() == 1 && !notATest().MatchString(f.suite+"\n"+f.name)
+}
+
+// Forgiven is a failed test that a check allows.
+type Forgiven struct {
+	// Name is the entry that allows it, and Test its name after that of its suite.
+	Name, Test string
+}
+
 // Forgive counts the failed tests that have one of those names as passed, and returns them.
-func (r Run) Forgive(names []string) (forgiven []string) {
+func (r Run) Forgive(names []string) (forgiven []Forgiven) {
 	for _, f := range r.namedFailures() {
-		isListed := slices.Contains(names, f.shown) || slices.Contains(names, f.qualified())
-		if !isListed || notATest().MatchString(f.suite+"\n"+f.name) {
+		i := slices.IndexFunc(names, func(name string) bool { return name == f.shown || name == f.qualified() })
+		if i < 0 || !f.isOneTest() {
 			continue
 		}
-		n := f.by.Suites[f.suite][f.name].Failed
-		f.by.add(f.suite, f.name, tally{Passed: n, Failed: -n})
-		if f.by.Summary != nil {
-			n = min(n, f.by.Summary.Failed)
-			f.by.count(tally{Passed: n, Failed: -n})
+		f.by.add(f.suite, f.name, tally{Passed: 1, Failed: -1})
+		if f.by.Summary != nil && f.by.Summary.Failed > 0 {
+			f.by.count(tally{Passed: 1, Failed: -1})
 		}
-		forgiven = append(forgiven, f.shown)
+		forgiven = append(forgiven, Forgiven{Name: names[i], Test: f.qualified()})
 	}
-	return slices.Compact(forgiven)
+	return forgiven
+}
+
+// NamesToForgive returns what Forgive needs for every failure. It is nil unless each has a name of its own.
+func (r Run) NamesToForgive() (names []string) {
+	for _, by := range r.Runners {
+		if by.total().Failed > by.named().Failed {
+			return nil
+		}
+	}
+	for _, f := range r.namedFailures() {
+		switch {
+		case !f.isOneTest():
+			return nil
+		case f.suite != "" && !f.by.namesAll():
+			// A test that passes in silence may have the same name.
+			names = append(names, f.qualified())
+		default:
+			names = append(names, f.shown)
+		}
+	}
+	return names
 }
 
 // HasFailures reports whether any test is counted or named as failed.
 func (r Run) HasFailures() bool { return r.Failed() > 0 || len(r.namedFailures()) > 0 }
-
-// NamesAllFailures reports whether each failure that was counted is of a test that has a name.
-func (r Run) NamesAllFailures() bool {
-	for _, by := range r.Runners {
-		if by.total().Failed > by.named().Failed {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(r.namedFailures(), func(f failure) bool {
-		return notATest().MatchString(f.suite + "\n" + f.name)
-	})
-}
 
 // IsWhole is false if a part of the tests did not build or load, or if their runner did not get to its end.
 func (r Run) IsWhole() bool {
@@ -104,15 +122,24 @@ func (r Run) IsWhole() bool {
 }
 
 var (
-	stopsEarly = text.Pattern(`\s(-?-(bail|fail-?fast|exitfirst|maxfail|stop-on-\w+))\b|\bpytest\b.* -[a-z]*x`)
-	cargoTest  = text.Pattern(`\bcargo( \S+)*? (test|nextest)\b`)
+	stopsEarly = text.Pattern(`\s(-?-(bail|fail-?fast|exitfirst|maxfail|stop-on-\w+))\b|\bpytest\b.* -[a-z]*x|` +
+		`\bunittest\b.* -[a-z]*f\b`)
+	// inTurns finds what starts a runner for each part of a project, and stops at the first that fails.
+	inTurns = text.Pattern(`(?m)(^|[;&|(] *)\s*(for|while|until|xargs|find)\s|` +
+		`\b(turbo|nx|lerna|tox|nox|gradlew?|workspaces?|foreach)\b|\bpnpm\b.* (-r|--recursive|--filter)\b|\bnpm\b.* -ws?\b`)
+	maven     = text.Pattern(`\bmvnw?\b`)
+	cargoTest = text.Pattern(`\bcargo( \S+)*? (test|nextest)\b`)
 )
 
 // HiddenByFailure says what a failed test keeps a check from running or reporting, and how to change that.
 // It is "" if the check goes on to its end, and its exit code is that of the tests alone.
 func HiddenByFailure(t Tree, check Check) string {
 	definition := Definition(t, check)
+	pom, _ := t.Read(join(check.folder(), "pom.xml"))
+	hasModules := maven().MatchString(definition) && strings.Contains(pom, "<module>")
 	switch {
+	case hasModules, RunsTests(definition) && inTurns().MatchString(definition):
+		return "it may test several parts in turn, and stop at the first that fails; give that part a check of its own"
 	case stopsEarly().MatchString(definition):
 		return "its runner stops at a failure; take that flag out"
 	case cargoTest().MatchString(definition) && !strings.Contains(definition, "--no-fail-fast"):

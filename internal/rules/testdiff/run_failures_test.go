@@ -10,8 +10,8 @@ func TestTheNamesOfARealRunsFailuresForgiveIt(t *testing.T) {
 	for file := range strings.FieldsSeq(`cargo ctest dotnet exunit go go-json jest-v minitest mocha node-spec node-tap
 		phpunit pytest pytest-q pytest-v rspec unittest unittest-v unity vitest-v`) {
 		run := runOf(sample(t, file+".txt"))
-		ran, names := run.Ran(), run.FailuresBeyond(Run{})
-		if run.Forgive([]string{"another"}) != nil || !run.HasFailures() || !run.NamesAllFailures() {
+		ran, names := run.Ran(), run.NamesToForgive()
+		if run.Forgive([]string{"another"}) != nil || !run.HasFailures() || names == nil {
 			t.Errorf("%s: %d failures, named %q", file, run.Failed(), names)
 		}
 		run.Forgive(names)
@@ -34,8 +34,15 @@ func TestANamesakeIsAnotherTest(t *testing.T) {
 		t.Errorf("the new failures are %s", got)
 	}
 	run := namesakes("FAIL", "FAIL")
-	if got := fmt.Sprint(run.Forgive([]string{"TestA", "p0::TestA"})); got != "[p0::TestA]" || run.Failed() != 1 {
+	if got := fmt.Sprint(run.Forgive([]string{"TestA", "p0::TestA"})); got != "[{p0::TestA p0::TestA}]" || run.Failed() != 1 {
 		t.Errorf("%s were forgiven, and %d fail", got, run.Failed())
+	}
+}
+
+func TestANameThatTestsShareForgivesNone(t *testing.T) {
+	run := runOf("TAP version 13\nnot ok 1 - amount\nok 2 - amount\n1..2\n")
+	if run.NamesToForgive() != nil || run.Forgive([]string{"amount"}) != nil || run.Failed() != 1 {
+		t.Errorf("%d tests fail", run.Failed())
 	}
 }
 
