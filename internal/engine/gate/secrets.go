@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -18,10 +19,11 @@ import (
 
 // findSecrets records the keys and tokens that the change adds.
 func (g *passage) findSecrets(ctx context.Context) error {
-	if g.r.Secrets == nil {
-		return nil
+	finder, err := g.finder(ctx)
+	if finder == nil {
+		return err
 	}
-	s := &search{passage: g, isOld: map[string]bool{}}
+	s := &search{passage: g, finder: finder, isOld: map[string]bool{}}
 	for _, change := range g.changes {
 		added, err := s.addedBy(ctx, change)
 		if err != nil {
@@ -32,8 +34,26 @@ func (g *passage) findSecrets(ctx context.Context) error {
 	return nil
 }
 
+// finder is the runner's, which also knows the values in the encrypted files on both sides. It may be nil.
+func (g *passage) finder(ctx context.Context) (*secrets.Finder, error) {
+	texts, err := g.r.Project.Repo.DecryptedIn(ctx, g.from, g.to)
+	if err != nil {
+		return nil, fmt.Errorf("read the encrypted files, to keep their text private: %w", err)
+	}
+	if len(texts) == 0 {
+		return g.r.Secrets, nil
+	}
+	finder := *cmp.Or(g.r.Secrets, &secrets.Finder{OnlyKnown: true})
+	for _, content := range texts {
+		finder.Known = slices.Concat(finder.Known, secrets.InEncrypted(content))
+	}
+	return &finder, nil
+}
+
 type search struct {
 	*passage
+
+	finder *secrets.Finder
 	// isOld says of a value whether the start has it. The changed files are in it once hasReadStart is set.
 	isOld        map[string]bool
 	hasReadStart bool
@@ -50,7 +70,7 @@ func (s *search) addedBy(ctx context.Context, change git.Change) (added []queue.
 		return nil, err
 	}
 	values := map[string]map[string]bool{}
-	for _, match := range s.r.Secrets.Find(content) {
+	for _, match := range s.finder.Find(content) {
 		switch isOld, err := s.startHas(ctx, match); {
 		case err != nil:
 			return nil, err
@@ -110,7 +130,7 @@ func (s *search) startHas(ctx context.Context, match secrets.Match) (bool, error
 		if err != nil && !errors.Is(err, git.ErrTooLarge) {
 			return false, err
 		}
-		for _, old := range s.r.Secrets.Find(content) {
+		for _, old := range s.finder.Find(content) {
 			if isCommitted(s.changes[i].Path) {
 				s.isOld[old.Value] = true
 			}

@@ -213,3 +213,5 @@ func (t tally) outOf(all int) tally {
 	t.Passed = max(0, all-t.Failed-t.Skipped)
 	return t
 }
+
+func (o *output) stoppedEarly([]string) { o.run.Crashed = true }

@@ -23,7 +23,7 @@ var goForms = []lineForm{
 	form("=== ", `^=== (RUN|CONT|NAME) +(\S*)`, (*output).goProgress),
 	form("--- ", goVerdictForm, (*output).goTest),
 	form("\t", `^(ok  |FAIL)\t(\S+)(.*)`, (*output).goPackage),
-	form("panic: ", `^panic: `, func(o *output, _ []string) { o.run.Crashed = true }),
+	form("panic: ", `^panic: `, (*output).stoppedEarly),
 	form(".go:", goLogForm, func(o *output, m []string) { o.goLog("", o.goRunning, m[1]) }),
 }
 

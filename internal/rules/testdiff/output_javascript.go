@@ -24,6 +24,7 @@ const (
 )
 
 var javascriptForms = []lineForm{
+	form("Test Suites: ", `^Test Suites: (\d+ (failed|passed), )+\d+ of \d+ total$`, (*output).stoppedEarly),
 	form("ok ", `^( *)(not )?ok \d+(?: -)? ?(.*?)(?: ?# (?:(?i:(skip|todo))\S* *(.*)|time=.*))?$`, (*output).tap),
 
 	form("✓", `^ *✓ (.*?)`+duration+`$`, tick(passed)),

@@ -18,6 +18,7 @@ var pythonForms = []lineForm{
 		func(o *output, m []string) { o.pytest(result{m[2], m[3], outcomeOf(m[1]), ""}) }),
 	form("FAILED ", `^FAILED (\S+\.py)::([^\s\[]+(?:\[.*?\])?)(?: - .*)?$`,
 		func(o *output, m []string) { o.run.of(byPytest).set(m[1], m[2], failed) }),
+	form("! ", `^!+ (stopping after|Interrupted|xdist\.dsession\.Interrupted)`, (*output).stoppedEarly),
 	form("SKIPPED [", `^SKIPPED \[\d+\] (\S+?(?::\d+)?): (.*)`,
 		func(o *output, m []string) { o.run.of(byPytest).explain("", m[1], m[2]) }),
 	form(".py ", `^(\S+\.py) [.sxXFE]+( +\[ *\d+%\])?$`, func(o *output, m []string) { o.run.of(byPytest).sawFile(m[1]) }),

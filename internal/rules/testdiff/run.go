@@ -9,7 +9,7 @@ type Run struct {
 	Unfinished []string `json:"unfinished,omitempty"`
 	// Untested has the Go packages that ended with no test reported, and whether they did so with a pass.
 	Untested map[string]bool `json:"untested,omitempty"`
-	// Crashed is true if a runner told of a panic, or of errors besides its tests' results.
+	// Crashed is true if a runner told of a panic, of an early stop, or of errors besides its tests' results.
 	Crashed bool `json:"crashed,omitempty"`
 	// TooLarge is true for a run past MostTests or MostNameBytes. Nothing else is known of it.
 	TooLarge bool `json:"too_large,omitempty"`

@@ -139,7 +139,8 @@ func HiddenByFailure(t Tree, check Check) string {
 	hasModules := maven().MatchString(definition) && strings.Contains(pom, "<module>")
 	switch {
 	case hasModules, RunsTests(definition) && inTurns().MatchString(definition):
-		return "it may test several parts in turn, and stop at the first that fails; give that part a check of its own"
+		return "it may test several parts in turn, and stop at the first that fails; " +
+			"skip the test, or start that part's runner in a check of its own"
 	case stopsEarly().MatchString(definition):
 		return "its runner stops at a failure; take that flag out"
 	case cargoTest().MatchString(definition) && !strings.Contains(definition, "--no-fail-fast"):

@@ -49,11 +49,13 @@ func TestANameThatTestsShareForgivesNone(t *testing.T) {
 func TestARunThatWasCutShortIsNotWhole(t *testing.T) {
 	const failure = "=== RUN   TestA\n--- FAIL: TestA (0.00s)\n"
 	for output, want := range map[string]bool{
-		failure + "FAIL\tp\t0.1s\n":                          true,
-		failure + "panic: oops\nFAIL\tp\t0.1s\n":             false,
-		failure + "FAIL\tp\t0.1s\nFAIL\tq [build failed]\n":  false,
-		"FAILED a.py::test_a\n1 failed, 1 error in 0.04s\n":  false,
-		"FAILED a.py::test_a\n1 failed, 1 passed in 0.04s\n": true,
+		failure + "FAIL\tp\t0.1s\n":                                  true,
+		failure + "panic: oops\nFAIL\tp\t0.1s\n":                     false,
+		failure + "FAIL\tp\t0.1s\nFAIL\tq [build failed]\n":          false,
+		"FAILED a.py::test_a\n1 failed, 1 error in 0.04s\n":          false,
+		"!!!!! stopping after 1 failures !!!!!\n1 failed in 0.04s\n": false,
+		"Test Suites: 1 failed, 1 of 3 total\n":                      false,
+		"FAILED a.py::test_a\n1 failed, 1 passed in 0.04s\n":         true,
 	} {
 		if runOf(output).IsWhole() != want {
 			t.Errorf("%q: want %t", output, want)
