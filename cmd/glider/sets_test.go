@@ -38,6 +38,13 @@ var slowTests = []string{
 	"^TestSecretsWithNoNamespaces$",
 	"^TestServicesWith",
 	"^TestSecrets$/^(forge|setup)$",
+	"^TestSecrets$/^(caches_of_checks|caches_stay_warm)$",
+	"^TestGate$/^(large_file|hidden_checkouts|variables|git_in_a_check|config_of_the_branch|cli_state|blame_details)$",
+	"^TestNoWedge$",
+	"^TestKeep$/^(lfs_by_any_name|lfs_of_a_reviewer|lfs_without_content|review_history|review_removal|partial_refused)$",
+	"^TestServices$/^(ends|failures|hooks)$",
+	"^TestScripts$/^(verify_range|wait_after_reply|merge_races_a_save)$",
+	"^Test(ALostAnswerOpens|AWatchFetchesALogOnce|AGrantedHostReachesAClusterWorker|AClusterWorkerWithNoSandbox)",
 	"^TestInteractiveCLIIsTimedOut",
 	"^TestSafety$/^(sandbox_go|sandbox_npm)$",
 }
