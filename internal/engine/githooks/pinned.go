@@ -56,7 +56,7 @@ func (h *Hooks) usedFiles() []verify.Path {
 			used = append(used, recipeFiles...)
 		}
 	}
-	return used
+	return h.withImports(used)
 }
 
 var (
