@@ -26,6 +26,14 @@ type Lines struct {
 	Lines []int       `json:"lines" yaml:"lines,flow"`
 }
 
+// CountLines counts those of all the files.
+func CountLines(files []Lines) (count int) {
+	for _, file := range files {
+		count += len(file.Lines)
+	}
+	return count
+}
+
 // NotRun is a new test that did not run.
 type NotRun struct {
 	Path verify.Path `json:"path" yaml:"path"`

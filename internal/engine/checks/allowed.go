@@ -79,11 +79,6 @@ func (p Plan) adviseOnRedTests(r *runner.Runner, c check, done execution) []Advi
 	return []Advice{{
 		Cause: fmt.Sprintf("to work meanwhile, let `%s` pass with those tests failing, and no others", command),
 		Config: r.Secrets.Mask(fmt.Sprintf("checks: [{run: %s, allow_failures: %s}]",
-			quoted(c.Run), list(append(names, c.AllowFailures...)...))),
+			flow(c.Run), list(append(names, c.AllowFailures...)...))),
 	}}
-}
-
-func quoted(value string) string {
-	inList := list(value)
-	return inList[1 : len(inList)-1]
 }

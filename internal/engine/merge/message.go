@@ -14,9 +14,13 @@ import (
 
 // Message returns the commit message for a task. written is the user's own, or "".
 func Message(task *queue.Task, written, waiver string) string {
-	trailers := trailer.Lines(task, waiver)
+	return writtenOr(written, commitmsg.Of(task).String(), trailer.Lines(task, waiver))
+}
+
+// writtenOr puts the user's own message above the trailers, or the proposed one if they wrote none.
+func writtenOr(written, proposed string, trailers []string) string {
 	if strings.TrimSpace(written) == "" {
-		return commitmsg.Proposed(commitmsg.Of(task).String(), trailers)
+		return commitmsg.Proposed(proposed, trailers)
 	}
 	return commitmsg.Written(outgoing.New().Certain(written), trailers)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"glider/internal/data/store"
 	"glider/internal/data/trailer"
@@ -164,11 +163,7 @@ func (u *undoing) car(ctx context.Context, landed queue.Commit) (Car, error) {
 	}
 	words := fmt.Sprintf("Revert \"%s\"\n\nThis reverts %s.", u.title(ctx, landed), what)
 	car.Message = func(judged *queue.Task) string {
-		all := slices.Concat(trailers, trailer.LargeFiles(judged))
-		if strings.TrimSpace(u.message) != "" {
-			return commitmsg.Written(outgoing.New().Certain(u.message), all)
-		}
-		return commitmsg.Proposed(words, all)
+		return writtenOr(u.message, words, slices.Concat(trailers, trailer.LargeFiles(judged)))
 	}
 	return car, nil
 }

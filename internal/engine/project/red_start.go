@@ -16,18 +16,11 @@ func AwaitsBranch(task *queue.Task) bool {
 
 // HasNewStart reports whether the task awaits its branch, and that has moved.
 func (p *Project) HasNewStart(ctx context.Context, task *queue.Task) bool {
-	return p.newTip(ctx, task) != ""
-}
-
-func (p *Project) newTip(ctx context.Context, task *queue.Task) queue.Commit {
 	if !AwaitsBranch(task) || p.BrokenDependency(&queue.Task{Request: task.Request}) != "" {
-		return ""
+		return false
 	}
 	_, tip, _ := p.Repo.Follow(ctx, task.Target, task.CreatedAt) // a branch that is gone has not moved
-	if startsAt(task, tip) {
-		return ""
-	}
-	return tip
+	return tip != "" && !startsAt(task, tip)
 }
 
 func startsAt(task *queue.Task, tip queue.Commit) bool {

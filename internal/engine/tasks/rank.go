@@ -21,7 +21,7 @@ func sortBestFirst(candidates []Candidate) {
 			flakyChecks(c),
 			-proofByNewTests[c.NewTests],
 			untestedLines(c),
-			-countLines(c.NewlyCovered),
+			-queue.CountLines(c.NewlyCovered),
 			c.Lines,
 		}
 	}
@@ -61,12 +61,5 @@ func untestedLines(c Candidate) int {
 	if !c.Measured {
 		return math.MaxInt
 	}
-	return countLines(c.Untested)
-}
-
-func countLines(files []queue.Lines) (n int) {
-	for _, file := range files {
-		n += len(file.Lines)
-	}
-	return n
+	return queue.CountLines(c.Untested)
 }

@@ -136,7 +136,7 @@ func summarise(task *queue.Task, why tasks.Explanation, space room) summary {
 			Command: text.Headline(check.Command, 200), ExitCode: check.ExitCode, Problem: check.Problem,
 			Lacked: check.Lacked, FailsOnBase: check.FailsOnBase, Flaky: check.Flaky,
 			Tests: check.Tests, Skipped: check.Skipped,
-			AllowedFailures: check.AllowedFailures[:min(len(check.AllowedFailures), space.paths)],
+			AllowedFailures: first(check.AllowedFailures, space.paths),
 		}
 		if check.ExitCode != 0 && !check.Passed() {
 			result.Output = space.fit(check.Output, space.evidence)

@@ -90,7 +90,7 @@ func unchecked(evidence queue.Evidence) Note {
 }
 
 func untested(evidence queue.Evidence) Note {
-	note := Note{Text: Untested(countLines(evidence.Untested)), IsGap: true, topic: "untested lines"}
+	note := Note{Text: Untested(queue.CountLines(evidence.Untested)), IsGap: true, topic: "untested lines"}
 	return listing(note, evidence.Untested, place)
 }
 
@@ -131,15 +131,8 @@ func newTests(evidence queue.Evidence) Note {
 }
 
 func newlyCovered(evidence queue.Evidence) Note {
-	note := Note{Text: text.Count(countLines(evidence.NewlyCovered), "line") + " newly covered"}
+	note := Note{Text: text.Count(queue.CountLines(evidence.NewlyCovered), "line") + " newly covered"}
 	return listing(note, evidence.NewlyCovered, place)
-}
-
-func countLines(files []queue.Lines) (count int) {
-	for _, file := range files {
-		count += len(file.Lines)
-	}
-	return count
 }
 
 // place spells a file's lines as in "a.go:3-5, 9".
