@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"slices"
 
 	"glider/internal/engine/runner"
 	"glider/internal/lib/text"
@@ -44,8 +45,13 @@ func (c check) hiddenByFailure(done execution) string {
 	return c.hidesAfterFailure
 }
 
-// namesakeFailure says if a name that allows one test to fail on the start has allowed another here. It may be "".
-func namesakeFailure(start, done execution) string {
+// unallowedFailure says what the start shows to be wrong with a run whose failures were all allowed. It may be "".
+func unallowedFailure(start, done execution) string {
+	isAllowedOnBoth := start.AllowedCode != 0 && done.AllowedCode != 0
+	if isAllowedOnBoth && start.AllowedCode != done.AllowedCode && slices.Equal(start.Forgiven, done.Forgiven) {
+		return fmt.Sprintf("exits %d, and the same failed tests give %d on the start, so something else fails too",
+			done.AllowedCode, start.AllowedCode)
+	}
 	for _, here := range done.Forgiven {
 		for _, there := range start.Forgiven {
 			if here.Name == there.Name && here.Test != there.Test {

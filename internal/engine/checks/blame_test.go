@@ -109,6 +109,23 @@ func TestAllowFailuresDoesNotPassANamesake(t *testing.T) {
 	p.Want(p.Run("echo b.py > red", "red"), queue.Failed, queue.ReasonChecksFailed)
 }
 
+func TestAllowFailuresDoesNotPassAnotherExitCode(t *testing.T) {
+	p := testproject.New(t, `mkdir .glider; echo 1 > code
+		echo 'checks: [{run: sh run, allow_failures: [test_sum]}]' > .glider/config.yaml
+		echo 'echo FAILED a.py::test_sum; echo "1 failed, 1 passed in 0.01s"; exit $(cat code)' > run`)
+	p.Want(p.Run("touch other", "other"), queue.Ready, "")
+	p.Want(p.Run("echo 3 > code", "code"), queue.Failed, queue.ReasonChecksFailed)
+}
+
+func TestAServiceThatFailsOnceOnTheStartHidesNoLostTest(t *testing.T) {
+	// Its third start is for the run of the start, after those for the delegate and the result.
+	p := testproject.New(t, `mkdir .glider; echo 2 > count
+		echo '{checks: [sh run], services: [{run: sh serve, ready: sh ready}]}' > .glider/config.yaml
+		echo 'echo "$(cat count) passed in 0.01s"' > run; echo 'test -e $TMPDIR/up' > ready
+		echo 'echo >> ~/open/starts; test $(wc -l < ~/open/starts) -ne 3 && touch $TMPDIR/up && exec sleep 600' > serve`)
+	p.Want(p.Run("echo 1 > count", "count"), queue.NeedsAttention, queue.ReasonWeakenedTests)
+}
+
 func TestADelegateMendsWhatItBrokeInSetup(t *testing.T) {
 	p := testproject.New(t, `mkdir .glider; echo old > list
 		echo '{setup: ["! grep broken list"], checks: [test -s list]}' > .glider/config.yaml`)

@@ -177,7 +177,7 @@ func (p Plan) judge(r *runner.Runner, c check, done, start *execution) []testdif
 	if start == nil {
 		return nil
 	}
-	done.Problem = cmp.Or(done.Problem, namesakeFailure(*start, *done))
+	done.Problem = cmp.Or(done.Problem, unallowedFailure(*start, *done))
 	return testdiff.InRuns(p.trees.change(), c.asText(), start.Run, done.Run)
 }
 

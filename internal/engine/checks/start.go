@@ -95,9 +95,13 @@ func (p Plan) onStart(ctx context.Context, r *runner.Runner, executions []execut
 	}
 	r.Logf("running the checks on the start too, to compare")
 	// A check may use what those before it built.
-	learnt, err := confirmed(r, p.checks[:unknown], func(checks []check) ([]execution, error) {
-		return p.executeOther(ctx, r, p.change.From, checks)
-	})
+	run := func(checks []check) ([]execution, error) { return p.executeOther(ctx, r, p.change.From, checks) }
+	learnt, err := confirmed(r, p.checks[:unknown], run)
+	// A setup or a service that fails by chance must not spare the change its comparison.
+	if runner.IsSetupFailure(err) {
+		r.Logf("trying the start once more")
+		learnt, err = run(alone(p.checks[:unknown]))
+	}
 	if runner.IsSetupFailure(err) {
 		r.Warn("the checks could not be compared with the start, where %v", err)
 		return starts, nil
