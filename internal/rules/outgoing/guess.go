@@ -15,6 +15,8 @@ var (
 	namedSecret = text.Pattern(`(?i)(?:pass(?:word|wd|phrase)|secret|token|api[ _-]?key|bearer)["']?` +
 		`(?:[ \t]*[:=][ \t]*|[ \t]+(?:is[ \t]+)?)["'` + "`" + `]?([^\s"'` + "`" + `]{6,})`)
 	loginFlag = text.Pattern(`(?:^|\s)(?:-u|--user)[ =]["']?[^\s:"']+:([^\s"'$/]{6,})`)
+	// After these comes a password, even if it is a plain word.
+	givesPassword = text.Pattern(`(?i)^(\s?(-u|--user)[ =]|pass\w+["']?[ \t]*(=|(:|is)?[ \t]*["']))`)
 	// These have a digit and are no secret: a path, a file's name, a call, a variable, and the name of a standard.
 	ordinaryWord = text.Pattern(`^[./$<{\[]|\(|\.[a-z]{1,4}(:\d+)?$|^(?i:base|sha|oauth|utf|argon|[hre]s|rfc)-?\d+[a-z]*$`)
 )
@@ -25,7 +27,8 @@ func guessed(content string) []secrets.Known {
 	found := namedSecret().FindAllStringSubmatch(content, mostGuessed)
 	for _, parts := range append(found, loginFlag().FindAllStringSubmatch(content, mostGuessed)...) {
 		value := strings.TrimRight(parts[1], ".,;:)")
-		if len(value) >= 6 && hasDigit(value) && !ordinaryWord().MatchString(value) {
+		isValue := hasDigit(value) || givesPassword().MatchString(parts[0])
+		if len(value) >= 6 && isValue && !ordinaryWord().MatchString(value) {
 			known = append(known, secrets.Known{What: "a secret in a message", Value: value})
 		}
 	}
